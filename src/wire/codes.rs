@@ -1,0 +1,109 @@
+//! The sets of codes that replies use. Every set may gain values.
+
+use serde::{Deserialize, Serialize};
+
+/// Why a request, or one session of it, did not succeed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Reason {
+    /// Not a request, or past a stated limit.
+    InvalidRequest,
+    /// Not a key or id of this host.
+    InvalidId,
+    /// Nothing of it is left to remove or edit.
+    Unknown,
+    /// A live writer owns it or a descendant, or we cannot tell.
+    Active,
+    /// It was used after `ifIdleSince`.
+    Changed,
+    /// Its record points outside the folders that we may change.
+    OutOfScope,
+    /// A lock was not released in time.
+    Busy,
+    /// A store could not be read. Nothing was written.
+    UnreadableStore,
+    /// A store has a layout or schema that we do not know. Nothing was written.
+    UnsupportedVersion,
+    /// Make the listed `calls`, then ask again with `viaHost: "done"`.
+    CallHost,
+    /// The paths in `failed` survived. The same request retries them.
+    Partial,
+    /// A bug. The outcome is unknown.
+    Internal,
+}
+
+/// Why a place still holds some of a conversation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Why {
+    /// The conversation in `session` copied its history.
+    Fork,
+    /// The conversation in `session` holds this sub-agent's task and result.
+    Parent,
+    /// A surviving conversation uses it, or may.
+    Shared,
+    /// It is outside what we may change.
+    Outside,
+    /// We cannot prove whose it is.
+    Unproven,
+    /// It is the host's log.
+    Log,
+    /// It is a memory note, which the user may have edited.
+    Note,
+    /// It is a scheduled job's prompt.
+    Job,
+    /// The rows are gone, but the database was too large to compact beside a running host.
+    NotCompacted,
+}
+
+/// The kind of place that was removed or edited.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum What {
+    Transcript,
+    Archive,
+    Checkpoint,
+    Trajectory,
+    Pointer,
+    Lock,
+    Temp,
+    Attachment,
+    Index,
+    IndexCopy,
+    Cache,
+    Records,
+    Memory,
+    Database,
+    Schedule,
+}
+
+/// What a conversation is to its host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Kind {
+    Main,
+    Chat,
+    Fork,
+    Subagent,
+    Cron,
+    CronRun,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum WarningCode {
+    /// The host may show the conversation, or restore a record of it, until it restarts.
+    HostRunning,
+    /// There are transcripts with no known owner, which could be its earlier history.
+    Orphans,
+}

@@ -1,0 +1,13 @@
+//! The JSON that crosses the ABI, as Rust types. `include/session_delete.schema.json` is generated from them.
+
+mod codes;
+mod parse;
+mod reply;
+mod request;
+#[cfg(test)]
+mod schema;
+
+pub use codes::*;
+pub(crate) use parse::{Request, parse};
+pub use reply::*;
+pub use request::*;

@@ -1,0 +1,88 @@
+//! From request text to a typed request.
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde::de::value::MapDeserializer;
+use serde_json::Value;
+
+use super::*;
+use crate::limits::MAX_REQUEST_BYTES;
+
+/// A request that does not parse still has an operation, so that its refusal has that reply's shape.
+pub(crate) enum Request {
+    Delete(Result<DeleteRequest, Refusal>),
+    List(Result<ListRequest, Refusal>),
+    Sweep(Result<SweepRequest, Refusal>),
+    Find(Result<FindRequest, Refusal>),
+    Info(Result<InfoRequest, Refusal>),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Op {
+    #[default]
+    Delete,
+    List,
+    Sweep,
+    Find,
+    Info,
+}
+
+/// Every member, doubled ones too: a map would let a second `dryRun` silently win.
+struct Members(Vec<(String, Value)>);
+
+impl<'de> Deserialize<'de> for Members {
+    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        struct Collect;
+        impl<'de> serde::de::Visitor<'de> for Collect {
+            type Value = Members;
+
+            fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+                out.write_str("a JSON object")
+            }
+
+            fn visit_map<A: serde::de::MapAccess<'de>>(self, mut map: A) -> Result<Members, A::Error> {
+                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Members)
+            }
+        }
+        input.deserialize_map(Collect)
+    }
+}
+
+pub(crate) fn parse(json: &[u8]) -> Request {
+    match split(json) {
+        Ok((Op::Delete, members)) => Request::Delete(typed(members)),
+        Ok((Op::List, members)) => Request::List(typed(members)),
+        Ok((Op::Sweep, members)) => Request::Sweep(typed(members)),
+        Ok((Op::Find, members)) => Request::Find(typed(members)),
+        Ok((Op::Info, members)) => Request::Info(typed(members)),
+        Err(refusal) => Request::Delete(Err(refusal)),
+    }
+}
+
+fn split(json: &[u8]) -> Result<(Op, Members), Refusal> {
+    if json.len() > MAX_REQUEST_BYTES {
+        return Err(invalid(format!("it is larger than the limit of {MAX_REQUEST_BYTES} bytes")));
+    }
+    let text = str::from_utf8(json).map_err(|error| invalid(format!("it is not UTF-8: {error}")))?;
+    let Members(mut members) = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(invalid)?;
+    let op = match members.iter().position(|(name, _)| name == "op") {
+        Some(at) => {
+            Op::deserialize(members.remove(at).1).map_err(|error| invalid(format!("`op`: {error}")))?
+        }
+        None => Op::default(),
+    };
+    Ok((op, Members(members)))
+}
+
+fn typed<T: DeserializeOwned>(Members(members): Members) -> Result<T, Refusal> {
+    if let Some((name, _)) = members.iter().find(|(_, value)| value.is_null()) {
+        return Err(invalid(format!("`{name}` is null; give it a value or leave it out")));
+    }
+    serde_path_to_error::deserialize(MapDeserializer::<_, serde_json::Error>::new(members.into_iter()))
+        .map_err(invalid)
+}
+
+fn invalid(cause: impl std::fmt::Display) -> Refusal {
+    Refusal::new(Reason::InvalidRequest, format!("The request is not valid: {cause}."))
+}

@@ -1,0 +1,194 @@
+//! Requests. An unknown field or a `null` is an error: a slip must neither delete nor select the real home.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::Kind;
+
+/// Where a host keeps its conversations.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Location {
+    /// `openclaw` or `dsh`.
+    pub host: String,
+    /// The host's state directory. Default: as the host finds it.
+    #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
+    pub root: Option<PathBuf>,
+    /// The directory that holds the host's temp folders. Default: as the host finds it.
+    #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
+    pub temp_dir: Option<PathBuf>,
+    /// Folders outside the root where the host's config keeps a store or workspace.
+    #[serde(default)]
+    pub extra_roots: Vec<PathBuf>,
+}
+
+/// Deletes conversations by name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DeleteRequest {
+    #[serde(flatten)]
+    pub location: Location,
+    /// OpenClaw keys or DSH ids.
+    pub sessions: Vec<String>,
+    /// Same checks, same reply, no change.
+    #[serde(default)]
+    pub dry_run: bool,
+    /// Also delete every sub-agent session beneath each. Never forks.
+    #[serde(default = "yes")]
+    pub cascade: bool,
+    /// Refuse, as `changed`, a session whose tree was used after this time (ms since 1970).
+    #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
+    pub if_idle_since: Option<u64>,
+    /// Sessions that the caller knows to be live. They are refused as `active`.
+    #[serde(default)]
+    pub live_sessions: Vec<String>,
+    /// Only with `dryRun`: preview a session whose writer the caller will stop first.
+    #[serde(default)]
+    pub assume_idle: bool,
+    /// DSH: also remove attachments that no other conversation uses.
+    #[serde(default)]
+    pub unshared_attachments: bool,
+    /// DSH: the stores that the caller edits itself, through the running host.
+    #[serde(default)]
+    pub caller_edits: Vec<CallerStore>,
+    /// OpenClaw: the caller's step in the exchange with a running gateway.
+    #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
+    pub via_host: Option<ViaHost>,
+    /// OpenClaw, with `viaHost`: have the gateway stop a conversation in mid-run.
+    #[serde(default)]
+    pub stop_active: bool,
+}
+
+impl DeleteRequest {
+    pub fn new(location: Location, sessions: Vec<String>) -> Self {
+        Self {
+            location,
+            sessions,
+            dry_run: false,
+            cascade: true,
+            if_idle_since: None,
+            live_sessions: Vec::new(),
+            assume_idle: false,
+            unshared_attachments: false,
+            caller_edits: Vec::new(),
+            via_host: None,
+            stop_active: false,
+        }
+    }
+}
+
+/// A store that a running DSH rewrites from memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum CallerStore {
+    Workspace,
+    Schedule,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ViaHost {
+    /// The caller can reach the gateway.
+    Available,
+    /// The caller has made the `calls` of a `call-host` reply.
+    Done,
+}
+
+/// Lists conversations.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ListRequest {
+    #[serde(flatten)]
+    pub location: Location,
+    /// Only those whose tree was not used after this time (ms since 1970).
+    #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
+    pub idle_since: Option<u64>,
+    /// Only these kinds. An empty list matches nothing.
+    #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
+    pub kinds: Option<Vec<Kind>>,
+    /// Only this OpenClaw agent's.
+    #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+}
+
+impl ListRequest {
+    pub fn new(location: Location) -> Self {
+        Self { location, idle_since: None, kinds: None, agent: None }
+    }
+}
+
+/// Removes what is provably left from deleted conversations.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SweepRequest {
+    #[serde(flatten)]
+    pub location: Location,
+    /// Same checks, same reply, no change.
+    #[serde(default)]
+    pub dry_run: bool,
+    /// Also remove what has no known owner.
+    #[serde(default)]
+    pub orphans: bool,
+}
+
+impl SweepRequest {
+    pub fn new(location: Location) -> Self {
+        Self { location, dry_run: false, orphans: false }
+    }
+}
+
+/// Searches every place where the host keeps text.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct FindRequest {
+    #[serde(flatten)]
+    pub location: Location,
+    /// The exact text, in its letter case.
+    pub text: String,
+}
+
+impl FindRequest {
+    pub fn new(location: Location, text: String) -> Self {
+        Self { location, text }
+    }
+}
+
+/// Asks for the library's version and the homes on this machine.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct InfoRequest {
+    /// Only this host.
+    #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
+    /// Look only here, and say which host's home it is.
+    #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
+    pub root: Option<PathBuf>,
+    #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
+    pub temp_dir: Option<PathBuf>,
+    #[serde(default)]
+    pub extra_roots: Vec<PathBuf>,
+}
+
+fn yes() -> bool {
+    true
+}
+
+fn not_null<'de, D: Deserializer<'de>, T: Deserialize<'de>>(input: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(input).map(Some)
+}
