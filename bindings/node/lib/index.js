@@ -1,0 +1,59 @@
+// The package's functions. Their types and documentation are in ../types/index.d.ts.
+'use strict';
+
+const { call, refuse } = require('./call.js');
+const { deleteViaGateway } = require('./gateway.js');
+
+/** @import * as Api from '../types/index.js' */
+
+/**
+ * Joins a function's arguments and its options into one request.
+ * @param {{op: string} & Record<string, unknown>} fixed
+ * @param {unknown} options
+ * @param {(request: any) => Promise<any>} run
+ * @returns {Promise<any>}
+ */
+async function operate(fixed, options = {}, run = call) {
+  // Spreading `true`, a URL or a promise gives no options at all, which would select the real home.
+  if (Object.prototype.toString.call(options) !== '[object Object]') {
+    return refuse(fixed.op, 'the options are not an object');
+  }
+  const given = { .../** @type {object} */ (options) };
+  const clash = Object.keys(fixed).find((name) => name in given);
+  if (clash) return refuse(fixed.op, `\`${clash}\` is not an option of this function`);
+  return run({ ...fixed, ...given });
+}
+
+/** @type {typeof Api.deleteSessions} */
+function deleteSessions(host, sessions, options) {
+  return operate({ op: 'delete', host, sessions }, options, ({ rpc, rpcTimeoutMs, ...request }) =>
+    rpc === undefined ? call(request) : deleteViaGateway(request, rpc, rpcTimeoutMs),
+  );
+}
+
+/** @type {typeof Api.deleteSession} */
+function deleteSession(host, session, options) {
+  return deleteSessions(host, [session], options);
+}
+
+/** @type {typeof Api.listSessions} */
+function listSessions(host, options) {
+  return operate({ op: 'list', host }, options);
+}
+
+/** @type {typeof Api.sweep} */
+function sweep(host, options) {
+  return operate({ op: 'sweep', host }, options);
+}
+
+/** @type {typeof Api.find} */
+function find(host, text, options) {
+  return operate({ op: 'find', host, text }, options);
+}
+
+/** @type {typeof Api.info} */
+function info(options) {
+  return operate({ op: 'info' }, options);
+}
+
+module.exports = { call, deleteSession, deleteSessions, listSessions, sweep, find, info };
