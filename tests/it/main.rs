@@ -1,0 +1,3 @@
+//! The integration tests, as one binary. Each works in a throwaway home and judges the disk.
+
+mod support;

@@ -1,0 +1,52 @@
+//! Throwaway homes, builders that fill them as the hosts would, and ways to judge the outcome.
+//!
+//! Paths are relative to the home, with `/` on every OS: `root/...` is the host's state directory,
+//! `tmp/...` its temp directory, and anything else is outside both.
+
+// Which helpers are used depends on the target and the features.
+#![allow(dead_code, unused_imports)]
+
+mod dsh;
+mod home;
+mod openclaw;
+mod reply;
+mod snapshot;
+
+pub use dsh::*;
+pub use home::*;
+pub use openclaw::*;
+pub use reply::*;
+pub use serde_json::{Value, json};
+pub use snapshot::*;
+
+/// When the builders' conversations were last used, in ms since 1970: 2026-01-01.
+pub const THEN: u64 = 1_767_225_600_000;
+pub const DAY: u64 = 86_400_000;
+
+/// The text that a builder puts in the conversation `name`. It is one word, so a search index holds it
+/// whole, and no secret is part of another.
+pub fn secret(name: &str) -> String {
+    format!("secret{}x", &sha256(name)[..12])
+}
+
+pub fn sha256(data: impl AsRef<[u8]>) -> String {
+    use sha2::Digest;
+    hex::encode(sha2::Sha256::digest(data))
+}
+
+/// One checksummed zstd frame.
+pub fn zstd_frame(data: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut compressor = zstd::bulk::Compressor::new(1).unwrap();
+    compressor.include_checksum(true).unwrap();
+    compressor.compress(data.as_ref()).unwrap()
+}
+
+pub fn jsonl(lines: &[Value]) -> String {
+    lines.iter().map(|line| format!("{line}\n")).collect()
+}
+
+/// `base` with the members of `extra` added or replaced.
+pub fn merged(mut base: Value, extra: Value) -> Value {
+    base.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
+    base
+}
