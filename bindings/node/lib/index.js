@@ -3,6 +3,7 @@
 
 const { call, refuse } = require('./call.js');
 const { deleteViaGateway } = require('./gateway.js');
+const { isOptions } = require('./options.js');
 
 /** @import * as Api from '../types/index.js' */
 
@@ -14,14 +15,10 @@ const { deleteViaGateway } = require('./gateway.js');
  * @returns {Promise<any>}
  */
 async function operate(fixed, options = {}, run = call) {
-  // Spreading `true`, a URL or a promise gives no options at all, which would select the real home.
-  if (Object.prototype.toString.call(options) !== '[object Object]') {
-    return refuse(fixed.op, 'the options are not an object');
-  }
-  const given = { .../** @type {object} */ (options) };
-  const clash = Object.keys(fixed).find((name) => name in given);
+  if (!isOptions(options)) return refuse(fixed.op, 'the options are not an object');
+  const clash = Object.keys(fixed).find((name) => Object.hasOwn(options, name));
   if (clash) return refuse(fixed.op, `\`${clash}\` is not an option of this function`);
-  return run({ ...fixed, ...given });
+  return run({ ...fixed, ...options });
 }
 
 /** @type {typeof Api.deleteSessions} */

@@ -16,6 +16,8 @@ const { addonPath } = require('../lib/addon.js');
 const NODE_ARCH = { x86_64: 'x64', aarch64: 'arm64', i686: 'ia32' };
 /** @type {Record<string, string>} */
 const NODE_PLATFORM = { linux: 'linux', darwin: 'darwin', windows: 'win32' };
+// Not every Windows machine has the Visual C++ runtime.
+const STATIC_RUNTIME = `target.'cfg(target_env = "msvc")'.rustflags = ["-Ctarget-feature=+crt-static"]`;
 
 /**
  * @param {string} message
@@ -60,7 +62,13 @@ function build() {
   const { values } = parseArgs({ options: { debug: { type: 'boolean' }, target: { type: 'string' } } });
   const target = values.target ?? process.env.CARGO_BUILD_TARGET;
   const destination = addonPath(target ? nodePlatform(target) : undefined);
-  const library = cargoBuild([...(values.debug ? [] : ['--release']), ...(target ? ['--target', target] : [])]);
+  const flags = target ? ['--target', target] : [];
+  if (!values.debug) {
+    flags.push('--release', '--config', STATIC_RUNTIME);
+    // Otherwise the C code is built for the macOS release of this machine.
+    process.env.MACOSX_DEPLOYMENT_TARGET ??= '11.0';
+  }
+  const library = cargoBuild(flags);
 
   // A new file, because writing into a loaded library crashes the processes that use it.
   fs.mkdirSync(path.dirname(destination), { recursive: true });

@@ -1,0 +1,71 @@
+// Writes what is derived from the Rust side: types/wire.d.ts from the schema, and each npm version from Cargo.toml.
+//
+//   node bindings/node/scripts/generate.js [--check]
+'use strict';
+
+const { execFileSync } = require('node:child_process');
+const fs = require('node:fs');
+const path = require('node:path');
+const { parseArgs } = require('node:util');
+
+const REPOSITORY = path.join(__dirname, '..', '..', '..');
+const COMMAND = 'npm run generate';
+const MANIFESTS = ['.', 'bindings/dsh'].flatMap((folder) => [`${folder}/package.json`, `${folder}/package-lock.json`]);
+
+/** @param {string} file */
+function read(file) {
+  return fs.readFileSync(path.join(REPOSITORY, file), 'utf8');
+}
+
+/** @returns {Promise<string>} */
+async function wireTypes() {
+  const { compile } = await import('json-schema-to-typescript');
+  return compile(JSON.parse(read('include/session_delete.schema.json')), 'Wire', {
+    bannerComment: `// Generated from include/session_delete.schema.json. To refresh: ${COMMAND}`,
+    additionalProperties: false,
+    style: { singleQuote: true, printWidth: 120 },
+  });
+}
+
+/** @returns {string} */
+function crateVersion() {
+  const args = ['metadata', '--no-deps', '--format-version=1'];
+  /** @type {{packages: {name: string, version: string}[]}} */
+  const { packages } = JSON.parse(execFileSync('cargo', args, { cwd: REPOSITORY, encoding: 'utf8' }));
+  const crate = packages.find(({ name }) => name === 'session-delete');
+  if (!crate) throw new Error('Cargo.toml has no package named session-delete.');
+  return crate.version;
+}
+
+/**
+ * @param {string} file a package.json or its lock
+ * @param {string} version
+ */
+function withVersion(file, version) {
+  const text = read(file);
+  const manifest = JSON.parse(text);
+  const records = [manifest, manifest.packages?.['']].filter(Boolean);
+  if (records.every((record) => record.version === version)) return text;
+  for (const record of records) record.version = version;
+  return `${JSON.stringify(manifest, null, 2)}\n`;
+}
+
+async function main() {
+  const { values } = parseArgs({ options: { check: { type: 'boolean' } } });
+  const version = crateVersion();
+  const wanted = new Map([['bindings/node/types/wire.d.ts', await wireTypes()]]);
+  for (const file of MANIFESTS.filter((name) => fs.existsSync(path.join(REPOSITORY, name)))) {
+    wanted.set(file, withVersion(file, version));
+  }
+
+  for (const [file, text] of wanted) {
+    if (!values.check) {
+      fs.writeFileSync(path.join(REPOSITORY, file), text);
+    } else if (read(file) !== text) {
+      console.error(`${file} is stale: run \`${COMMAND}\``);
+      process.exitCode = 1;
+    }
+  }
+}
+
+main();

@@ -1,0 +1,62 @@
+import type {
+  DeleteReply,
+  DeleteRequest,
+  FindReply,
+  FindRequest,
+  InfoReply,
+  InfoRequest,
+  ListReply,
+  ListRequest,
+  SweepReply,
+  SweepRequest,
+} from './wire.js';
+
+export type * from './wire.js';
+
+/** Calls a method of the OpenClaw gateway. Its result is not used. */
+export type Rpc = (method: string, params: Record<string, unknown>) => unknown;
+
+export interface GatewayOptions {
+  /** OpenClaw: lets a running gateway delete first. If it throws, rejects or hangs, the delete still finishes. */
+  rpc?: Rpc;
+  /** How long to wait for each `rpc` call. Default: 20000. */
+  rpcTimeoutMs?: number;
+}
+
+export type DeleteOptions = Omit<DeleteRequest, 'op' | 'host' | 'sessions' | 'viaHost'> & GatewayOptions;
+export type ListOptions = Omit<ListRequest, 'op' | 'host'>;
+export type SweepOptions = Omit<SweepRequest, 'op' | 'host'>;
+export type FindOptions = Omit<FindRequest, 'op' | 'host' | 'text'>;
+export type InfoOptions = Omit<InfoRequest, 'op'>;
+export type Reply = DeleteReply | ListReply | SweepReply | FindReply | InfoReply;
+
+/**
+ * Runs a request, given as an object or as JSON, off the event loop.
+ *
+ * As with every function here, a refusal is a reply with `ok: false`. The promise rejects only when the addon cannot
+ * be loaded.
+ */
+export function call(request: DeleteRequest): Promise<DeleteReply>;
+export function call(request: ListRequest & { op: 'list' }): Promise<ListReply>;
+export function call(request: SweepRequest & { op: 'sweep' }): Promise<SweepReply>;
+export function call(request: FindRequest & { op: 'find' }): Promise<FindReply>;
+export function call(request: InfoRequest & { op: 'info' }): Promise<InfoReply>;
+export function call(request: string): Promise<Reply>;
+
+/** Permanently deletes a conversation and its sub-agents. `host` is `openclaw` or `dsh`. */
+export function deleteSession(host: string, session: string, options?: DeleteOptions): Promise<DeleteReply>;
+
+/** Deletes several conversations, rewriting each shared store once. `results` follows their order. */
+export function deleteSessions(host: string, sessions: readonly string[], options?: DeleteOptions): Promise<DeleteReply>;
+
+/** Lists conversations, newest first. */
+export function listSessions(host: string, options?: ListOptions): Promise<ListReply>;
+
+/** Removes what is provably left from conversations that were deleted earlier. */
+export function sweep(host: string, options?: SweepOptions): Promise<SweepReply>;
+
+/** Finds the places that hold a text. */
+export function find(host: string, text: string, options?: FindOptions): Promise<FindReply>;
+
+/** Gives the library's version and the hosts' homes on this machine. */
+export function info(options?: InfoOptions): Promise<InfoReply>;

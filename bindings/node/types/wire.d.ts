@@ -1,0 +1,420 @@
+// Generated from include/session_delete.schema.json. To refresh: npm run generate
+
+/**
+ * Why a request, or one session of it, did not succeed.
+ */
+export type Reason =
+  | 'invalid-request'
+  | 'invalid-id'
+  | 'unknown'
+  | 'active'
+  | 'changed'
+  | 'out-of-scope'
+  | 'busy'
+  | 'unreadable-store'
+  | 'unsupported-version'
+  | 'call-host'
+  | 'partial'
+  | 'internal';
+/**
+ * The kind of place that was removed or edited.
+ */
+export type What =
+  | 'transcript'
+  | 'archive'
+  | 'checkpoint'
+  | 'trajectory'
+  | 'pointer'
+  | 'lock'
+  | 'temp'
+  | 'attachment'
+  | 'index'
+  | 'index-copy'
+  | 'cache'
+  | 'records'
+  | 'memory'
+  | 'database'
+  | 'schedule';
+/**
+ * Why a place still holds some of a conversation.
+ */
+export type Why = 'fork' | 'parent' | 'shared' | 'outside' | 'unproven' | 'log' | 'note' | 'job' | 'not-compacted';
+export type WarningCode = 'host-running' | 'orphans';
+/**
+ * A store that a running DSH rewrites from memory.
+ */
+export type CallerStore = 'workspace' | 'schedule';
+export type ViaHost = 'available' | 'done';
+/**
+ * What a conversation is to its host.
+ */
+export type Kind = 'main' | 'chat' | 'fork' | 'subagent' | 'cron' | 'cron-run';
+
+export interface Wire {
+  deleteReply?: DeleteReply;
+  deleteRequest?: DeleteRequest;
+  findReply?: FindReply;
+  findRequest?: FindRequest;
+  infoReply?: InfoReply;
+  infoRequest?: InfoRequest;
+  listReply?: ListReply;
+  listRequest?: ListRequest;
+  sweepReply?: SweepReply;
+  sweepRequest?: SweepRequest;
+}
+/**
+ * Whether it worked. `reason` and `message` are there exactly when `ok` is false.
+ */
+export interface DeleteReply {
+  bytes: number;
+  /**
+   * The gateway calls to make, in order, when a result is `call-host`.
+   */
+  calls?: HostCall[];
+  dryRun: boolean;
+  message?: string;
+  ok: boolean;
+  reason?: Reason;
+  /**
+   * One for each of `sessions`, in its order.
+   */
+  results: SessionResult[];
+  warnings: Warning[];
+}
+/**
+ * A call to the host's own API.
+ */
+export interface HostCall {
+  method: string;
+  params: {
+    [k: string]: unknown;
+  };
+}
+/**
+ * Whether it worked. `reason` and `message` are there exactly when `ok` is false.
+ */
+export interface SessionResult {
+  /**
+   * The size of the removed files and of the deleted transcript rows.
+   */
+  bytes: number;
+  /**
+   * The sub-agent sessions that go with it.
+   */
+  descendants: string[];
+  edited: Edited[];
+  failed: Failed[];
+  kept: Kept[];
+  message?: string;
+  ok: boolean;
+  reason?: Reason;
+  removed: Removed[];
+  session: string;
+}
+export interface Edited {
+  path: string;
+  what: What;
+}
+/**
+ * A path that could not be changed or read.
+ */
+export interface Failed {
+  error: string;
+  path: string;
+}
+/**
+ * A place that still holds some of a conversation.
+ */
+export interface Kept {
+  path: string;
+  /**
+   * The surviving conversation that has or uses it.
+   */
+  session?: string;
+  /**
+   * The table, when `path` is a database.
+   */
+  table?: string;
+  why: Why;
+}
+export interface Removed {
+  bytes: number;
+  path: string;
+  what: What;
+}
+export interface Warning {
+  code: WarningCode;
+  message: string;
+}
+/**
+ * Deletes conversations by name.
+ */
+export interface DeleteRequest {
+  /**
+   * Only with `dryRun`: preview a session whose writer the caller will stop first.
+   */
+  assumeIdle?: boolean;
+  /**
+   * DSH: the stores that the caller edits itself, through the running host.
+   */
+  callerEdits?: CallerStore[];
+  /**
+   * Also delete every sub-agent session beneath each. Never forks.
+   */
+  cascade?: boolean;
+  /**
+   * Same checks, same reply, no change.
+   */
+  dryRun?: boolean;
+  /**
+   * Folders outside the root where the host's config keeps a store or workspace.
+   */
+  extraRoots?: string[];
+  /**
+   * `openclaw` or `dsh`.
+   */
+  host: string;
+  /**
+   * Refuse, as `changed`, a session whose tree was used after this time (ms since 1970).
+   */
+  ifIdleSince?: number;
+  /**
+   * Sessions that the caller knows to be live. They are refused as `active`.
+   */
+  liveSessions?: string[];
+  op?: 'delete';
+  /**
+   * The host's state directory. Default: as the host finds it.
+   */
+  root?: string;
+  /**
+   * OpenClaw keys or DSH ids.
+   */
+  sessions: string[];
+  /**
+   * OpenClaw, with `viaHost`: have the gateway stop a conversation in mid-run.
+   */
+  stopActive?: boolean;
+  /**
+   * The directory that holds the host's temp folders. Default: as the host finds it.
+   */
+  tempDir?: string;
+  /**
+   * DSH: also remove attachments that no other conversation uses.
+   */
+  unsharedAttachments?: boolean;
+  /**
+   * OpenClaw: the caller's step in the exchange with a running gateway.
+   */
+  viaHost?: ViaHost;
+}
+/**
+ * Whether it worked. `reason` and `message` are there exactly when `ok` is false.
+ */
+export interface FindReply {
+  matches: Match[];
+  message?: string;
+  ok: boolean;
+  reason?: Reason;
+  /**
+   * Places that could not be searched in full. The text may be there.
+   */
+  unreadable: Failed[];
+}
+export interface Match {
+  path: string;
+  /**
+   * The conversation that this place belongs to, where known.
+   */
+  session?: string;
+  /**
+   * The table, when the text is in a row. Absent for a database's raw bytes.
+   */
+  table?: string;
+}
+/**
+ * Searches every place where the host keeps text.
+ */
+export interface FindRequest {
+  /**
+   * Folders outside the root where the host's config keeps a store or workspace.
+   */
+  extraRoots?: string[];
+  /**
+   * `openclaw` or `dsh`.
+   */
+  host: string;
+  op?: 'find';
+  /**
+   * The host's state directory. Default: as the host finds it.
+   */
+  root?: string;
+  /**
+   * The directory that holds the host's temp folders. Default: as the host finds it.
+   */
+  tempDir?: string;
+  /**
+   * The exact text, in its letter case.
+   */
+  text: string;
+}
+/**
+ * Whether it worked. `reason` and `message` are there exactly when `ok` is false.
+ */
+export interface InfoReply {
+  /**
+   * The homes that exist on this machine.
+   */
+  hosts: FoundHome[];
+  message?: string;
+  ok: boolean;
+  reason?: Reason;
+  version: string;
+}
+export interface FoundHome {
+  host: string;
+  /**
+   * Set for a home that the host uses only when started with this profile.
+   */
+  profile?: string;
+  root: string;
+}
+/**
+ * Asks for the library's version and the homes on this machine.
+ */
+export interface InfoRequest {
+  extraRoots?: string[];
+  /**
+   * Only this host.
+   */
+  host?: string;
+  op?: 'info';
+  /**
+   * Look only here, and say which host's home it is.
+   */
+  root?: string;
+  tempDir?: string;
+}
+/**
+ * Whether it worked. `reason` and `message` are there exactly when `ok` is false.
+ */
+export interface ListReply {
+  message?: string;
+  ok: boolean;
+  reason?: Reason;
+  /**
+   * Newest first.
+   */
+  sessions: SessionInfo[];
+  unreadable: Failed[];
+}
+export interface SessionInfo {
+  /**
+   * A live writer owns it or a descendant, or we cannot tell.
+   */
+  active: boolean;
+  /**
+   * The OpenClaw agent that it belongs to.
+   */
+  agent?: string;
+  /**
+   * Its own size on disk, without its descendants.
+   */
+  bytes: number;
+  kind: Kind;
+  /**
+   * The conversation that spawned it, that it was forked from, or whose run it is.
+   */
+  parent?: string;
+  session: string;
+  /**
+   * The user's or the model's text, as stored: escape it before showing it.
+   */
+  title?: string;
+  /**
+   * The newest activity in its tree (ms since 1970).
+   */
+  updatedAt: number;
+}
+/**
+ * Lists conversations.
+ */
+export interface ListRequest {
+  /**
+   * Only this OpenClaw agent's.
+   */
+  agent?: string;
+  /**
+   * Folders outside the root where the host's config keeps a store or workspace.
+   */
+  extraRoots?: string[];
+  /**
+   * `openclaw` or `dsh`.
+   */
+  host: string;
+  /**
+   * Only those whose tree was not used after this time (ms since 1970).
+   */
+  idleSince?: number;
+  /**
+   * Only these kinds. An empty list matches nothing.
+   */
+  kinds?: Kind[];
+  op?: 'list';
+  /**
+   * The host's state directory. Default: as the host finds it.
+   */
+  root?: string;
+  /**
+   * The directory that holds the host's temp folders. Default: as the host finds it.
+   */
+  tempDir?: string;
+}
+/**
+ * Whether it worked. `reason` and `message` are there exactly when `ok` is false.
+ */
+export interface SweepReply {
+  /**
+   * The size of the removed files and of the deleted transcript rows.
+   */
+  bytes: number;
+  dryRun: boolean;
+  edited: Edited[];
+  failed: Failed[];
+  kept: Kept[];
+  message?: string;
+  ok: boolean;
+  reason?: Reason;
+  removed: Removed[];
+  warnings: Warning[];
+}
+/**
+ * Removes what is provably left from deleted conversations.
+ */
+export interface SweepRequest {
+  /**
+   * Same checks, same reply, no change.
+   */
+  dryRun?: boolean;
+  /**
+   * Folders outside the root where the host's config keeps a store or workspace.
+   */
+  extraRoots?: string[];
+  /**
+   * `openclaw` or `dsh`.
+   */
+  host: string;
+  op?: 'sweep';
+  /**
+   * Also remove what has no known owner.
+   */
+  orphans?: boolean;
+  /**
+   * The host's state directory. Default: as the host finds it.
+   */
+  root?: string;
+  /**
+   * The directory that holds the host's temp folders. Default: as the host finds it.
+   */
+  tempDir?: string;
+}

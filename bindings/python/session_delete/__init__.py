@@ -1,0 +1,145 @@
+"""Permanently deletes an AI-agent conversation from disk: all of it, and nothing else.
+
+`host` is "openclaw" or "dsh". Paths are absolute, and `None` leaves an option out. Times are in ms since 1970.
+A refusal is a reply whose "ok" is false, never an exception. The replies' types are in `session_delete.wire`.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias, cast
+
+from ._gateway import DEFAULT_TIMEOUT, Rpc, delete_via_gateway
+from ._library import run
+from .wire import DeleteReply, FindReply, InfoReply, Kind, ListReply, SweepReply
+
+__all__ = ["Rpc", "StrPath", "call", "delete_session", "delete_sessions", "find", "info", "list_sessions", "sweep"]
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+
+def _given(**options: object) -> dict[str, object]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def call(request: Mapping[str, object]) -> dict[str, Any]:
+    """Runs a request as it is, with the wire's field names. Other threads run meanwhile."""
+    return cast(dict[str, Any], run(request))
+
+
+def delete_session(
+    host: str,
+    session: str,
+    *,
+    root: StrPath | None = None,
+    temp_dir: StrPath | None = None,
+    extra_roots: Sequence[StrPath] = (),
+    dry_run: bool = False,
+    cascade: bool = True,
+    if_idle_since: int | None = None,
+    unshared_attachments: bool = False,
+    stop_active: bool = False,
+    rpc: Rpc | None = None,
+    rpc_timeout: float = DEFAULT_TIMEOUT,
+) -> DeleteReply:
+    """Permanently deletes a conversation and its sub-agents.
+
+    With `rpc(method, params)`, a running OpenClaw gateway deletes first. Each call runs on a thread of its own, and
+    gets `rpc_timeout` seconds. If it raises or hangs, the delete still finishes.
+    """
+    return delete_sessions(
+        host,
+        [session],
+        root=root,
+        temp_dir=temp_dir,
+        extra_roots=extra_roots,
+        dry_run=dry_run,
+        cascade=cascade,
+        if_idle_since=if_idle_since,
+        unshared_attachments=unshared_attachments,
+        stop_active=stop_active,
+        rpc=rpc,
+        rpc_timeout=rpc_timeout,
+    )
+
+
+def delete_sessions(
+    host: str,
+    sessions: Sequence[str],
+    *,
+    root: StrPath | None = None,
+    temp_dir: StrPath | None = None,
+    extra_roots: Sequence[StrPath] = (),
+    dry_run: bool = False,
+    cascade: bool = True,
+    if_idle_since: int | None = None,
+    unshared_attachments: bool = False,
+    stop_active: bool = False,
+    rpc: Rpc | None = None,
+    rpc_timeout: float = DEFAULT_TIMEOUT,
+) -> DeleteReply:
+    """Like `delete_session`, for several, rewriting each shared store once. "results" follows their order."""
+    request = {
+        "host": host,
+        "sessions": sessions,
+        "extraRoots": extra_roots,
+        "dryRun": dry_run,
+        "cascade": cascade,
+        "unsharedAttachments": unshared_attachments,
+        "stopActive": stop_active,
+        **_given(root=root, tempDir=temp_dir, ifIdleSince=if_idle_since),
+    }
+    return cast(DeleteReply, run(request) if rpc is None else delete_via_gateway(request, rpc, rpc_timeout))
+
+
+def list_sessions(
+    host: str,
+    *,
+    root: StrPath | None = None,
+    temp_dir: StrPath | None = None,
+    extra_roots: Sequence[StrPath] = (),
+    idle_since: int | None = None,
+    kinds: Sequence[Kind] | None = None,
+    agent: str | None = None,
+) -> ListReply:
+    """Lists conversations, newest first."""
+    options = _given(root=root, tempDir=temp_dir, idleSince=idle_since, kinds=kinds, agent=agent)
+    return cast(ListReply, run({"op": "list", "host": host, "extraRoots": extra_roots, **options}))
+
+
+def sweep(
+    host: str,
+    *,
+    root: StrPath | None = None,
+    temp_dir: StrPath | None = None,
+    extra_roots: Sequence[StrPath] = (),
+    dry_run: bool = False,
+    orphans: bool = False,
+) -> SweepReply:
+    """Removes what is provably left from conversations that were deleted earlier."""
+    request = {"op": "sweep", "host": host, "extraRoots": extra_roots, "dryRun": dry_run, "orphans": orphans}
+    return cast(SweepReply, run({**request, **_given(root=root, tempDir=temp_dir)}))
+
+
+def find(
+    host: str,
+    text: str,
+    *,
+    root: StrPath | None = None,
+    temp_dir: StrPath | None = None,
+    extra_roots: Sequence[StrPath] = (),
+) -> FindReply:
+    """Finds the places that hold a text."""
+    options = _given(root=root, tempDir=temp_dir)
+    return cast(FindReply, run({"op": "find", "host": host, "text": text, "extraRoots": extra_roots, **options}))
+
+
+def info(
+    host: str | None = None,
+    *,
+    root: StrPath | None = None,
+    temp_dir: StrPath | None = None,
+    extra_roots: Sequence[StrPath] = (),
+) -> InfoReply:
+    """Gives the library's version and the hosts' homes on this machine."""
+    options = _given(host=host, root=root, tempDir=temp_dir)
+    return cast(InfoReply, run({"op": "info", "extraRoots": extra_roots, **options}))

@@ -1,0 +1,422 @@
+# Generated from include/session_delete.schema.json. To refresh: python bindings/python/generate.py
+
+from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
+
+CallerStore: TypeAlias = Literal["workspace", "schedule"]
+"""
+A store that a running DSH rewrites from memory.
+"""
+
+
+class Failed(TypedDict):
+    error: str
+    path: str
+
+
+class FindRequest(TypedDict):
+    extraRoots: NotRequired[list[str]]
+    """
+    Folders outside the root where the host's config keeps a store or workspace.
+    """
+    host: str
+    """
+    `openclaw` or `dsh`.
+    """
+    op: NotRequired[Literal["find"]]
+    root: NotRequired[str]
+    """
+    The host's state directory. Default: as the host finds it.
+    """
+    tempDir: NotRequired[str]
+    """
+    The directory that holds the host's temp folders. Default: as the host finds it.
+    """
+    text: str
+    """
+    The exact text, in its letter case.
+    """
+
+
+class FoundHome(TypedDict):
+    host: str
+    profile: NotRequired[str]
+    """
+    Set for a home that the host uses only when started with this profile.
+    """
+    root: str
+
+
+class HostCall(TypedDict):
+    method: str
+    params: dict[str, Any]
+
+
+class InfoRequest(TypedDict):
+    extraRoots: NotRequired[list[str]]
+    host: NotRequired[str]
+    """
+    Only this host.
+    """
+    op: NotRequired[Literal["info"]]
+    root: NotRequired[str]
+    """
+    Look only here, and say which host's home it is.
+    """
+    tempDir: NotRequired[str]
+
+
+Kind: TypeAlias = Literal["main", "chat", "fork", "subagent", "cron", "cron-run"]
+"""
+What a conversation is to its host.
+"""
+
+
+class ListRequest(TypedDict):
+    agent: NotRequired[str]
+    """
+    Only this OpenClaw agent's.
+    """
+    extraRoots: NotRequired[list[str]]
+    """
+    Folders outside the root where the host's config keeps a store or workspace.
+    """
+    host: str
+    """
+    `openclaw` or `dsh`.
+    """
+    idleSince: NotRequired[int]
+    """
+    Only those whose tree was not used after this time (ms since 1970).
+    """
+    kinds: NotRequired[list[Kind]]
+    """
+    Only these kinds. An empty list matches nothing.
+    """
+    op: NotRequired[Literal["list"]]
+    root: NotRequired[str]
+    """
+    The host's state directory. Default: as the host finds it.
+    """
+    tempDir: NotRequired[str]
+    """
+    The directory that holds the host's temp folders. Default: as the host finds it.
+    """
+
+
+class Match(TypedDict):
+    path: str
+    session: NotRequired[str]
+    """
+    The conversation that this place belongs to, where known.
+    """
+    table: NotRequired[str]
+    """
+    The table, when the text is in a row. Absent for a database's raw bytes.
+    """
+
+
+Reason: TypeAlias = Literal[
+    "invalid-request",
+    "invalid-id",
+    "unknown",
+    "active",
+    "changed",
+    "out-of-scope",
+    "busy",
+    "unreadable-store",
+    "unsupported-version",
+    "call-host",
+    "partial",
+    "internal",
+]
+"""
+Why a request, or one session of it, did not succeed.
+"""
+
+
+class SessionInfo(TypedDict):
+    active: bool
+    """
+    A live writer owns it or a descendant, or we cannot tell.
+    """
+    agent: NotRequired[str]
+    """
+    The OpenClaw agent that it belongs to.
+    """
+    bytes: int
+    """
+    Its own size on disk, without its descendants.
+    """
+    kind: Kind
+    parent: NotRequired[str]
+    """
+    The conversation that spawned it, that it was forked from, or whose run it is.
+    """
+    session: str
+    title: NotRequired[str]
+    """
+    The user's or the model's text, as stored: escape it before showing it.
+    """
+    updatedAt: int
+    """
+    The newest activity in its tree (ms since 1970).
+    """
+
+
+class SweepRequest(TypedDict):
+    dryRun: NotRequired[bool]
+    """
+    Same checks, same reply, no change.
+    """
+    extraRoots: NotRequired[list[str]]
+    """
+    Folders outside the root where the host's config keeps a store or workspace.
+    """
+    host: str
+    """
+    `openclaw` or `dsh`.
+    """
+    op: NotRequired[Literal["sweep"]]
+    orphans: NotRequired[bool]
+    """
+    Also remove what has no known owner.
+    """
+    root: NotRequired[str]
+    """
+    The host's state directory. Default: as the host finds it.
+    """
+    tempDir: NotRequired[str]
+    """
+    The directory that holds the host's temp folders. Default: as the host finds it.
+    """
+
+
+ViaHost: TypeAlias = Literal["available", "done"]
+
+
+WarningCode: TypeAlias = Literal["host-running", "orphans"]
+
+
+What: TypeAlias = Literal[
+    "transcript",
+    "archive",
+    "checkpoint",
+    "trajectory",
+    "pointer",
+    "lock",
+    "temp",
+    "attachment",
+    "index",
+    "index-copy",
+    "cache",
+    "records",
+    "memory",
+    "database",
+    "schedule",
+]
+"""
+The kind of place that was removed or edited.
+"""
+
+
+Why: TypeAlias = Literal[
+    "fork",
+    "parent",
+    "shared",
+    "outside",
+    "unproven",
+    "log",
+    "note",
+    "job",
+    "not-compacted",
+]
+"""
+Why a place still holds some of a conversation.
+"""
+
+
+class DeleteRequest(TypedDict):
+    assumeIdle: NotRequired[bool]
+    """
+    Only with `dryRun`: preview a session whose writer the caller will stop first.
+    """
+    callerEdits: NotRequired[list[CallerStore]]
+    """
+    DSH: the stores that the caller edits itself, through the running host.
+    """
+    cascade: NotRequired[bool]
+    """
+    Also delete every sub-agent session beneath each. Never forks.
+    """
+    dryRun: NotRequired[bool]
+    """
+    Same checks, same reply, no change.
+    """
+    extraRoots: NotRequired[list[str]]
+    """
+    Folders outside the root where the host's config keeps a store or workspace.
+    """
+    host: str
+    """
+    `openclaw` or `dsh`.
+    """
+    ifIdleSince: NotRequired[int]
+    """
+    Refuse, as `changed`, a session whose tree was used after this time (ms since 1970).
+    """
+    liveSessions: NotRequired[list[str]]
+    """
+    Sessions that the caller knows to be live. They are refused as `active`.
+    """
+    op: NotRequired[Literal["delete"]]
+    root: NotRequired[str]
+    """
+    The host's state directory. Default: as the host finds it.
+    """
+    sessions: list[str]
+    """
+    OpenClaw keys or DSH ids.
+    """
+    stopActive: NotRequired[bool]
+    """
+    OpenClaw, with `viaHost`: have the gateway stop a conversation in mid-run.
+    """
+    tempDir: NotRequired[str]
+    """
+    The directory that holds the host's temp folders. Default: as the host finds it.
+    """
+    unsharedAttachments: NotRequired[bool]
+    """
+    DSH: also remove attachments that no other conversation uses.
+    """
+    viaHost: NotRequired[ViaHost]
+    """
+    OpenClaw: the caller's step in the exchange with a running gateway.
+    """
+
+
+class Edited(TypedDict):
+    path: str
+    what: What
+
+
+class FindReply(TypedDict):
+    matches: list[Match]
+    message: NotRequired[str]
+    ok: bool
+    reason: NotRequired[Reason]
+    unreadable: list[Failed]
+    """
+    Places that could not be searched in full. The text may be there.
+    """
+
+
+class InfoReply(TypedDict):
+    hosts: list[FoundHome]
+    """
+    The homes that exist on this machine.
+    """
+    message: NotRequired[str]
+    ok: bool
+    reason: NotRequired[Reason]
+    version: str
+
+
+class Kept(TypedDict):
+    path: str
+    session: NotRequired[str]
+    """
+    The surviving conversation that has or uses it.
+    """
+    table: NotRequired[str]
+    """
+    The table, when `path` is a database.
+    """
+    why: Why
+
+
+class ListReply(TypedDict):
+    message: NotRequired[str]
+    ok: bool
+    reason: NotRequired[Reason]
+    sessions: list[SessionInfo]
+    """
+    Newest first.
+    """
+    unreadable: list[Failed]
+
+
+class Removed(TypedDict):
+    bytes: int
+    path: str
+    what: What
+
+
+class SessionResult(TypedDict):
+    bytes: int
+    """
+    The size of the removed files and of the deleted transcript rows.
+    """
+    descendants: list[str]
+    """
+    The sub-agent sessions that go with it.
+    """
+    edited: list[Edited]
+    failed: list[Failed]
+    kept: list[Kept]
+    message: NotRequired[str]
+    ok: bool
+    reason: NotRequired[Reason]
+    removed: list[Removed]
+    session: str
+
+
+class Warning(TypedDict):
+    code: WarningCode
+    message: str
+
+
+class DeleteReply(TypedDict):
+    bytes: int
+    calls: NotRequired[list[HostCall]]
+    """
+    The gateway calls to make, in order, when a result is `call-host`.
+    """
+    dryRun: bool
+    message: NotRequired[str]
+    ok: bool
+    reason: NotRequired[Reason]
+    results: list[SessionResult]
+    """
+    One for each of `sessions`, in its order.
+    """
+    warnings: list[Warning]
+
+
+class SweepReply(TypedDict):
+    bytes: int
+    """
+    The size of the removed files and of the deleted transcript rows.
+    """
+    dryRun: bool
+    edited: list[Edited]
+    failed: list[Failed]
+    kept: list[Kept]
+    message: NotRequired[str]
+    ok: bool
+    reason: NotRequired[Reason]
+    removed: list[Removed]
+    warnings: list[Warning]
+
+
+class Wire(TypedDict):
+    deleteReply: NotRequired[DeleteReply]
+    deleteRequest: NotRequired[DeleteRequest]
+    findReply: NotRequired[FindReply]
+    findRequest: NotRequired[FindRequest]
+    infoReply: NotRequired[InfoReply]
+    infoRequest: NotRequired[InfoRequest]
+    listReply: NotRequired[ListReply]
+    listRequest: NotRequired[ListRequest]
+    sweepReply: NotRequired[SweepReply]
+    sweepRequest: NotRequired[SweepRequest]

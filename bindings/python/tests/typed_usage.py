@@ -1,0 +1,18 @@
+"""Checked by mypy, never run. Each ignore is an error that mypy must find, since it reports unused ones."""
+
+from pathlib import Path
+from typing import assert_type
+
+import session_delete
+from session_delete.wire import Kind, Why
+
+
+def use(root: Path) -> None:
+    reply = session_delete.delete_session("openclaw", "agent:main:a", root=root, rpc=lambda method, params: None)
+    assert_type(reply["results"][0]["kept"][0]["why"], Why)
+    assert_type(session_delete.list_sessions("dsh", root=root, kinds=["chat"])["sessions"][0]["kind"], Kind)
+    session_delete.call({"op": "info", "root": root})
+
+    session_delete.delete_session("dsh", "a", root=root, dryrun=True)  # type: ignore[call-arg]
+    session_delete.list_sessions("dsh", root=root, kinds=["chats"])  # type: ignore[list-item]
+    print(reply["result"])  # type: ignore[typeddict-item]
