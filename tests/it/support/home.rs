@@ -114,6 +114,22 @@ impl Home {
         Snapshot::of(&self.dir)
     }
 
+    /// No file holds `text`: not in a row, a free page, a WAL, a search index or a compressed log.
+    #[track_caller]
+    pub fn assert_nowhere(&self, text: &str) {
+        assert_eq!(self.snapshot().holding(tail(text)), NONE, "{text} is left");
+    }
+
+    /// Sends a request that must be refused and change nothing.
+    #[track_caller]
+    pub fn assert_refuses(&self, fields: Value, reason: &str) -> Reply {
+        let before = self.snapshot();
+        let reply = self.call(fields);
+        reply.assert_reason(reason);
+        before.assert_unchanged();
+        reply
+    }
+
     /// `fields`, with this home's `host`, `root` and `tempDir`.
     pub fn request(&self, fields: Value) -> Value {
         merged(json!({"host": self.host, "root": self.root(), "tempDir": self.temp_dir()}), fields)

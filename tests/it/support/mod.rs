@@ -6,15 +6,19 @@
 // Which helpers are used depends on the target and the features.
 #![allow(dead_code, unused_imports)]
 
+mod database;
 mod dsh;
 mod home;
 mod openclaw;
+mod openclaw_sqlite;
 mod reply;
 mod snapshot;
 
+pub use database::*;
 pub use dsh::*;
 pub use home::*;
 pub use openclaw::*;
+pub use openclaw_sqlite::*;
 pub use reply::*;
 pub use serde_json::{Value, json};
 pub use snapshot::*;
@@ -23,10 +27,14 @@ pub use snapshot::*;
 pub const THEN: u64 = 1_767_225_600_000;
 pub const DAY: u64 = 86_400_000;
 
-/// The text that a builder puts in the conversation `name`. It is one word, so a search index holds it
-/// whole, and no secret is part of another.
+/// The text that a builder puts in the conversation `name`. It is one word, and no secret is part of another.
 pub fn secret(name: &str) -> String {
-    format!("secret{}x", &sha256(name)[..12])
+    format!("secret{}x", &sha256(name)[..16])
+}
+
+/// The end of a secret. A search index stores only this when the word before it starts alike.
+pub fn tail(text: &str) -> &str {
+    text.strip_prefix("secret").map_or(text, |digits| &digits[4..])
 }
 
 pub fn sha256(data: impl AsRef<[u8]>) -> String {

@@ -1,6 +1,6 @@
 //! Everything under a folder at one moment, and what changed since.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -99,6 +99,36 @@ impl Snapshot {
     pub fn assert_changes(&self, removed: &[impl AsRef<str>], edited: &[&str]) {
         let expected = Diff { removed: sorted(removed), edited: sorted(edited), added: Vec::new() };
         assert_eq!(self.changes(), expected, "left is what happened, right what should have");
+    }
+
+    /// The disk again says what it said: the same files, with the same rows in each database, the same value
+    /// in each JSON file and the same bytes in any other.
+    ///
+    /// Take the snapshot with only the bystanders, add a conversation, delete it, and call this.
+    #[track_caller]
+    pub fn assert_restored(&self) {
+        let (then, now) = (self.meaning(), Self::of(&self.dir).meaning());
+        let lost: Vec<_> = then.difference(&now).collect();
+        let left: Vec<_> = now.difference(&then).collect();
+        assert!(lost.is_empty() && left.is_empty(), "lost: {lost:#?}\nleft: {left:#?}");
+    }
+
+    fn meaning(&self) -> BTreeSet<String> {
+        let files: BTreeMap<_, _> = self.files().collect();
+        let mut lines = BTreeSet::new();
+        for (path, bytes) in
+            files.iter().filter(|(path, _)| !path.ends_with("-wal") && !path.ends_with("-shm"))
+        {
+            let content = if bytes.starts_with(b"SQLite format 3") {
+                super::rows_in(bytes, files.get(format!("{path}-wal").as_str()).copied())
+            } else if let Ok(value) = serde_json::from_slice::<serde_json::Value>(bytes) {
+                vec![value.to_string()]
+            } else {
+                vec![bytes.escape_ascii().to_string()]
+            };
+            lines.extend(content.iter().map(|line| format!("{path}: {line}")));
+        }
+        lines
     }
 }
 
