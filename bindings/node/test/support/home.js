@@ -1,0 +1,116 @@
+// Throwaway OpenClaw homes. Loading this file also moves the process's default home to a throwaway folder.
+'use strict';
+
+const { spawn } = require('node:child_process');
+const { createHash } = require('node:crypto');
+const { once } = require('node:events');
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+
+const REPOSITORY = path.join(__dirname, '..', '..', '..', '..');
+const SCRATCH = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'session-delete-')));
+process.on('exit', () => {
+  try {
+    fs.rmSync(SCRATCH, { recursive: true, force: true });
+  } catch {
+    // Windows keeps what is still open.
+  }
+});
+
+const key = (name) => `agent:main:${name}`;
+const newFolder = () => fs.mkdtempSync(path.join(SCRATCH, 'é '));
+
+function write(file, content) {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, content);
+}
+
+/** Every file beneath a folder, by its relative path. */
+function readTree(folder) {
+  const names = fs.readdirSync(folder, { recursive: true });
+  const files = names.filter((name) => fs.statSync(path.join(folder, name)).isFile());
+  return Object.fromEntries(files.map((name) => [name.replaceAll('\\', '/'), fs.readFileSync(path.join(folder, name))]));
+}
+
+function transcript(name) {
+  const message = { role: 'assistant', content: `text of ${name}`, usage: { totalTokens: 100 } };
+  return `${JSON.stringify({ type: 'session', id: `id-${name}` })}\n${JSON.stringify({ type: 'message', message })}\n`;
+}
+
+class Home {
+  /** `entries` gives each conversation's name, and any further fields of its index entry. */
+  constructor(entries = { a: {}, b: {} }) {
+    this.folder = newFolder();
+    this.root = path.join(this.folder, '.openclaw');
+    this.tempDir = path.join(this.folder, 'tmp');
+    this.sessions = path.join(this.root, 'agents', 'main', 'sessions');
+    this.index = path.join(this.sessions, 'sessions.json');
+    this.options = { root: this.root, tempDir: this.tempDir };
+
+    fs.mkdirSync(this.tempDir);
+    const index = {};
+    for (const [name, fields] of Object.entries(entries)) {
+      index[key(name)] = { sessionId: `id-${name}`, updatedAt: 1000, ...fields };
+      write(this.transcriptOf(name), transcript(name));
+      fs.utimesSync(this.transcriptOf(name), 1, 1);
+    }
+    write(this.index, JSON.stringify(index, null, 2));
+  }
+
+  transcriptOf(name) {
+    return path.join(this.sessions, `id-${name}.jsonl`);
+  }
+
+  /** The names of the conversations in the index. */
+  listed() {
+    return Object.keys(JSON.parse(fs.readFileSync(this.index, 'utf8'))).map((name) => name.slice(key('').length));
+  }
+
+  /** Whether any file has the conversation's text. */
+  holds(name) {
+    return Object.values(readTree(this.folder)).some((content) => content.includes(`text of ${name}"`));
+  }
+
+  /** The variables that make this the home that the library finds by itself. */
+  environment() {
+    const { folder, tempDir } = this;
+    return { HOME: folder, USERPROFILE: folder, TMPDIR: tempDir, TMP: tempDir, TEMP: tempDir };
+  }
+
+  /** Starts a process that stands for the gateway until the test ends, and gives it the gateway's lock. */
+  async startGateway(test) {
+    const script = 'console.log(); process.stdin.resume()';
+    const gateway = spawn(process.execPath, ['-e', script, 'openclaw', 'gateway']);
+    test.after(() => gateway.kill());
+    await once(gateway.stdout, 'data');
+
+    this.owner = { pid: gateway.pid, createdAt: new Date().toISOString() };
+    const configPath = path.join(this.root, 'openclaw.json');
+    const hash = createHash('sha256').update(configPath).digest('hex').slice(0, 8);
+    const folder = process.getuid ? `openclaw-${process.getuid()}` : 'openclaw';
+    write(path.join(this.tempDir, folder, `gateway.${hash}.lock`), JSON.stringify({ ...this.owner, configPath }));
+  }
+
+  /** Has the gateway lock a file. Returns the function that releases it. */
+  lock(file) {
+    write(`${file}.lock`, JSON.stringify(this.owner));
+    return () => fs.unlinkSync(`${file}.lock`);
+  }
+
+  /** Does what the gateway's `sessions.delete` does: drops the entry, and only renames the transcript. */
+  deleteAsGateway(name) {
+    const index = JSON.parse(fs.readFileSync(this.index, 'utf8'));
+    delete index[key(name)];
+    write(this.index, JSON.stringify(index, null, 2));
+    fs.renameSync(this.transcriptOf(name), `${this.transcriptOf(name)}.deleted.2026-01-31T09-05-00.123Z`);
+  }
+}
+
+for (const name of Object.keys(process.env)) {
+  if (/^(OPENCLAW|CLAWDBOT|DSH)_/.test(name)) delete process.env[name];
+}
+const defaultHome = new Home();
+Object.assign(process.env, defaultHome.environment());
+
+module.exports = { Home, REPOSITORY, defaultHome, key, newFolder, readTree, transcript, write };

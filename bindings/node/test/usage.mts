@@ -1,0 +1,20 @@
+// Checked by tsc, never run: the types as a TypeScript user meets them.
+import { createServer } from 'node:http';
+
+import { call, deleteSession, listSessions, type Kind, type Why } from 'session-delete';
+import { createDeleter } from 'session-delete/clawx';
+import { forgetSessions } from 'session-delete/clawx/renderer';
+
+const reply = await deleteSession('openclaw', 'agent:main:a', { root: '/home', rpc: async () => {} });
+reply.results[0]?.kept[0]?.why satisfies Why | undefined;
+(await call({ op: 'list', host: 'dsh' })).sessions[0]?.kind satisfies Kind | undefined;
+(await call({ op: 'info' })).version satisfies string;
+createServer(createDeleter({ root: '/home' }).http);
+forgetSessions({ sessions: [{ key: 'a', pinned: true }] }, 'a').sessions[0]?.pinned satisfies boolean | undefined;
+
+// @ts-expect-error: a misspelt option
+await deleteSession('dsh', 'a', { dryrun: true });
+// @ts-expect-error: not a kind
+await listSessions('dsh', { kinds: ['chats'] });
+// @ts-expect-error: no sessions
+await call({ host: 'dsh' });

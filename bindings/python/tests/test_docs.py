@@ -1,0 +1,28 @@
+"""Runs the examples of docs/python.md. The `text` block that follows one is its output."""
+
+import re
+import runpy
+import time
+from types import SimpleNamespace
+
+import pytest
+from homes import REPOSITORY, key
+
+PAGE = (REPOSITORY / "docs" / "python.md").read_text(encoding="utf-8")
+EXAMPLES = re.findall(r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", PAGE, re.MULTILINE | re.DOTALL)
+assert EXAMPLES
+
+
+@pytest.mark.parametrize(("code", "output"), EXAMPLES, ids=range(1, len(EXAMPLES) + 1))
+def test_example(code, output, make_home, capsys, tmp_path):
+    now = int(time.time() * 1000)
+    home = make_home({"trip": {}, "research": {"spawnedBy": key("trip")}, "taxes": {"updatedAt": now}})
+    home.start_gateway()
+    gateway = SimpleNamespace(request=lambda method, params: print(method, params["key"]))
+    script = tmp_path / "example.py"
+    script.write_text(code, encoding="utf-8")
+
+    runpy.run_path(str(script), {"gateway": gateway})
+
+    assert capsys.readouterr().out == output
+    assert (home.holds("trip"), home.holds("taxes")) == (False, True)
