@@ -3,7 +3,7 @@ import js from '@eslint/js';
 import globals from 'globals';
 
 export default [
-  { ignores: ['target/', '**/.venv/'] },
+  { ignores: ['target/', '**/dist/', '**/.venv/'] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.node },
