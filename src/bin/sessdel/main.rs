@@ -1,29 +1,37 @@
-//! `sessdel`: the command line over the library's public API.
+//! `sessdel`: the command line over the library's public API. It holds no deletion rule.
 
-use std::io::{self, Read, Write};
+mod args;
+mod commands;
+mod deletion;
+mod failure;
+mod homes;
+mod interrupt;
+mod time;
+mod ui;
+
 use std::process::ExitCode;
 
 use clap::Parser;
-use session_delete::{Reason, Status};
 
-/// Permanently deletes AI-agent conversations from disk.
-#[derive(Parser)]
-#[command(name = "sessdel", version)]
-enum Command {
-    /// Run one JSON request from stdin, and print the library's reply
-    Call,
-}
+use crate::args::Command;
+use crate::commands::{call, completions, delete, demo, find, list, prune, sweep};
+use crate::failure::Exit;
+use crate::ui::Ui;
 
-fn main() -> io::Result<ExitCode> {
-    let Command::Call = Command::parse();
-    let mut request = Vec::new();
-    io::stdin().read_to_end(&mut request)?;
-    let reply = session_delete::call(request);
-    writeln!(io::stdout(), "{reply}")?;
-    Ok(ExitCode::from(match serde_json::from_str::<Status>(&reply)?.reason {
-        None => 0,
-        Some(Reason::InvalidRequest) => 2,
-        Some(Reason::Partial | Reason::Internal) => 3,
-        Some(_) => 1,
-    }))
+fn main() -> ExitCode {
+    let command = Command::parse();
+    let ui = Ui::new(command.output());
+    let finished = match &command {
+        Command::List(args) => list::run(&ui, args),
+        Command::Delete(args) => delete::run(&ui, args),
+        Command::Prune(args) => prune::run(&ui, args),
+        Command::Sweep(args) => sweep::run(&ui, args),
+        Command::Find(args) => find::run(&ui, args),
+        Command::Demo(args) => demo::run(&ui, args),
+        Command::Call => call::run(&ui),
+        Command::Completions { shell } => completions::run(&ui, *shell),
+    };
+    let exit = finished.unwrap_or_else(|failure| ui.give_up(&failure));
+    let exit = if ui.lost_output() { exit.max(Exit::Partial) } else { exit };
+    ExitCode::from(exit as u8)
 }

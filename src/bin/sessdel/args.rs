@@ -1,0 +1,261 @@
+//! The commands, their flags and their help.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser};
+use session_delete::Kind;
+
+use crate::time::parse_age;
+
+/// Permanently deletes OpenClaw and DeepSeek Harness (dsh) conversations from disk
+#[derive(Parser)]
+#[command(name = "sessdel", version, max_term_width = 110)]
+#[command(after_help = "\
+Examples:
+  sessdel demo      # watch it work on throwaway files
+  sessdel list      # see what is there
+  sessdel delete    # pick conversations, check what will go, confirm
+
+Exit codes: 0 done, 1 refused, 2 usage, 3 partly done, 130 interrupted. `find` has grep's.")]
+pub enum Command {
+    /// List conversations, newest first
+    #[command(after_help = "\
+Examples:
+  sessdel list
+  sessdel list --older-than 30d --kind chat,fork
+  sessdel list --host openclaw --agent main --json")]
+    List(ListArgs),
+
+    /// Delete conversations by name, or pick them from a list
+    #[command(after_help = "\
+A conversation's sub-agents go with it, and so do a cron job's runs. Forks stay.
+
+Examples:
+  sessdel delete
+  sessdel delete agent:main:session-1001 --dry-run
+  sessdel delete agent:main:session-1001 --yes --json")]
+    Delete(DeleteArgs),
+
+    /// Delete conversations by age and kind
+    #[command(after_help = "\
+Skipping a conversation that is in use, or finding nothing, exits 0.
+
+Examples:
+  sessdel prune --older-than 90d --kind chat --dry-run
+  sessdel prune --older-than 14d --kind cron-run --kind subagent --yes")]
+    Prune(PruneArgs),
+
+    /// Remove what earlier deletes left behind
+    #[command(after_help = "\
+Examples:
+  sessdel sweep
+  sessdel sweep --orphans --dry-run --verbose")]
+    Sweep(SweepArgs),
+
+    /// Find where a text is stored, without ever printing it
+    #[command(after_help = "\
+Exit codes: 0 found, 1 not found, 2 could not search everywhere.
+With --delete: 0 it was found and is now gone, 3 some of it remains.
+
+Examples:
+  sessdel find
+  sessdel find 'door code 4711'
+  sessdel find --delete --yes < secret.txt")]
+    Find(FindArgs),
+
+    /// Delete from throwaway homes, and show the files before and after
+    #[command(after_help = "\
+Examples:
+  sessdel demo
+  sessdel demo --build playground")]
+    Demo(DemoArgs),
+
+    /// Run one JSON request from stdin, and print the library's reply
+    #[command(after_help = "\
+It never asks: a delete request deletes.
+
+Examples:
+  echo '{\"op\": \"info\"}' | sessdel call")]
+    Call,
+
+    /// Print a shell's completion script
+    #[command(after_help = "\
+Examples:
+  sessdel completions bash > sessdel.bash")]
+    Completions { shell: clap_complete::Shell },
+}
+
+impl Command {
+    pub fn output(&self) -> Output {
+        match self {
+            Self::List(ListArgs { json, .. }) => Output { json: *json, verbose: false },
+            Self::Delete(DeleteArgs { output, .. })
+            | Self::Prune(PruneArgs { output, .. })
+            | Self::Sweep(SweepArgs { output, .. })
+            | Self::Find(FindArgs { output, .. }) => *output,
+            Self::Demo(_) | Self::Call | Self::Completions { .. } => Output::default(),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct ListArgs {
+    /// Only those not used for this long, such as 12h, 14d or 6months
+    #[arg(long, value_name = "AGE", value_parser = parse_age)]
+    pub older_than: Option<Duration>,
+    /// Only these kinds
+    #[arg(long = "kind", value_name = "KIND", value_delimiter = ',', value_parser = kind())]
+    pub kinds: Option<Vec<Kind>>,
+    /// Only this OpenClaw agent's
+    #[arg(long, value_name = "ID")]
+    pub agent: Option<String>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub place: Place,
+}
+
+#[derive(Args)]
+pub struct DeleteArgs {
+    /// OpenClaw keys or dsh ids, as `sessdel list` shows them. Without any, pick from a list
+    #[arg(value_name = "SESSION")]
+    pub sessions: Vec<String>,
+    #[command(flatten)]
+    pub consent: Consent,
+    #[command(flatten)]
+    pub reach: Reach,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub place: Place,
+}
+
+#[derive(Args)]
+pub struct PruneArgs {
+    /// Those not used for this long, such as 12h, 14d or 6months
+    #[arg(long, value_name = "AGE", value_parser = parse_age)]
+    pub older_than: Duration,
+    /// The kinds to delete. A `cron` job takes its runs with it; a `cron-run` goes alone
+    #[arg(long = "kind", value_name = "KIND", value_delimiter = ',', value_parser = kind(), required = true)]
+    pub kinds: Vec<Kind>,
+    /// Only this OpenClaw agent's
+    #[arg(long, value_name = "ID")]
+    pub agent: Option<String>,
+    #[command(flatten)]
+    pub consent: Consent,
+    #[command(flatten)]
+    pub reach: Reach,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub place: Place,
+}
+
+#[derive(Args)]
+pub struct SweepArgs {
+    /// Also remove what has no known owner. If a host lost its index, these are real conversations
+    #[arg(long)]
+    pub orphans: bool,
+    #[command(flatten)]
+    pub consent: Consent,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub place: Place,
+}
+
+#[derive(Args)]
+#[command(mut_group("Consent", |group| group.requires("delete")))]
+#[command(mut_group("Reach", |group| group.requires("delete")))]
+pub struct FindArgs {
+    /// The exact text. Leave it out to keep it from your shell's history: it is then read from a hidden
+    /// prompt, or from stdin
+    pub text: Option<String>,
+    /// Offer to delete the conversations that hold it, then search again
+    #[arg(long)]
+    pub delete: bool,
+    #[command(flatten)]
+    pub consent: Consent,
+    #[command(flatten)]
+    pub reach: Reach,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub place: Place,
+}
+
+#[derive(Args)]
+pub struct DemoArgs {
+    /// Only build the homes, in this new folder, to try the other commands on
+    #[arg(long, value_name = "DIR", value_parser = absolute_path())]
+    pub build: Option<PathBuf>,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Consent {
+    /// Show what would go, and change nothing
+    #[arg(short = 'n', long)]
+    pub dry_run: bool,
+    /// Do not ask. Needed where there is no terminal
+    #[arg(short, long)]
+    pub yes: bool,
+}
+
+impl Consent {
+    pub fn will_ask(self) -> bool {
+        !self.dry_run && !self.yes
+    }
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct Reach {
+    /// Leave the sub-agents beneath a conversation
+    #[arg(long)]
+    pub no_cascade: bool,
+    /// dsh: also remove attachments that no other conversation uses
+    #[arg(long)]
+    pub unshared_attachments: bool,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct Output {
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Show every path, in full
+    #[arg(short, long)]
+    pub verbose: bool,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Where (default: each host's own home)")]
+pub struct Place {
+    /// Only this host: openclaw or dsh
+    #[arg(long)]
+    pub host: Option<String>,
+    /// The host's state folder, such as a copy of ~/.openclaw or ~/.dsh
+    #[arg(long, value_name = "DIR", value_parser = absolute_path())]
+    pub root: Option<PathBuf>,
+    /// The home of `openclaw --profile NAME`
+    #[arg(long, value_name = "NAME", conflicts_with = "root")]
+    pub profile: Option<String>,
+    /// The temp folder that the host uses, if it is not yours
+    #[arg(long, value_name = "DIR", value_parser = absolute_path())]
+    pub temp_dir: Option<PathBuf>,
+    /// A folder outside the home where the host keeps a store or workspace. May be repeated
+    #[arg(long = "extra-root", value_name = "DIR", value_parser = absolute_path())]
+    pub extra_roots: Vec<PathBuf>,
+}
+
+fn kind() -> impl TypedValueParser<Value = Kind> {
+    PossibleValuesParser::new(["main", "chat", "fork", "subagent", "cron", "cron-run"])
+        .try_map(|name| serde_json::from_value(name.into()))
+}
+
+/// The library takes no relative path.
+fn absolute_path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(std::path::absolute)
+}

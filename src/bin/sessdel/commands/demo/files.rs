@@ -1,0 +1,43 @@
+//! The demo's own files. It writes only inside a folder that it has just created.
+#![allow(clippy::disallowed_methods)]
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::{Duration, UNIX_EPOCH};
+
+use serde_json::Value;
+
+/// Fails if it exists.
+pub fn create_new_folder(folder: &Path) -> io::Result<()> {
+    fs::create_dir(folder)
+}
+
+pub fn write(path: &Path, bytes: impl AsRef<[u8]>, modified: u64) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let mut file = fs::File::create_new(path)?;
+    file.write_all(bytes.as_ref())?;
+    file.set_modified(UNIX_EPOCH + Duration::from_millis(modified))
+}
+
+pub fn json_lines(lines: &[Value]) -> String {
+    lines.iter().map(|line| format!("{line}\n")).collect()
+}
+
+/// Every file beneath `root`, by its path from there.
+pub fn read_all(root: &Path) -> io::Result<BTreeMap<String, Vec<u8>>> {
+    let (mut files, mut folders) = (BTreeMap::new(), vec![root.to_path_buf()]);
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(folder)? {
+            let path = entry?.path();
+            if path.is_dir() {
+                folders.push(path);
+            } else {
+                files
+                    .insert(path.strip_prefix(root).unwrap_or(&path).display().to_string(), fs::read(&path)?);
+            }
+        }
+    }
+    Ok(files)
+}

@@ -1,0 +1,181 @@
+//! `sessdel find`: where a text is, and whether it is gone.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use session_delete::{Failed, FindRequest, Match, Reason};
+
+use crate::args::FindArgs;
+use crate::deletion::Deletion;
+use crate::failure::{Cause, Exit, Failure, Verdict};
+use crate::homes::{self, At, Conversation, Home};
+use crate::ui::{Beneath, Marked, Row, Ui, count};
+
+// grep's exit codes.
+const NOT_FOUND: Exit = Exit::Refused;
+const TROUBLE: Exit = Exit::Usage;
+
+#[derive(Serialize)]
+struct Search<'a> {
+    #[serde(flatten)]
+    verdict: Verdict,
+    matches: Vec<At<'a, Match>>,
+    unreadable: Vec<At<'a, Failed>>,
+}
+
+/// The last search, and the deletion that came before it.
+#[derive(Serialize)]
+struct AfterDelete<'a, D> {
+    #[serde(flatten)]
+    search: Search<'a>,
+    deleted: D,
+}
+
+pub fn run(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
+    // Exit code 1 would say that the text is nowhere.
+    Ok(find(ui, args).unwrap_or_else(|failure| ui.give_up(&failure).max(TROUBLE)))
+}
+
+fn find(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
+    let homes = homes::select(ui, &args.place)?;
+    let text = read_text(ui, args)?;
+    let ui = &ui.hiding(&text);
+    let search = Search::run(ui, &homes, &text);
+    let holders = search.show(ui, &homes, "Found in");
+    if !args.delete {
+        ui.json(&search);
+        return Ok(search.exit());
+    }
+
+    let chosen = if holders.len() > 1 && args.consent.will_ask() && ui.can_ask() {
+        ui.pick(holders, Marked::All)?
+    } else {
+        holders
+    };
+    if !chosen.is_empty() {
+        ui.blank();
+    }
+    let deletion = Deletion { homes: &homes, consent: args.consent, reach: args.reach, idle_since: None };
+    let report = deletion.run(ui, &chosen, Vec::new());
+    let deleted = report.verdict();
+    if args.consent.dry_run || search.matches.is_empty() {
+        let exit = search.exit();
+        ui.json(&AfterDelete { search, deleted: report.json() });
+        return Ok(exit);
+    }
+
+    let stopped =
+        deleted.failure().is_some_and(|one| matches!(one.reason, Cause::NotConfirmed | Cause::Interrupted));
+    let mut last = search;
+    if !chosen.is_empty() && !stopped {
+        ui.blank();
+        last = Search::run(ui, &homes, &text);
+        last.show(ui, &homes, "Searched again: it is still in");
+    }
+    let remains =
+        (!last.matches.is_empty()).then(|| Failure::new(Cause::TextRemains, "The text is still stored."));
+    let failures = [remains.as_ref(), deleted.failure(), last.verdict.failure()];
+    last.verdict = Failure::worst(failures.into_iter().flatten()).into();
+    let exit = if last.verdict.is_ok() { Exit::Done } else { last.verdict.exit().max(TROUBLE) };
+    ui.json(&AfterDelete { search: last, deleted: report.json() });
+    Ok(exit)
+}
+
+fn read_text(ui: &Ui, args: &FindArgs) -> Result<String, Failure> {
+    let text = match &args.text {
+        Some(text) => text.clone(),
+        None if std::io::IsTerminal::is_terminal(&std::io::stdin()) => {
+            ui.ask_hidden("Text to find (hidden):")?
+        }
+        None => {
+            let text = String::from_utf8(super::read_stdin()?)
+                .map_err(|_| Failure::usage("The text on stdin is not UTF-8. Save it as UTF-8."))?;
+            text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).into()
+        }
+    };
+    if text.is_empty() {
+        return Err(Failure::usage(
+            "There is no text to find. Give it as an argument, at the prompt or on stdin.",
+        ));
+    }
+    Ok(text)
+}
+
+impl<'a> Search<'a> {
+    fn run(ui: &Ui, homes: &'a [Home], text: &str) -> Self {
+        // Lines from a Windows file may have been pasted into the chat with either ending.
+        let spellings = BTreeSet::from([text.to_string(), text.replace("\r\n", "\n")]);
+        let (mut matches, mut unreadable, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+        for home in homes {
+            let (mut found, mut unread) = (BTreeSet::new(), BTreeMap::new());
+            for spelling in &spellings {
+                let request = FindRequest::new(home.location.clone(), spelling.clone());
+                let reply =
+                    ui.waiting(&format!("Searching {}", home.host), || session_delete::find(&request));
+                failures.extend(Failure::of(&reply.status));
+                found.extend(reply.matches);
+                unread.extend(reply.unreadable.into_iter().map(|failed| (failed.path.clone(), failed)));
+            }
+            ui.unreadable(unread.values());
+            matches.extend(home.tag(found));
+            unreadable.extend(home.tag(unread.into_values()));
+        }
+        failures.dedup();
+        failures.iter().for_each(|failure| ui.error(failure));
+        if !unreadable.is_empty() {
+            let message = format!("{} could not be searched.", count(unreadable.len(), "place"));
+            failures.push(Failure::new(Cause::Library(Reason::UnreadableStore), message));
+        }
+        Self { verdict: Failure::worst(&failures).into(), matches, unreadable }
+    }
+
+    fn exit(&self) -> Exit {
+        match (self.verdict.is_ok(), self.matches.is_empty()) {
+            (false, _) => TROUBLE,
+            (true, true) => NOT_FOUND,
+            (true, false) => Exit::Done,
+        }
+    }
+
+    /// Shows the matches, and gives the conversations that they are in.
+    fn show(&self, ui: &Ui, homes: &'a [Home], found_in: &str) -> Vec<Conversation<'a>> {
+        let holders: Vec<_> = homes.iter().flat_map(|home| self.show_home(ui, home)).collect();
+        let places = count(self.matches.len(), "place");
+        match (self.matches.is_empty(), self.verdict.is_ok()) {
+            (true, true) => ui.success(&format!("The text is nowhere in {}.", homes::names(homes))),
+            (true, false) => ui.say("Not found, but the search was not complete."),
+            (false, _) if holders.is_empty() => ui.say(&format!("{found_in} {places}.")),
+            (false, _) => ui.say(&format!("{found_in} {} ({places}).", count(holders.len(), "conversation"))),
+        }
+        holders
+    }
+
+    fn show_home(&self, ui: &Ui, home: &'a Home) -> Vec<Conversation<'a>> {
+        let mut places: BTreeMap<Option<&String>, Vec<String>> = BTreeMap::new();
+        for At { item, .. } in self.matches.iter().filter(|found| found.home == home) {
+            let place = ui.place(home, &item.path, item.table.as_deref());
+            places.entry(item.session.as_ref()).or_default().push(place);
+        }
+        if places.is_empty() {
+            return Vec::new();
+        }
+        let mut holders =
+            home.describe(ui, places.keys().flatten().map(|session| session.to_string()).collect());
+        holders.sort_by_key(|holder| std::cmp::Reverse(holder.info.as_ref().map(|info| info.updated_at)));
+        ui.heading(home);
+        let rows = holders.iter().map(|holder| Row {
+            beneath: Beneath::Places(&places[&Some(&holder.session)]),
+            ..Row::new(&holder.session, holder.info.as_ref())
+        });
+        ui.conversations(&rows.collect::<Vec<_>>());
+        if let Some(unowned) = places.get(&None) {
+            ui.explain(
+                "Outside any one conversation. `sessdel sweep` clears what a deleted one left; a log or a note \
+                 is yours to edit:",
+                unowned,
+            );
+        }
+        ui.blank();
+        holders
+    }
+}

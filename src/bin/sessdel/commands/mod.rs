@@ -1,0 +1,23 @@
+pub mod call;
+pub mod completions;
+pub mod delete;
+pub mod demo;
+pub mod find;
+pub mod list;
+pub mod prune;
+pub mod sweep;
+
+use std::io::{self, Read};
+
+use crate::failure::Failure;
+
+/// More than the library takes, so that it is the one to refuse, and an endless pipe still ends.
+const MOST_STDIN_BYTES: u64 = 64 << 20;
+
+fn read_stdin() -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    match io::stdin().take(MOST_STDIN_BYTES).read_to_end(&mut bytes) {
+        Ok(_) => Ok(bytes),
+        Err(error) => Err(Failure::usage(format!("Could not read stdin: {error}."))),
+    }
+}

@@ -1,0 +1,140 @@
+//! `sessdel sweep`.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+use session_delete::{Changes, Edited, Failed, Kept, Reason, Removed, SweepReply, SweepRequest, Warning};
+
+use crate::args::SweepArgs;
+use crate::failure::{Cause, Exit, Failure, Verdict};
+use crate::homes::{self, At, Home};
+use crate::interrupt;
+use crate::ui::{Ui, count, size};
+
+/// What a sweep did, or would do, in one home.
+struct Swept<'a> {
+    home: &'a Home,
+    failure: Option<Failure>,
+    warnings: Vec<Warning>,
+    changes: Changes,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SweepJson<'a> {
+    #[serde(flatten)]
+    verdict: Verdict,
+    dry_run: bool,
+    bytes: u64,
+    warnings: Vec<At<'a, &'a Warning>>,
+    removed: Vec<At<'a, &'a Removed>>,
+    edited: Vec<At<'a, &'a Edited>>,
+    kept: Vec<At<'a, &'a Kept>>,
+    failed: Vec<At<'a, &'a Failed>>,
+}
+
+pub fn run(ui: &Ui, args: &SweepArgs) -> Result<Exit, Failure> {
+    let homes = homes::select(ui, &args.place)?;
+    let mut all: Vec<Swept> = homes.iter().map(|home| Swept::preview(ui, args, home)).collect();
+    let question = ui.for_question(args.consent);
+    all.iter().for_each(|plan| plan.show_plan(&question));
+
+    if !all.iter().any(Swept::has_work) {
+        if all.iter().all(|plan| plan.failure.is_none()) {
+            ui.say(&format!("Nothing to sweep in {}.", homes::names(&homes)));
+        }
+    } else if args.consent.dry_run {
+        ui.say(&format!("Dry run: {} would be cleared.", total(&all)));
+    } else {
+        if !args.consent.yes {
+            question.confirm(&format!("Permanently clear {}?", total(&all)))?;
+        }
+        for plan in all.iter_mut().filter(|plan| plan.has_work()) {
+            *plan = plan.carry_out(ui, args).unwrap_or_else(|failure| Swept::refused(plan.home, failure));
+            plan.show_failure(ui);
+        }
+        if all.iter().any(Swept::has_work) {
+            ui.success(&format!("Cleared {}.", total(&all)));
+        }
+    }
+    all.iter().for_each(|swept| ui.kept_after_sweep(swept.home, &swept.changes.kept));
+
+    let json = SweepJson {
+        verdict: Failure::worst(all.iter().filter_map(|swept| swept.failure.as_ref())).into(),
+        dry_run: args.consent.dry_run,
+        bytes: all.iter().map(|swept| swept.changes.bytes).sum(),
+        warnings: all.iter().flat_map(|swept| swept.home.tag(&swept.warnings)).collect(),
+        removed: all.iter().flat_map(|swept| swept.home.tag(&swept.changes.removed)).collect(),
+        edited: all.iter().flat_map(|swept| swept.home.tag(&swept.changes.edited)).collect(),
+        kept: all.iter().flat_map(|swept| swept.home.tag(&swept.changes.kept)).collect(),
+        failed: all.iter().flat_map(|swept| swept.home.tag(&swept.changes.failed)).collect(),
+    };
+    ui.json(&json);
+    Ok(json.verdict.exit())
+}
+
+fn total(all: &[Swept]) -> String {
+    let places = all.iter().map(|swept| swept.paths().count()).sum();
+    format!("{} ({})", count(places, "leftover"), size(all.iter().map(|swept| swept.changes.bytes).sum()))
+}
+
+fn sweep(args: &SweepArgs, home: &Home, dry_run: bool) -> SweepReply {
+    let mut request = SweepRequest::new(home.location.clone());
+    request.orphans = args.orphans;
+    request.dry_run = dry_run;
+    session_delete::sweep(&request)
+}
+
+impl<'a> Swept<'a> {
+    fn new(home: &'a Home, reply: SweepReply) -> Self {
+        Self { home, failure: Failure::of(&reply.status), warnings: reply.warnings, changes: reply.changes }
+    }
+
+    fn refused(home: &'a Home, failure: Failure) -> Self {
+        Self { failure: Some(failure), ..Self::new(home, SweepReply::default()) }
+    }
+
+    fn preview(ui: &Ui, args: &SweepArgs, home: &'a Home) -> Self {
+        Self::new(home, ui.waiting(&format!("Looking in {}", home.host), || sweep(args, home, true)))
+    }
+
+    fn carry_out(&self, ui: &Ui, args: &SweepArgs) -> Result<Self, Failure> {
+        // A sweep takes no list of names, and the question may have been open for hours.
+        if !args.consent.yes {
+            let shown: HashSet<_> = self.paths().collect();
+            if Self::preview(ui, args, self.home).paths().any(|path| !shown.contains(path)) {
+                let message = format!(
+                    "There is now more to sweep in {} than was shown, so nothing there was changed. Run it again.",
+                    self.home
+                );
+                return Err(Failure::new(Cause::Library(Reason::Changed), message));
+            }
+        }
+        let reply = interrupt::shielded(|| ui.waiting("Sweeping", || sweep(args, self.home, false)))?;
+        Ok(Self::new(self.home, reply))
+    }
+
+    fn paths(&self) -> impl Iterator<Item = &String> {
+        let removed = self.changes.removed.iter().map(|removed| &removed.path);
+        removed.chain(self.changes.edited.iter().map(|edited| &edited.path))
+    }
+
+    fn has_work(&self) -> bool {
+        self.paths().next().is_some()
+    }
+
+    fn show_plan(&self, ui: &Ui) {
+        if self.has_work() {
+            ui.heading(self.home);
+            ui.changes(self.home, &[&self.changes], false);
+            ui.blank();
+        }
+        self.warnings.iter().for_each(|warning| ui.warning(warning));
+        self.show_failure(ui);
+    }
+
+    fn show_failure(&self, ui: &Ui) {
+        self.failure.iter().for_each(|failure| ui.error(failure));
+        ui.failed_paths(&self.changes.failed);
+    }
+}

@@ -1,0 +1,75 @@
+//! Deleting what was confirmed, in batches, so that there is progress to show and a place to stop.
+
+use std::collections::HashSet;
+
+use session_delete::Why;
+
+use super::{Deletion, Outcome, Report};
+use crate::homes::Home;
+use crate::interrupt;
+use crate::ui::Ui;
+
+/// Each batch rewrites the index and compacts the databases once, so it should not be small.
+const BATCH: usize = 200;
+
+/// Replaces each planned outcome of `report` with the real one.
+pub fn delete<'a>(ui: &Ui, deletion: &Deletion<'a>, report: &mut Report<'a>, previewed_at: u64) {
+    let progress = ui.progress("Deleting", report.results.iter().filter(|one| one.verdict.is_ok()).count());
+    for home in deletion.homes {
+        let idle_since = |planned: &Outcome| deletion.idle_since.unwrap_or(last_seen(planned, previewed_at));
+        for (idle_since, batch) in split(&report.results, home, idle_since) {
+            let sessions = batch.iter().map(|&at| report.results[at].session.clone()).collect();
+            let mut request = deletion.request(home, sessions);
+            request.dry_run = false;
+            request.if_idle_since = Some(idle_since);
+            match interrupt::shielded(|| session_delete::delete(&request)) {
+                Ok(reply) => {
+                    report.warn_of(home, &reply.warnings);
+                    for (&at, outcome) in batch.iter().zip(Outcome::all(home, &request, reply)) {
+                        report.results[at] = outcome;
+                    }
+                }
+                Err(failure) => batch.iter().for_each(|&at| report.results[at].withdraw(&failure)),
+            }
+            progress.inc(batch.len() as u64);
+        }
+    }
+    forget_places_that_went_later(&mut report.results);
+}
+
+/// Use after this time, a new sub-agent included, is not what the user confirmed. It is later than the preview
+/// only for a conversation written under a clock that runs ahead of ours.
+fn last_seen(planned: &Outcome, previewed_at: u64) -> u64 {
+    planned.info.as_ref().map_or(0, |info| info.updated_at).max(previewed_at)
+}
+
+/// The positions of `home`'s planned outcomes, in batches that share an `ifIdleSince`.
+fn split(results: &[Outcome], home: &Home, idle_since: impl Fn(&Outcome) -> u64) -> Vec<(u64, Vec<usize>)> {
+    let covered: HashSet<&String> = results.iter().flat_map(|one| &one.descendants).collect();
+    let mut planned: Vec<(u64, usize)> = (results.iter().enumerate())
+        .filter(|(_, one)| one.verdict.is_ok() && one.home == Some(home))
+        .map(|(at, one)| (idle_since(one), at))
+        .collect();
+    // Children first: one named in a batch after its parent's would be `unknown`.
+    planned.sort_by_key(|&(time, at)| {
+        (time, !covered.contains(&results[at].session), results[at].descendants.len())
+    });
+    (planned.chunk_by(|a, b| a.0 == b.0).flat_map(|same_time| same_time.chunks(BATCH)))
+        .map(|batch| (batch[0].0, batch.iter().map(|&(_, at)| at).collect()))
+        .collect()
+}
+
+/// A batch keeps what a surviving conversation holds, but a later batch may have deleted that one.
+fn forget_places_that_went_later(results: &mut [Outcome]) {
+    let removed: HashSet<String> =
+        results.iter().flat_map(|one| &one.changes.removed).map(|removed| removed.path.clone()).collect();
+    let deleted: HashSet<String> =
+        results.iter().filter(|one| one.verdict.is_ok()).flat_map(Outcome::tree).cloned().collect();
+    for outcome in results {
+        outcome.changes.kept.retain(|kept| {
+            let is_copy = matches!(kept.why, Why::Fork | Why::Parent);
+            let holder_went = is_copy && kept.session.as_ref().is_some_and(|holder| deleted.contains(holder));
+            !holder_went && !removed.contains(&kept.path)
+        });
+    }
+}

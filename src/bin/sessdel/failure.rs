@@ -1,0 +1,100 @@
+//! Why a command did not succeed, and the exit code that says so.
+
+use serde::Serialize;
+use session_delete::{Reason, Status};
+
+/// Ordered so that the greatest of several is the one to exit with.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Done = 0,
+    Refused = 1,
+    Usage = 2,
+    Partial = 3,
+    Interrupted = 130,
+}
+
+/// The `reason` of `--json`: the library's reasons, and those that only a command line has.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    Ambiguous,
+    NoHome,
+    NotConfirmed,
+    Interrupted,
+    TextRemains,
+    Io,
+    #[serde(untagged)]
+    Library(Reason),
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize)]
+pub struct Failure {
+    pub reason: Cause,
+    pub message: String,
+}
+
+impl Failure {
+    pub fn new(reason: Cause, message: impl Into<String>) -> Self {
+        Self { reason, message: message.into() }
+    }
+
+    pub fn usage(message: impl Into<String>) -> Self {
+        Self::new(Cause::Library(Reason::InvalidRequest), message)
+    }
+
+    pub fn of(status: &Status) -> Option<Self> {
+        Some(Self::new(Cause::Library(status.reason?), status.message.clone().unwrap_or_default()))
+    }
+
+    /// The first of those with the greatest exit code.
+    pub fn worst<'a>(failures: impl IntoIterator<Item = &'a Self>) -> Option<Self> {
+        failures.into_iter().min_by_key(|failure| std::cmp::Reverse(failure.exit())).cloned()
+    }
+
+    pub fn is_any(&self, reasons: &[Reason]) -> bool {
+        matches!(self.reason, Cause::Library(reason) if reasons.contains(&reason))
+    }
+
+    pub fn exit(&self) -> Exit {
+        match self.reason {
+            Cause::Library(Reason::InvalidRequest) => Exit::Usage,
+            Cause::Library(Reason::Partial | Reason::Internal) | Cause::TextRemains => Exit::Partial,
+            Cause::Interrupted => Exit::Interrupted,
+            _ => Exit::Refused,
+        }
+    }
+}
+
+/// `ok`, with `reason` and `message` when it is false, as in the library's replies.
+#[derive(Clone, Serialize)]
+pub struct Verdict {
+    ok: bool,
+    #[serde(flatten)]
+    failure: Option<Failure>,
+}
+
+impl Verdict {
+    pub fn failure(&self) -> Option<&Failure> {
+        self.failure.as_ref()
+    }
+
+    pub fn is_ok(&self) -> bool {
+        self.ok
+    }
+
+    pub fn exit(&self) -> Exit {
+        self.failure().map_or(Exit::Done, Failure::exit)
+    }
+}
+
+impl From<Option<Failure>> for Verdict {
+    fn from(failure: Option<Failure>) -> Self {
+        Self { ok: failure.is_none(), failure }
+    }
+}
+
+impl From<Failure> for Verdict {
+    fn from(failure: Failure) -> Self {
+        Some(failure).into()
+    }
+}

@@ -1,0 +1,160 @@
+//! All that the user sees. Results go to stdout; questions, progress and problems go to stderr.
+
+mod changes;
+mod json;
+mod kept;
+mod progress;
+mod prompt;
+mod table;
+mod text;
+
+use std::cell::Cell;
+use std::io::{self, Write};
+use std::rc::Rc;
+
+use console::{Style, Term, style};
+use session_delete::{Failed, Warning};
+
+pub use self::prompt::Marked;
+pub use self::table::{Beneath, Row};
+pub use self::text::{count, size};
+use crate::args::{Consent, Output};
+use crate::failure::{Cause, Exit, Failure, Verdict};
+use crate::homes::Home;
+
+#[derive(Clone)]
+pub struct Ui {
+    output: Output,
+    /// What a question is about goes where the question goes, whatever became of stdout.
+    for_question: bool,
+    /// A text that must never be printed.
+    secret: Option<String>,
+    lost_output: Rc<Cell<bool>>,
+}
+
+impl Ui {
+    pub fn new(output: Output) -> Self {
+        Self { output, for_question: false, secret: None, lost_output: Rc::default() }
+    }
+
+    pub fn for_question(&self, consent: Consent) -> Self {
+        Self { for_question: consent.will_ask() && self.can_ask(), ..self.clone() }
+    }
+
+    pub fn hiding(&self, secret: &str) -> Self {
+        Self { secret: Some(secret.into()), ..self.clone() }
+    }
+
+    /// Whether stdout failed, other than by being closed.
+    pub fn lost_output(&self) -> bool {
+        self.lost_output.get()
+    }
+
+    /// Writes to stdout as it is. A closed pipe is no error, and stops no deletion half way.
+    pub fn raw(&self, text: &str) {
+        if let Err(error) = writeln!(io::stdout(), "{text}")
+            && error.kind() != io::ErrorKind::BrokenPipe
+            && !self.lost_output.replace(true)
+        {
+            self.error(&Failure::new(Cause::Io, format!("Could not write to stdout: {error}.")));
+        }
+    }
+
+    pub fn say(&self, sentence: &str) {
+        self.line(&text::wrap(&self.clean(sentence), self.width(), ""));
+    }
+
+    pub fn success(&self, sentence: &str) {
+        self.line(&style(text::wrap(&self.clean(sentence), self.width(), "")).green().to_string());
+    }
+
+    pub fn blank(&self) {
+        self.line("");
+    }
+
+    pub fn heading(&self, home: &Home) {
+        self.line(&format!("{}  {}", style(self.clean(&home.host)).bold().cyan(), self.clean(&home.root)));
+    }
+
+    /// A part of the demo.
+    pub fn step(&self, title: &str) {
+        self.line(&style(format!("== {}", self.clean(title))).bold().to_string());
+    }
+
+    /// A file of the demo, and what became of it.
+    pub fn file(&self, path: &str, bytes: Option<usize>, state: &str) {
+        let size = bytes.map_or(String::new(), |bytes| size(bytes as u64));
+        self.line(&format!("{state:6}  {size:>6}  {}", self.clean(path)));
+    }
+
+    pub fn note(&self, message: &str) {
+        self.aside("note", Style::new().cyan(), message);
+    }
+
+    pub fn warning(&self, warning: &Warning) {
+        self.aside("warning", Style::new().yellow(), &warning.message);
+    }
+
+    pub fn skipped(&self, failure: &Failure) {
+        self.aside("skipped", Style::new().yellow(), &failure.message);
+    }
+
+    pub fn error(&self, failure: &Failure) {
+        let label = match failure.reason {
+            Cause::NotConfirmed | Cause::Interrupted => "stopped",
+            _ => "error",
+        };
+        self.aside(label, Style::new().red(), &failure.message);
+    }
+
+    /// Reports a failure that ends the command before it has anything else to report.
+    pub fn give_up(&self, failure: &Failure) -> Exit {
+        self.error(failure);
+        self.json(&Verdict::from(failure.clone()));
+        failure.exit()
+    }
+
+    pub fn failed_paths(&self, paths: &[Failed]) {
+        for Failed { path, error, .. } in paths {
+            _ = writeln!(io::stderr(), "  {}: {}", self.clean(path), self.clean(error));
+        }
+    }
+
+    pub fn unreadable<'a>(&self, places: impl IntoIterator<Item = &'a Failed>) {
+        for Failed { path, error, .. } in places {
+            self.aside("warning", Style::new().yellow(), &format!("Could not read {path}: {error}"));
+        }
+    }
+
+    /// `line` must be made of cleaned text.
+    fn line(&self, line: &str) {
+        if self.for_question {
+            _ = writeln!(io::stderr(), "{line}");
+        } else if !self.output.json {
+            self.raw(line);
+        }
+    }
+
+    fn aside(&self, label: &str, colour: Style, message: &str) {
+        let label = colour.for_stderr().bold().apply_to(format!("{label}:"));
+        let line = format!("{label} {}", self.clean(&text::in_flags(message)));
+        _ = writeln!(io::stderr(), "{}", text::wrap(&line, columns(&Term::stderr()), "  "));
+    }
+
+    fn width(&self) -> Option<usize> {
+        columns(&if self.for_question { Term::stderr() } else { Term::stdout() })
+    }
+
+    /// Makes any text safe to show.
+    fn clean(&self, text: &str) -> String {
+        text::escape(&self.mask(text))
+    }
+
+    fn mask(&self, text: &str) -> String {
+        self.secret.as_ref().map_or_else(|| text.into(), |secret| text.replace(secret, "***"))
+    }
+}
+
+fn columns(terminal: &Term) -> Option<usize> {
+    terminal.size_checked().map(|(_, columns)| columns.into())
+}

@@ -1,0 +1,133 @@
+//! Conversations in columns. A title is cut to fit. A name never is, since it must be copied whole: one that
+//! does not fit moves to the next line.
+
+use console::{Alignment, measure_text_width, pad_str, style, truncate_str};
+use session_delete::SessionInfo;
+
+use super::{Ui, text};
+
+const GAP: &str = "  ";
+/// Names give way before titles get narrower than this.
+const LEAST_TITLE: usize = 20;
+/// Where there is no terminal to fit, one long title must still not pad every row.
+const MOST_TITLE: usize = 60;
+/// From this width on, a date has its time of day.
+const WIDE: usize = 120;
+
+pub struct Row<'a> {
+    pub session: &'a str,
+    pub info: Option<&'a SessionInfo>,
+    pub bytes: Option<u64>,
+    pub beneath: Beneath<'a>,
+}
+
+/// The lines under a row.
+pub enum Beneath<'a> {
+    Descendants(&'a [String]),
+    Places(&'a [String]),
+}
+
+impl<'a> Row<'a> {
+    pub fn new(session: &'a str, info: Option<&'a SessionInfo>) -> Self {
+        Self { session, info, bytes: info.map(|info| info.bytes), beneath: Beneath::Places(&[]) }
+    }
+}
+
+impl Ui {
+    pub fn conversations(&self, rows: &[Row]) {
+        if rows.is_empty() {
+            return;
+        }
+        let width = self.width().unwrap_or(usize::MAX);
+        let facts = facts(rows, width);
+        let titles: Vec<_> = rows.iter().map(|row| self.title(row)).collect();
+        let names: Vec<_> = rows.iter().map(|row| self.clean(row.session)).collect();
+        let room = width.saturating_sub(measure_text_width(&facts[0]));
+        let title_width = match widest(&titles) {
+            0 => 0,
+            widest_title => {
+                let spare = room.saturating_sub(widest(&names) + GAP.len());
+                widest_title.clamp("TITLE".len(), spare.clamp(LEAST_TITLE, MOST_TITLE))
+            }
+        };
+        let fits = |name: &str| measure_text_width(&cell("", title_width)) + measure_text_width(name) <= room;
+
+        let header = if names.iter().any(|name| fits(name)) {
+            format!("{}{}SESSION", facts[0], cell("TITLE", title_width))
+        } else {
+            format!("{}{}", facts[0], if title_width == 0 { "" } else { "TITLE" })
+        };
+        self.line(&style(truncate_str(header.trim_end(), width, "")).bold().to_string());
+        for (((row, facts), title), name) in rows.iter().zip(&facts[1..]).zip(&titles).zip(&names) {
+            if fits(name) {
+                self.line(&format!("{facts}{}{}", cell(title, title_width), style(name).cyan()));
+            } else {
+                self.line(truncate_str(&format!("{facts}{title}"), width, "…").trim_end());
+                self.line(&format!("{GAP}{}", style(name).cyan()));
+            }
+            self.beneath(&row.beneath);
+        }
+    }
+
+    /// One line for each row, cut to `width`. The title comes first, since nobody copies a name from here.
+    pub(super) fn picker_lines(&self, rows: &[Row], width: usize) -> Vec<String> {
+        let line = |(row, facts): (&Row, &String)| {
+            let title = self.title(row);
+            let gap = if title.is_empty() { "" } else { GAP };
+            let line = format!("{facts}{title}{gap}{}", self.clean(row.session));
+            truncate_str(&line, width, "…").into_owned()
+        };
+        rows.iter().zip(&facts(rows, width)[1..]).map(line).collect()
+    }
+
+    /// None while a text is hidden: hosts make titles from the start of a message, which may be part of it.
+    pub(super) fn title(&self, row: &Row) -> String {
+        let title = row.info.and_then(|info| info.title.as_deref()).filter(|_| self.secret.is_none());
+        self.clean(&title.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
+    fn beneath(&self, beneath: &Beneath) {
+        match beneath {
+            Beneath::Descendants(names) => {
+                names
+                    .iter()
+                    .for_each(|name| self.line(&format!("{GAP}+ {}", style(self.clean(name)).cyan())));
+            }
+            Beneath::Places(places) => self.places(places),
+        }
+    }
+}
+
+/// The start of the header, then of each row: date, kind and size, aligned.
+fn facts(rows: &[Row], width: usize) -> Vec<String> {
+    let format = if width >= WIDE { "%F %R" } else { "%F" };
+    let row_cells = |row: &Row| {
+        let used = match row.info {
+            Some(info) if info.active => Some("in use".into()),
+            Some(info) if info.updated_at > 0 => text::date(info.updated_at, format),
+            _ => None,
+        };
+        let kind = row.info.map(|info| text::code(info.kind));
+        [used, kind, row.bytes.map(text::size)].map(|cell| cell.unwrap_or_else(|| "-".into()))
+    };
+    let header = ["LAST USED", "KIND", "SIZE"].map(String::from);
+    let cells: Vec<[String; 3]> = std::iter::once(header).chain(rows.iter().map(row_cells)).collect();
+    let [used_width, kind_width, size_width] =
+        [0, 1, 2].map(|column| widest(cells.iter().map(|row| &row[column])));
+    (cells.iter())
+        .map(|[used, kind, size]| {
+            format!("{used:used_width$}{GAP}{kind:kind_width$}{GAP}{size:>size_width$}{GAP}")
+        })
+        .collect()
+}
+
+fn cell(text: &str, width: usize) -> String {
+    match width {
+        0 => String::new(),
+        _ => format!("{}{GAP}", pad_str(&truncate_str(text, width, "…"), width, Alignment::Left, None)),
+    }
+}
+
+pub(super) fn widest<'a>(texts: impl IntoIterator<Item = &'a String>) -> usize {
+    texts.into_iter().map(|text| measure_text_width(text)).max().unwrap_or(0)
+}

@@ -1,0 +1,84 @@
+//! Values as text for people.
+
+use std::path::Path;
+
+use bytesize::ByteSize;
+use console::{measure_text_width, truncate_str};
+use serde::Serialize;
+
+use crate::homes::Home;
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn size(bytes: u64) -> String {
+    ByteSize(bytes).display().si().to_string()
+}
+
+/// A code as the wire spells it.
+pub fn code(code: impl Serialize) -> String {
+    serde_json::json!(code).as_str().unwrap_or_default().into()
+}
+
+/// In the user's time zone.
+pub fn date(milliseconds: u64, format: &str) -> Option<String> {
+    let time = jiff::Timestamp::from_millisecond(milliseconds.try_into().ok()?).ok()?;
+    Some(time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime(format).to_string())
+}
+
+/// Whether a terminal would obey it, or reorder the text around it.
+pub fn is_command(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for letter in text.chars() {
+        if is_command(letter) {
+            escaped.extend(letter.escape_default());
+        } else {
+            escaped.push(letter);
+        }
+    }
+    escaped
+}
+
+/// The library's messages name the wire's fields. Here those are flags.
+pub fn in_flags(message: &str) -> String {
+    let flags = [
+        ("`extraRoots`", "--extra-root"),
+        ("`tempDir`", "--temp-dir"),
+        ("`root`", "--root"),
+        ("`host`", "--host"),
+        ("`orphans: true`", "--orphans"),
+    ];
+    flags.iter().fold(message.into(), |message, (field, flag)| message.replace(field, flag))
+}
+
+/// Breaks lines only at spaces, so that a name or path can still be copied.
+pub fn wrap(text: &str, width: Option<usize>, later_indent: &str) -> String {
+    let options = textwrap::Options::new(width.unwrap_or(usize::MAX))
+        .subsequent_indent(later_indent)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(text, options)
+}
+
+/// A path inside `home` is shown from there.
+pub fn within(home: &Home, path: &str) -> String {
+    Path::new(path)
+        .strip_prefix(&home.root)
+        .map_or_else(|_| path.into(), |inside| inside.display().to_string())
+}
+
+/// Cuts the middle out, since both ends of a path tell what it is.
+pub fn shorten(path: &str, width: usize) -> String {
+    if measure_text_width(path) <= width {
+        return path.into();
+    }
+    let reversed = |text: &str| text.chars().rev().collect::<String>();
+    let start = truncate_str(path, width.div_ceil(2), "…");
+    let end = reversed(&truncate_str(&reversed(path), width / 2, ""));
+    format!("{start}{end}")
+}
