@@ -1,3 +1,11 @@
 //! The integration tests, as one binary. Each works in a throwaway home and judges the disk.
 
+mod abi;
+mod contract;
+mod dsh;
+#[cfg(feature = "cli")]
+mod locate;
+mod openclaw;
+#[cfg(feature = "cli")]
+mod requests;
 mod support;

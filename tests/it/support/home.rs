@@ -144,6 +144,38 @@ impl Home {
         self.call(json!({"sessions": [session]}))
     }
 
+    /// A search that must succeed, read every place and change nothing.
+    #[track_caller]
+    pub fn find(&self, text: &str) -> Reply {
+        let before = self.snapshot();
+        let reply = self.call(json!({"op": "find", "text": text}));
+        assert_eq!(reply.assert_ok().paths("unreadable"), NONE);
+        before.assert_unchanged();
+        reply
+    }
+
+    /// A `list` that must succeed and change nothing.
+    #[track_caller]
+    pub fn list(&self, filter: Value) -> Reply {
+        let before = self.snapshot();
+        let reply = self.call(merged(json!({"op": "list"}), filter));
+        reply.assert_ok();
+        before.assert_unchanged();
+        reply
+    }
+
+    /// A sweep that must succeed, and do what its dry run foretold.
+    #[track_caller]
+    pub fn sweep(&self, orphans: bool) -> Reply {
+        let before = self.snapshot();
+        let planned = self.call(json!({"op": "sweep", "orphans": orphans, "dryRun": true}));
+        before.assert_unchanged();
+        let reply = self.call(json!({"op": "sweep", "orphans": orphans}));
+        assert_eq!(planned.json, merged(reply.assert_ok().json.clone(), json!({"dryRun": true})));
+        assert!(reply.paths("removed").iter().all(|path| !self.exists(path)));
+        reply
+    }
+
     /// A command for which this is the user's home, so that no default can select the real one.
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());

@@ -9,6 +9,7 @@
 mod database;
 mod dsh;
 mod home;
+mod library;
 mod openclaw;
 mod openclaw_sqlite;
 mod reply;
@@ -17,6 +18,7 @@ mod snapshot;
 pub use database::*;
 pub use dsh::*;
 pub use home::*;
+pub use library::*;
 pub use openclaw::*;
 pub use openclaw_sqlite::*;
 pub use reply::*;

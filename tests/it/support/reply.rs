@@ -62,6 +62,13 @@ impl Reply {
         path.strip_prefix(&self.home).unwrap_or(path).to_str().unwrap().replace('\\', "/")
     }
 
+    /// The item of a `list` reply with this name.
+    #[track_caller]
+    pub fn session(&self, name: &str) -> &Value {
+        let item = self.items("sessions").into_iter().find(|item| item["session"] == name);
+        item.unwrap_or_else(|| panic!("{name} is not listed: {:#}", self.json))
+    }
+
     pub fn descendants(&self) -> Vec<String> {
         distinct(self.items("descendants").iter().map(|name| name.as_str().unwrap().into()))
     }

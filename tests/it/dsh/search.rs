@@ -1,0 +1,72 @@
+//! The optional search database.
+
+use super::*;
+
+const SCHEMA: &str = "PRAGMA application_id = 0x44534851; PRAGMA user_version = 8;
+    CREATE TABLE search_state (singleton INTEGER PRIMARY KEY, global_generation);
+    CREATE TABLE persisted_sessions (id TEXT PRIMARY KEY, cwd);
+    CREATE VIRTUAL TABLE persisted_docs USING fts5(text, session_id UNINDEXED)";
+
+fn index(database: &Database, session: &Session) {
+    database.insert(json!([
+        ["persisted_sessions", {"id": session.id}],
+        ["persisted_docs", {"session_id": session.id, "text": session.secret}],
+    ]));
+}
+
+#[test]
+fn it_is_found_by_its_application_id_and_keeps_no_word() {
+    for path in ["root/index.sqlite", "root/search/sessions.db", "vault/search.db"] {
+        let (home, b, _) = with_bystander();
+        home.mkdir("vault");
+        let database = home.create_database(path, SCHEMA);
+        index(&database, &b);
+        let only_b = home.snapshot();
+        let a = home.chat("a");
+        let child = home.subagent("child", &a);
+        index(&database, &a);
+        index(&database, &child);
+
+        let reply = home.call(json!({"sessions": ["a"], "extraRoots": [home.path("vault")]}));
+
+        assert!(reply.assert_ok().paths("edited").contains(&path.into()));
+        only_b.assert_restored();
+        home.assert_nowhere(&a.secret);
+        home.assert_nowhere(&child.secret);
+        assert_eq!(database.query(&format!("SELECT session_id FROM persisted_docs('{}')", b.secret)), ["b"]);
+    }
+}
+
+#[test]
+fn another_programs_database_is_not_touched() {
+    let (home, ..) = with_bystander();
+    let a = home.chat("a");
+    index(&home.create_database("root/plugin/data.db", &SCHEMA.replace("0x44534851", "7")), &a);
+    let before = home.snapshot();
+    home.delete("a").assert_ok();
+    before.assert_changes(&a.files(), &[WORKSPACE]);
+}
+
+#[test]
+fn another_version_is_refused() {
+    let home = Dsh::new();
+    let database = home
+        .create_database("root/search/sessions.db", &SCHEMA.replace("user_version = 8", "user_version = 77"));
+    index(&database, &home.chat("a"));
+    assert!(home.assert_refuses(json!({"sessions": ["a"]}), "unsupported-version").message().contains("77"));
+}
+
+#[test]
+fn rows_whose_log_is_gone_go_by_id_or_in_a_sweep() {
+    for request in [json!({"sessions": ["a"]}), json!({"op": "sweep"})] {
+        let (home, b, _) = with_bystander();
+        let database = home.create_database("root/search/sessions.db", SCHEMA);
+        index(&database, &b);
+        let only_b = home.snapshot();
+        index(&database, &Session::named("a"));
+        assert_eq!(home.find(&secret("a")).field("matches", "session"), ["a"]);
+        home.call(request).assert_ok();
+        only_b.assert_restored();
+        home.assert_nowhere(&secret("a"));
+    }
+}

@@ -1,0 +1,113 @@
+//! The memory index, in its three layouts.
+
+use super::*;
+
+/// The file generations have no triggers: the search table is the remover's job.
+fn create_index(home: &OpenClaw, path: &str, [sources, chunks, cache]: [&str; 3]) -> impl Fn(&str, &str) {
+    let schema = format!(
+        "CREATE TABLE {sources} (path TEXT PRIMARY KEY, source, hash);
+         CREATE TABLE {chunks} (id TEXT PRIMARY KEY, path, source, hash, model, text);
+         CREATE TABLE {cache} (provider, model, provider_key, hash, embedding);
+         CREATE VIRTUAL TABLE {chunks}_fts USING fts5(text, id UNINDEXED, path UNINDEXED, source UNINDEXED)"
+    );
+    let database = home.create_database(path, &schema);
+    move |path, text| {
+        let chunk = json!({"id": sha256(path), "path": path, "source": "sessions", "text": text});
+        database.insert(json!([
+            [sources, {"path": path, "source": "sessions"}],
+            [chunks, merged(chunk.clone(), json!({"hash": sha256(path)}))],
+            [format!("{chunks}_fts"), chunk],
+            [cache, {"hash": sha256(path)}],
+        ]));
+    }
+}
+
+#[track_caller]
+fn assert_only_its_chunks_go(home: &OpenClaw, prefix: &str, index: impl Fn(&str, &str)) {
+    let add = |name: &str, id: &str| {
+        let chat = Chat::named(name).with_id(id);
+        home.add(&chat, json!({}));
+        // The last two were indexed, and their files are gone.
+        for suffix in [".jsonl".into(), format!(".jsonl.reset.{STAMP}"), ".trajectory.jsonl".into()] {
+            index(&format!("{prefix}{id}{suffix}"), &chat.secret);
+        }
+        chat
+    };
+    add("b", "a_12");
+    add("c", "ax1");
+    let bystanders = home.snapshot();
+    let a = add("a", "a_1");
+    home.delete(&a.key).assert_ok();
+    bystanders.assert_restored();
+    home.assert_nowhere(&a.secret);
+}
+
+#[test]
+fn in_2026_4() {
+    let home = OpenClaw::new();
+    let index = create_index(&home, "root/memory/main.sqlite", ["files", "chunks", "embedding_cache"]);
+    assert_only_its_chunks_go(&home, "sessions/", index);
+}
+
+#[test]
+fn in_2026_7_beside_the_credentials() {
+    let home = OpenClaw::with_state_db();
+    let index = create_index(
+        &home,
+        AGENT_DB,
+        ["memory_index_sources", "memory_index_chunks", "memory_embedding_cache"],
+    );
+    home.agent_db().execute(
+        "PRAGMA user_version = 1;
+         CREATE TABLE auth_profile_store (store_key, store_json);
+         INSERT INTO auth_profile_store VALUES ('primary', 'a credential')",
+    );
+    assert_only_its_chunks_go(&home, "sessions/main/", index);
+}
+
+#[test]
+fn in_2026_9_an_embedding_goes_only_when_no_chunk_uses_it() {
+    let (home, b, only_b) = sqlite_with_bystander();
+    let a = home.node("a");
+    home.index_memory(&a.memory_path(), &a.secret);
+    home.index_memory(&format!("{}.reset.{STAMP}", a.memory_path()), &b.secret);
+    home.delete(&a.key).assert_ok();
+    only_b.assert_restored();
+    home.assert_nowhere(&a.secret);
+}
+
+#[test]
+fn a_vector_is_erased_without_the_extension_that_stores_it() {
+    let (home, b, _) = sqlite_with_bystander();
+    let a = home.node("a");
+    home.index_memory(&a.memory_path(), &a.secret);
+    let database = home.agent_db();
+    // sqlite-vec's own tables, with one block of eight slots. `b` has slot 0 and `a` has slot 1.
+    database.execute(
+        "CREATE TABLE memory_index_chunks_vec_chunks (chunk_id INTEGER PRIMARY KEY, size, validity, rowids);
+         CREATE TABLE memory_index_chunks_vec_rowids (rowid INTEGER PRIMARY KEY, id, chunk_id, chunk_offset);
+         CREATE TABLE memory_index_chunks_vec_vector_chunks00 (rowid PRIMARY KEY, vectors);
+         PRAGMA writable_schema = ON;
+         INSERT INTO sqlite_schema VALUES ('table', 'memory_index_chunks_vec', 'memory_index_chunks_vec', 0,
+           'CREATE VIRTUAL TABLE memory_index_chunks_vec USING vec0(id TEXT PRIMARY KEY, embedding FLOAT[2])')",
+    );
+    let slots = |first: u64, second: u64| [first, second, 0, 0, 0, 0, 0, 0].map(u64::to_le_bytes).concat();
+    database.insert(json!([
+        ["memory_index_chunks_vec_chunks", {
+            "chunk_id": 1, "size": 8, "validity": blob([0b11]), "rowids": blob(slots(1, 2)),
+        }],
+        ["memory_index_chunks_vec_vector_chunks00", {"rowid": 1, "vectors": blob(slots(!1, !2))}],
+        ["memory_index_chunks_vec_rowids", {"id": sha256(b.memory_path()), "chunk_id": 1, "chunk_offset": 0}],
+        ["memory_index_chunks_vec_rowids", {"id": sha256(a.memory_path()), "chunk_id": 1, "chunk_offset": 1}],
+    ]));
+
+    home.delete(&a.key).assert_ok();
+
+    let read = |columns: &str, table: &str| {
+        database.query(&format!("SELECT {columns} FROM memory_index_chunks_vec_{table}"))
+    };
+    assert_eq!(read("validity, rowids", "chunks"), [format!("01|{}", hex::encode(slots(1, 0)))]);
+    assert_eq!(read("vectors", "vector_chunks00"), [hex::encode(slots(!1, 0))]);
+    assert_eq!(read("id", "rowids"), [sha256(b.memory_path())]);
+    home.assert_nowhere(&a.secret);
+}

@@ -1,0 +1,81 @@
+//! Stores that the config moves.
+
+use super::*;
+
+fn chat_in(home: &OpenClaw, dir: &str, name: &str) -> Chat {
+    let chat = Chat { dir: dir.into(), ..Chat::named(name) };
+    home.add(&chat, json!({}));
+    chat
+}
+
+fn move_store(home: &OpenClaw, store: &str) {
+    home.write_json("root/openclaw.json", &json!({"session": {"store": home.abs(store)}}));
+}
+
+#[test]
+fn a_store_for_each_agent_inside_the_root() {
+    let home = OpenClaw::new();
+    move_store(&home, "root/stores/{agentId}/sessions.json");
+    chat_in(&home, "root/stores/work", "agent:work:b");
+    let only_b = home.snapshot();
+    let a = chat_in(&home, "root/stores/work", "agent:work:a");
+    assert_eq!(
+        home.call(json!({"op": "list"})).field("sessions", "session"),
+        ["agent:work:a", "agent:work:b"]
+    );
+    home.delete(&a.key).assert_ok();
+    only_b.assert_restored();
+}
+
+#[test]
+fn one_store_that_all_agents_share() {
+    let home = OpenClaw::new();
+    move_store(&home, "root/store/sessions.json");
+    chat_in(&home, "root/store", "agent:main:a");
+    let before = home.snapshot();
+    home.delete(&chat_in(&home, "root/store", "agent:work:a").key).assert_ok();
+    before.assert_restored();
+}
+
+#[test]
+fn a_store_outside_needs_extra_roots() {
+    let home = OpenClaw::new();
+    move_store(&home, "vault/{agentId}/sessions.json");
+    chat_in(&home, "vault/main", "b");
+    let only_b = home.snapshot();
+    let a = chat_in(&home, "vault/main", "a");
+    let refusal = home.assert_refuses(json!({"sessions": [a.key]}), "out-of-scope");
+    assert!(refusal.message().contains("extraRoots"));
+    home.mkdir("vault-2");
+    home.assert_refuses(json!({"sessions": [a.key], "extraRoots": [home.path("vault-2")]}), "out-of-scope");
+    home.call(json!({"sessions": [a.key], "extraRoots": [home.path("vault")]})).assert_ok();
+    only_b.assert_restored();
+}
+
+#[test]
+fn the_config_may_be_json5_with_a_bom_under_its_old_name() {
+    let home = OpenClaw::new();
+    home.remove("root/openclaw.json");
+    let store = json!(home.abs("root/store/sessions.json"));
+    home.write("root/clawdbot.json", format!("\u{feff}// mine\r\n{{session: {{store: {store},}},}}\r\n"));
+    let a = chat_in(&home, "root/store", "a");
+    home.delete(&a.key).assert_ok();
+    home.assert_nowhere(&a.secret);
+}
+
+#[test]
+fn an_unreadable_config_is_never_nothing_found() {
+    let home = OpenClaw::new();
+    home.write("root/openclaw.json", "{\"session\": {\"store\": \"");
+    let a = chat_in(&home, "root/store", "a");
+    home.assert_refuses(json!({"sessions": [a.key]}), "unreadable-store");
+}
+
+#[test]
+fn the_store_from_before_there_were_agents() {
+    let home = OpenClaw::new();
+    chat_in(&home, "root/sessions", "b");
+    let only_b = home.snapshot();
+    home.delete(&chat_in(&home, "root/sessions", "a").key).assert_ok();
+    only_b.assert_restored();
+}

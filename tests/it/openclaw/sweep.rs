@@ -1,0 +1,183 @@
+//! `sweep`, and what counts as proof of deletion.
+
+use super::*;
+
+fn add_acp_rows(home: &OpenClaw, chat: &Chat) {
+    home.state_db().insert(json!([
+        ["acp_replay_sessions", {"session_id": chat.id, "session_key": chat.key}],
+        ["acp_replay_events", {"session_id": chat.id, "session_key": chat.key, "update_json": {"text": chat.secret}}],
+    ]));
+}
+
+#[test]
+fn clears_what_the_hosts_delete_left_in_files() {
+    let (home, b, _) = with_bystander(OpenClaw::with_state_db());
+    home.audit(&b);
+    add_acp_rows(&home, &b);
+    let only_b = home.snapshot();
+    let a = home.chat("a");
+    home.trajectory(&a);
+    home.audit(&a);
+    add_acp_rows(&home, &a);
+    home.host_delete(&a);
+    home.write(&Chat::named("soft-deleted").file(".deleted.jsonl"), &a.secret);
+
+    home.sweep(false);
+    only_b.assert_restored();
+    home.assert_nowhere(&a.secret);
+    let again = home.sweep(false);
+    assert_eq!([again.paths("removed"), again.paths("edited")].concat(), NONE);
+}
+
+#[test]
+fn clears_what_the_hosts_delete_left_in_sqlite() {
+    let (home, _, only_b) = sqlite_with_bystander();
+    let a = home.node("a");
+    home.index_memory(&a.memory_path(), &a.secret);
+    home.host_delete_node(&a);
+    home.sweep(false);
+    only_b.assert_restored();
+    home.assert_nowhere(&a.secret);
+}
+
+#[test]
+fn clears_cache_and_search_rows_whose_transcript_is_gone() {
+    let (home, _, only_b) = sqlite_with_bystander();
+    let gone = Chat::named("gone");
+    home.index_memory(&gone.memory_path(), &gone.secret);
+    home.sweep(false);
+    only_b.assert_restored();
+    home.assert_nowhere(&gone.secret);
+
+    let (home, b, _) = with_bystander(OpenClaw::new());
+    let [live, dead] = [&b, &gone].map(|chat| home.abs(&chat.transcript()));
+    let cache = home
+        .write_json(&format!("{SESSIONS}/.usage-cost-cache.json"), &json!({"files": {&live: {}, dead: {}}}));
+    home.sweep(false);
+    assert_eq!(home.read_json(&cache), json!({"files": {live: {}}}));
+}
+
+#[test]
+fn a_lost_entry_is_no_proof() {
+    let (home, _, only_b) = with_bystander(OpenClaw::new());
+    let lost = home.chat("lost");
+    home.trajectory(&lost);
+    let backup = home.write(&format!("{INDEX}.bak.{THEN}"), home.read(INDEX));
+    home.drop_entry(&lost);
+    let before = home.snapshot();
+
+    let reply = home.sweep(false);
+    reply.assert_kept(&lost.transcript(), &["unproven"]);
+    reply.assert_kept(&backup, &["unproven"]);
+    before.assert_unchanged();
+
+    home.sweep(true);
+    home.assert_nowhere(&lost.secret);
+    assert_eq!(only_b.changes().removed, NONE);
+}
+
+#[test]
+fn a_missing_index_is_no_proof() {
+    let home = OpenClaw::with_state_db();
+    let a = home.chat("a");
+    home.trajectory(&a);
+    add_acp_rows(&home, &a);
+    home.remove(INDEX);
+    let before = home.snapshot();
+    home.call(json!({"op": "sweep"}));
+    before.assert_unchanged();
+}
+
+#[test]
+fn the_history_of_a_live_key_stays_even_with_orphans() {
+    let home = OpenClaw::with_state_db();
+    let [by_entry, by_trajectory, by_audit] =
+        ["1", "2", "3"].map(|seed| Chat::named("b").with_id(&uuid(seed)));
+    home.chat_with("b", json!({"usageFamilySessionIds": [by_entry.id]}));
+    home.trajectory(&by_trajectory);
+    home.audit(&by_audit);
+    for old in [by_entry, by_trajectory, by_audit] {
+        home.write(&old.transcript(), old.transcript_text());
+        home.write(&old.file(&format!(".jsonl.reset.{STAMP}")), old.transcript_text());
+    }
+    let before = home.snapshot();
+    assert_eq!(home.sweep(true).paths("kept"), NONE);
+    before.assert_unchanged();
+}
+
+#[test]
+fn a_deleted_name_is_no_proof_against_an_id_that_an_entry_uses() {
+    let (home, b, _) = with_bystander(OpenClaw::new());
+    let live = home.snapshot();
+    home.write(&b.file(&format!(".jsonl.deleted.{STAMP}")), b.transcript_text());
+    home.sweep(true);
+    let changes = live.changes();
+    assert_eq!([changes.removed, changes.edited].concat(), NONE);
+}
+
+#[test]
+fn a_key_that_is_in_use_again_keeps_its_new_id_and_its_rows() {
+    let (home, b, _) = with_bystander(OpenClaw::with_state_db());
+    add_acp_rows(&home, &b);
+    home.audit(&b);
+    let live = home.snapshot();
+    let deleted = b.with_id(&uuid("deleted earlier"));
+    home.write(&deleted.file(&format!(".jsonl.deleted.{STAMP}")), deleted.transcript_text());
+    home.trajectory(&deleted);
+    home.sweep(false);
+    live.assert_restored();
+}
+
+#[test]
+fn a_live_sub_agent_of_a_deleted_parent_stays() {
+    let (home, ..) = with_bystander(OpenClaw::new());
+    home.subagent("subagent:s", &Chat::named("a"));
+    let live = home.snapshot();
+    let a = home.chat("a");
+    home.trajectory(&a);
+    home.host_delete(&a);
+    home.sweep(true);
+    live.assert_restored();
+}
+
+#[test]
+fn an_upload_goes_unless_a_live_conversation_names_it() {
+    let (home, b, _) = with_bystander(OpenClaw::new());
+    let upload = |seed: &str| {
+        let name = format!("inbound/{}.png", uuid(seed));
+        home.write(&format!("root/media/{name}"), "an image");
+        message(&format!("media://{name}"))
+    };
+    home.append(&b.transcript(), jsonl(&[upload("shared")]));
+    let only_b = home.snapshot();
+    let a = home.chat("a");
+    home.append(&a.transcript(), jsonl(&[upload("shared"), upload("own")]));
+    home.host_delete(&a);
+    home.sweep(false);
+    only_b.assert_restored();
+}
+
+#[test]
+fn a_stale_temp_copy_goes_and_a_write_in_progress_stays() {
+    let (home, ..) = with_bystander(OpenClaw::new());
+    let copy = |suffix: String| home.write(&format!("{INDEX}.{suffix}"), home.read(INDEX));
+    copy(format!("{}.tmp", uuid("fresh")));
+    let backup = copy(format!("bak.{THEN}"));
+    let stale = [copy(format!("{}.tmp", uuid("stale"))), copy(format!("4242.{}.tmp", uuid("stale")))];
+    stale.iter().chain([&backup]).for_each(|file| home.set_mtime(file, THEN - 400 * DAY));
+    let before = home.snapshot();
+    home.sweep(false);
+    before.assert_changes(&stale, &[]);
+}
+
+#[test]
+fn orphans_spares_what_is_no_transcript_and_what_is_being_written() {
+    let (home, ..) = with_bystander(OpenClaw::new());
+    home.write(&format!("{SESSIONS}/notes.txt"), "the user's");
+    home.write(&format!("{SESSIONS}/skills-prompts/sha256/ab/abcd.txt"), "a prompt");
+    let starting = Chat::named("starting");
+    home.lock(&home.write(&starting.transcript(), starting.transcript_text()), std::process::id());
+    let before = home.snapshot();
+    home.call(json!({"op": "sweep", "orphans": true}));
+    before.assert_unchanged();
+}
