@@ -1,4 +1,4 @@
-// Writes what is derived from the Rust side: types/wire.d.ts from the schema, and each npm version from Cargo.toml.
+// Writes what is derived from the Rust side: types/wire.d.ts from the schema, and npm's version from Cargo.toml.
 //
 //   node bindings/node/scripts/generate.js [--check]
 'use strict';
@@ -10,7 +10,7 @@ const { parseArgs } = require('node:util');
 
 const REPOSITORY = path.join(__dirname, '..', '..', '..');
 const COMMAND = 'npm run generate';
-const MANIFESTS = ['.', 'bindings/dsh'].flatMap((folder) => [`${folder}/package.json`, `${folder}/package-lock.json`]);
+const MANIFESTS = ['package.json', 'package-lock.json'];
 
 /** @param {string} file */
 function read(file) {
@@ -42,11 +42,9 @@ function crateVersion() {
  * @param {string} version
  */
 function withVersion(file, version) {
-  const text = read(file);
-  const manifest = JSON.parse(text);
-  const records = [manifest, manifest.packages?.['']].filter(Boolean);
-  if (records.every((record) => record.version === version)) return text;
-  for (const record of records) record.version = version;
+  const manifest = JSON.parse(read(file));
+  manifest.version = version;
+  if (manifest.packages) manifest.packages[''].version = version;
   return `${JSON.stringify(manifest, null, 2)}\n`;
 }
 
@@ -54,9 +52,7 @@ async function main() {
   const { values } = parseArgs({ options: { check: { type: 'boolean' } } });
   const version = crateVersion();
   const wanted = new Map([['bindings/node/types/wire.d.ts', await wireTypes()]]);
-  for (const file of MANIFESTS.filter((name) => fs.existsSync(path.join(REPOSITORY, name)))) {
-    wanted.set(file, withVersion(file, version));
-  }
+  for (const file of MANIFESTS) wanted.set(file, withVersion(file, version));
 
   for (const [file, text] of wanted) {
     if (!values.check) {
