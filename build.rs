@@ -1,8 +1,13 @@
-//! Generates the C header into `OUT_DIR`, where a test compares it with the committed one.
+//! Compiles the one C file, and generates the C header into `OUT_DIR` for a test to compare with ours.
 
 use std::path::Path;
 
 fn main() {
+    if std::env::var_os("CARGO_CFG_UNIX").is_some() {
+        println!("cargo::rerun-if-changed=src/sys/ofd_fcntl.c");
+        cc::Build::new().file("src/sys/ofd_fcntl.c").compile("ofd_fcntl");
+    }
+
     println!("cargo::rerun-if-changed=src/ffi.rs");
     let out_dir = std::env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
     cbindgen::Builder::new()

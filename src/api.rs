@@ -1,54 +1,219 @@
+//! The operations: each checks its request, asks the host, and hands any change to the engine.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+
+use crate::engine::{self, Report};
+use crate::hosts::{self, Host};
+use crate::limits::{MAX_BATCH, MAX_TEXT_BYTES};
+use crate::path::{Place, Site};
+use crate::plan::{Context, Plan};
 use crate::wire::*;
-
-fn not_built() -> Status {
-    Refusal::new(Reason::Internal, "This operation is not built yet.").into()
-}
-
-pub fn delete(_: &DeleteRequest) -> DeleteReply {
-    DeleteReply { status: not_built(), ..Default::default() }
-}
-
-pub fn list(_: &ListRequest) -> ListReply {
-    ListReply { status: not_built(), ..Default::default() }
-}
-
-pub fn sweep(_: &SweepRequest) -> SweepReply {
-    SweepReply { status: not_built(), ..Default::default() }
-}
-
-pub fn find(_: &FindRequest) -> FindReply {
-    FindReply { status: not_built(), ..Default::default() }
-}
-
-pub fn info(_: &InfoRequest) -> InfoReply {
-    InfoReply { version: env!("CARGO_PKG_VERSION").into(), ..Default::default() }
-}
+use crate::{search, sys};
 
 /// Runs a JSON request and returns the JSON reply.
 pub fn call(request: impl AsRef<[u8]>) -> String {
-    match parse(request.as_ref()) {
-        Request::Delete(request) => {
-            answer(request, delete, |status| DeleteReply { status, ..Default::default() })
-        }
-        Request::List(request) => answer(request, list, |status| ListReply { status, ..Default::default() }),
-        Request::Sweep(request) => {
-            answer(request, sweep, |status| SweepReply { status, ..Default::default() })
-        }
-        Request::Find(request) => answer(request, find, |status| FindReply { status, ..Default::default() }),
-        Request::Info(request) => answer(request, info, |status| InfoReply { status, ..Default::default() }),
+    fn answer<Q, R: Reply>(request: Result<Q, Refusal>, run: fn(&Q) -> R) -> String {
+        let reply = request.map_or_else(R::refused, |request| run(&request));
+        serde_json::to_string(&reply).expect("replies hold only strings, numbers and lists")
     }
+    let request = request.as_ref();
+    catch_unwind(|| match parse(request) {
+        Request::Delete(request) => answer(request, delete),
+        Request::List(request) => answer(request, list),
+        Request::Sweep(request) => answer(request, sweep),
+        Request::Find(request) => answer(request, find),
+        Request::Info(request) => answer(request, info),
+    })
+    .unwrap_or_else(|_| answer(Err(bug()), delete))
 }
 
 /// [`call`], for a process that may have a host's database open through its own copy of SQLite.
+///
+/// It changes how the SQLite linked into this crate takes locks, for good. A Rust program that links the same
+/// SQLite needs [`call`] instead.
 pub fn call_beside_other_sqlite(request: impl AsRef<[u8]>) -> String {
+    sys::sqlite::isolate_locks();
     call(request)
 }
 
-fn answer<Q, R: serde::Serialize>(
-    request: Result<Q, Refusal>,
-    run: fn(&Q) -> R,
-    refuse: fn(Status) -> R,
-) -> String {
-    let reply = request.map_or_else(|refusal| refuse(refusal.into()), |request| run(&request));
-    serde_json::to_string(&reply).expect("replies hold only strings, numbers and lists")
+/// Deletes conversations by name.
+pub fn delete(request: &DeleteRequest) -> DeleteReply {
+    let report = guarded(|| {
+        require(request.sessions.len() <= MAX_BATCH, format!("`sessions` has more than {MAX_BATCH} items"))?;
+        let fits = request.sessions.iter().all(|session| session.len() <= MAX_TEXT_BYTES);
+        require(fits, format!("one of `sessions` is longer than {MAX_TEXT_BYTES} bytes"))?;
+        require(request.dry_run || !request.assume_idle, "`assumeIdle` is only for a dry run")?;
+        let (host, site) = locate(&request.location)?;
+        if request.sessions.is_empty() {
+            return Ok(Report::default());
+        }
+        change(&site, request.dry_run, &|context| host.plan_delete(&site, request, context))
+    });
+    let (status, Report { results, warnings, calls }) = match report {
+        Ok(report) => (worst(&report.results), report),
+        Err(refusal) => {
+            let status = Status::from(refusal);
+            let sessions = request.sessions.iter().filter(|_| status.reason != Some(Reason::InvalidRequest));
+            let refused = |session: &String| SessionResult {
+                session: session.clone(),
+                status: status.clone(),
+                ..SessionResult::default()
+            };
+            (status.clone(), Report { results: sessions.map(refused).collect(), ..Report::default() })
+        }
+    };
+    let bytes = results.iter().map(|result| result.changes.bytes).sum();
+    DeleteReply { status, dry_run: request.dry_run, bytes, warnings, results, calls }
+}
+
+/// Lists conversations, newest first.
+pub fn list(request: &ListRequest) -> ListReply {
+    guarded(|| {
+        let (host, site) = locate(&request.location)?;
+        let (mut sessions, unreadable) = host.list(&site)?;
+        sessions.retain(|session| {
+            let is_agents =
+                |agent: &String| session.agent.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(agent));
+            request.idle_since.is_none_or(|since| session.updated_at <= since)
+                && request.kinds.as_ref().is_none_or(|kinds| kinds.contains(&session.kind))
+                && request.agent.as_ref().is_none_or(is_agents)
+        });
+        sessions.sort_by(|a, b| (b.updated_at, &a.session).cmp(&(a.updated_at, &b.session)));
+        let unreadable = unreadable.into_iter().map(Failed::from).collect();
+        Ok(ListReply { status: Status::default(), sessions, unreadable })
+    })
+    .unwrap_or_else(Reply::refused)
+}
+
+/// Removes what is provably left from deleted conversations.
+pub fn sweep(request: &SweepRequest) -> SweepReply {
+    let reply = guarded(|| {
+        let (host, site) = locate(&request.location)?;
+        let mut report =
+            change(&site, request.dry_run, &|context| host.plan_sweep(&site, request.orphans, context))?;
+        let is_idle = |result: &SessionResult| result.status.reason == Some(Reason::Unknown);
+        report
+            .results
+            .iter_mut()
+            .filter(|result| is_idle(result))
+            .for_each(|result| result.status = Status::default());
+        let status = worst(&report.results);
+        let changes = Changes::merged(report.results.into_iter().map(|result| result.changes));
+        Ok(SweepReply { status, dry_run: false, warnings: report.warnings, changes })
+    });
+    SweepReply { dry_run: request.dry_run, ..reply.unwrap_or_else(Reply::refused) }
+}
+
+/// Searches every place where the host keeps text.
+pub fn find(request: &FindRequest) -> FindReply {
+    guarded(|| {
+        require(!request.text.is_empty(), "`text` is empty")?;
+        require(
+            request.text.len() <= MAX_TEXT_BYTES,
+            format!("`text` is longer than {MAX_TEXT_BYTES} bytes"),
+        )?;
+        let (host, site) = locate(&request.location)?;
+        Ok(search::search(&*host.haystack(&site), &request.text))
+    })
+    .unwrap_or_else(Reply::refused)
+}
+
+/// The library's version, and the hosts' homes on this machine.
+pub fn info(request: &InfoRequest) -> InfoReply {
+    let reply = guarded(|| {
+        check_paths(&request.root, &request.temp_dir, &request.extra_roots)?;
+        let only = request.host.as_deref().map(host_named).transpose()?;
+        let mut hosts = Vec::new();
+        for host in hosts::ALL.iter().filter(|host| only.is_none_or(|only| only.name() == host.name())) {
+            let mut homes = host.profile_roots();
+            match &request.root {
+                Some(root) if only.is_some() || host.recognises(&Place::granted(root)) => {
+                    homes = vec![(root.clone(), None)]
+                }
+                Some(_) => continue,
+                None => homes.splice(..0, host.default_root().map(|root| (root, None))).for_each(drop),
+            }
+            hosts.extend(homes.into_iter().filter(|(root, _)| root.is_dir()).map(|(root, profile)| {
+                FoundHome { host: host.name().into(), root: root.display().to_string(), profile }
+            }));
+        }
+        Ok(InfoReply { hosts, ..InfoReply::default() })
+    });
+    InfoReply { version: env!("CARGO_PKG_VERSION").into(), ..reply.unwrap_or_else(Reply::refused) }
+}
+
+fn change(
+    site: &Site,
+    dry_run: bool,
+    planner: &dyn Fn(&Context) -> Result<Plan, Refusal>,
+) -> Result<Report, Refusal> {
+    if dry_run { engine::preview(&site.root, planner) } else { engine::run(&site.root, planner) }
+}
+
+/// `partial` before any refusal, and otherwise the first.
+fn worst(results: &[SessionResult]) -> Status {
+    let failures = results.iter().map(|result| &result.status).filter(|status| !status.ok);
+    failures.min_by_key(|status| status.reason != Some(Reason::Partial)).cloned().unwrap_or_default()
+}
+
+fn locate(location: &Location) -> Result<(&'static dyn Host, Site), Refusal> {
+    let host = host_named(&location.host)?;
+    check_paths(&location.root, &location.temp_dir, &location.extra_roots)?;
+    let default_root = host.default_root();
+    let Some(root) = location.root.as_ref().or(default_root.as_ref()) else {
+        return Err(Refusal::new(
+            Reason::UnreadableStore,
+            "There is no home directory to look in. Pass `root`.",
+        ));
+    };
+    if !root.is_dir() {
+        let message =
+            format!("There is no folder at {}. Pass the host's state directory as `root`.", root.display());
+        return Err(Refusal::new(Reason::UnreadableStore, message));
+    }
+    let mut temp_dirs = location.temp_dir.clone().map_or_else(|| host.default_temp_dirs(), |dir| vec![dir]);
+    temp_dirs.dedup();
+    let granted = |paths: &[PathBuf]| paths.iter().map(|path| Place::granted(path)).collect();
+    let site = Site {
+        root: Place::granted(root),
+        is_default_root: Some(root) == default_root.as_ref(),
+        temp_dirs: granted(&temp_dirs),
+        extra_roots: granted(&location.extra_roots),
+    };
+    Ok((host, site))
+}
+
+fn host_named(name: &str) -> Result<&'static dyn Host, Refusal> {
+    let names = hosts::ALL.map(Host::name).join(" or ");
+    let host = hosts::ALL.into_iter().find(|host| host.name() == name);
+    host.ok_or_else(|| invalid(format!("`host` is {name:?}, and has to be {names}")))
+}
+
+fn check_paths(
+    root: &Option<PathBuf>,
+    temp_dir: &Option<PathBuf>,
+    extra_roots: &[PathBuf],
+) -> Result<(), Refusal> {
+    let is_usable = |path: &Path| path.is_absolute() && !path.as_os_str().as_encoded_bytes().contains(&0);
+    [("root", root.as_slice()), ("tempDir", temp_dir.as_slice()), ("extraRoots", extra_roots)]
+        .into_iter()
+        .try_for_each(|(field, paths)| {
+            require(paths.iter().all(|path| is_usable(path)), format!("`{field}` needs an absolute path"))
+        })
+}
+
+fn require(holds: bool, cause: impl std::fmt::Display) -> Result<(), Refusal> {
+    if holds { Ok(()) } else { Err(invalid(cause)) }
+}
+
+fn guarded<T>(work: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(bug()))
+}
+
+/// A panic's own message may quote a conversation, so it is left out.
+fn bug() -> Refusal {
+    let message =
+        "session-delete hit a bug, and the outcome is unknown. Repeat the request, and please report it.";
+    Refusal::new(Reason::Internal, message)
 }

@@ -2,10 +2,22 @@
 //!
 //! [`call`] takes and gives the JSON of the C ABI. [`delete`], [`list`], [`sweep`], [`find`] and [`info`] are the
 //! same operations, typed. None of them prints or unwinds, and all are safe from many threads at once.
+#![deny(clippy::disallowed_methods, clippy::print_stdout, clippy::print_stderr, clippy::exit)]
 
 mod api;
+#[allow(clippy::disallowed_methods)]
+mod engine;
 mod ffi;
+mod formats;
+mod hosts;
 mod limits;
+mod parallel;
+mod path;
+mod plan;
+mod search;
+#[allow(clippy::disallowed_methods, unsafe_code)]
+mod sys;
+mod view;
 mod wire;
 
 pub use api::{call, call_beside_other_sqlite, delete, find, info, list, sweep};

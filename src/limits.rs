@@ -1,3 +1,24 @@
 //! The stated limits. Past one, the refusal is quick and names it.
 
+use std::time::Duration;
+
 pub(crate) const MAX_REQUEST_BYTES: usize = 16 << 20;
+pub(crate) const MAX_BATCH: usize = 100_000;
+/// For a key, an id, and the text to find.
+pub(crate) const MAX_TEXT_BYTES: usize = 16 << 10;
+/// For an index, and any other shared file that has to be read whole.
+pub(crate) const MAX_STORE_BYTES: u64 = 2 << 30;
+/// For a config, a lock, a pointer, a checkpoint or a note.
+pub(crate) const MAX_RECORD_BYTES: u64 = 32 << 20;
+/// For folders in a tree, and for brackets in a config.
+pub(crate) const MAX_DEPTH: usize = 128;
+
+/// Compressed data that grows past this is a bomb, and is treated as unreadable.
+pub(crate) fn max_decompressed(compressed: u64) -> u64 {
+    compressed.saturating_mul(200).saturating_add(256 << 20)
+}
+
+/// As long as OpenClaw itself waits.
+pub(crate) const HOST_LOCK_WAIT: Duration = Duration::from_secs(10);
+/// For our own other threads and processes, which may be compacting a database.
+pub(crate) const TURN_WAIT: Duration = Duration::from_secs(60);

@@ -106,4 +106,6 @@ pub enum WarningCode {
     HostRunning,
     /// There are transcripts with no known owner, which could be its earlier history.
     Orphans,
+    /// There was too much to read to tell whether other conversations quote it. `find` can tell.
+    MentionsUnchecked,
 }

@@ -8,6 +8,6 @@ mod request;
 mod schema;
 
 pub use codes::*;
-pub(crate) use parse::{Request, parse};
+pub(crate) use parse::{Request, invalid, parse};
 pub use reply::*;
 pub use request::*;

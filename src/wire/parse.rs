@@ -83,6 +83,6 @@ fn typed<T: DeserializeOwned>(Members(members): Members) -> Result<T, Refusal> {
         .map_err(invalid)
 }
 
-fn invalid(cause: impl std::fmt::Display) -> Refusal {
+pub(crate) fn invalid(cause: impl std::fmt::Display) -> Refusal {
     Refusal::new(Reason::InvalidRequest, format!("The request is not valid: {cause}."))
 }

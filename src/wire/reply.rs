@@ -18,6 +18,22 @@ impl Refusal {
     }
 }
 
+/// What the replies of all operations have in common.
+pub(crate) trait Reply: Serialize {
+    fn refused(refusal: Refusal) -> Self;
+}
+
+macro_rules! replies {
+    ($($reply:ty),*) => {$(
+        impl Reply for $reply {
+            fn refused(refusal: Refusal) -> Self {
+                Self { status: refusal.into(), ..Self::default() }
+            }
+        }
+    )*};
+}
+replies!(DeleteReply, ListReply, SweepReply, FindReply, InfoReply);
+
 /// Whether it worked. `reason` and `message` are there exactly when `ok` is false.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -84,6 +100,26 @@ pub struct Changes {
     pub edited: Vec<Edited>,
     pub kept: Vec<Kept>,
     pub failed: Vec<Failed>,
+}
+
+impl Changes {
+    pub(crate) fn merged(parts: impl Iterator<Item = Self>) -> Self {
+        let mut all = Self::default();
+        for mut part in parts {
+            all.bytes += part.bytes;
+            all.removed.append(&mut part.removed);
+            all.edited.append(&mut part.edited);
+            all.kept.append(&mut part.kept);
+            all.failed.append(&mut part.failed);
+        }
+        all.edited.sort_by(|a, b| a.path.cmp(&b.path));
+        all.edited.dedup();
+        all.kept.sort();
+        all.kept.dedup();
+        all.failed.sort_by(|a, b| a.path.cmp(&b.path));
+        all.failed.dedup();
+        all
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

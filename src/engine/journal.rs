@@ -1,0 +1,89 @@
+//! The intent record: the keys and ids of jobs that order alone would not let a rerun finish.
+
+use std::io::{self, Write};
+
+use serde::{Deserialize, Serialize};
+
+use super::{remove, rewrite};
+use crate::formats::json::Container;
+use crate::formats::without_bom;
+use crate::limits::MAX_STORE_BYTES;
+use crate::path::Place;
+use crate::plan::Intent;
+use crate::sys;
+use crate::view::{self, At, Folder, Unreadable};
+
+const FOLDER: &str = ".session-delete";
+const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Record {
+    version: u64,
+    jobs: Vec<Intent>,
+}
+
+pub(super) struct Journal {
+    pub place: Place,
+    /// As they are on disk.
+    pub intents: Vec<Intent>,
+}
+
+impl Journal {
+    pub(super) fn read(root: &Place) -> view::Result<Self> {
+        let place = root.at(FOLDER).at("intent.json");
+        let Some((bytes, _)) = view::read(&place, MAX_STORE_BYTES)? else {
+            return Ok(Self { place, intents: Vec::new() });
+        };
+        if let Some(version) = Container::head(&bytes).number("version").filter(|&version| version != VERSION)
+        {
+            return Err(Unreadable::unsupported(&place, format!("it has format version {version}")));
+        }
+        let record: Record = serde_json::from_slice(without_bom(&bytes)).at(&place)?;
+        Ok(Self { place, intents: record.jobs })
+    }
+
+    /// Adds these, each in place of an earlier one of its name.
+    pub(super) fn save(&mut self, new: &[&Intent]) -> io::Result<()> {
+        let mut intents = self.without(new.iter().map(|intent| intent.session.as_str()));
+        intents.extend(new.iter().copied().cloned());
+        self.write(intents)
+    }
+
+    /// Drops these and, with the last one, the folder and whatever a killed save left in it.
+    pub(super) fn forget<'a>(&mut self, sessions: impl Iterator<Item = &'a str>) -> io::Result<()> {
+        let intents = self.without(sessions);
+        if !intents.is_empty() {
+            return self.write(intents);
+        }
+        let (folder, _) = self.place.split().expect("the record is in a folder");
+        if view::exists(&folder)? {
+            remove::file(&rewrite::temp_of(&self.place))?;
+            remove::file(&self.place)?;
+            if let Some((root, name)) = Folder::around(&folder)? {
+                let _the_next_call_tries_again = root.dir.remove_dir(name);
+            }
+        }
+        self.intents.clear();
+        Ok(())
+    }
+
+    fn without<'a>(&self, sessions: impl Iterator<Item = &'a str>) -> Vec<Intent> {
+        let sessions: std::collections::HashSet<&str> = sessions.collect();
+        self.intents.iter().filter(|intent| !sessions.contains(intent.session.as_str())).cloned().collect()
+    }
+
+    fn write(&mut self, jobs: Vec<Intent>) -> io::Result<()> {
+        if jobs == self.intents {
+            return Ok(());
+        }
+        let root = Folder::open(&Place::granted(self.place.base()))?.ok_or(io::ErrorKind::NotFound)?;
+        if root.metadata(FOLDER.as_ref())?.is_none() {
+            sys::create_folder(&root.dir, FOLDER.as_ref())?;
+        }
+        sys::sync_folder(&root.dir)?;
+        let record = Record { version: VERSION, jobs };
+        rewrite::replace(&self.place, None, |file| file.write_all(&serde_json::to_vec(&record)?))?;
+        self.intents = record.jobs;
+        Ok(())
+    }
+}

@@ -1,0 +1,125 @@
+//! Cuts parts out of a shared file. It is replaced by a synced rename, never written in place.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::time::Instant;
+
+use super::remove;
+use crate::formats::json::{self, Match, Selector};
+use crate::formats::lines;
+use crate::limits::{HOST_LOCK_WAIT, MAX_STORE_BYTES};
+use crate::path::Place;
+use crate::plan::{Action, TEMP_SUFFIX};
+use crate::sys::{self, Stamp};
+use crate::view::{self, Folder};
+
+/// A fixed name is safe under the root's lock, and a rerun replaces what a kill left.
+pub(super) fn temp_of(place: &Place) -> Place {
+    place.with_suffix(TEMP_SUFFIX)
+}
+
+/// Applies all of `actions` in one rewrite, and says whether there was anything to cut.
+/// If a writer without a lock gets in first, it starts again, so that no write of theirs is undone.
+pub(super) fn cut(place: &Place, actions: &[&Action]) -> io::Result<bool> {
+    let started = Instant::now();
+    loop {
+        let Some((source, stamp)) = view::open(place)? else { return Ok(false) };
+        let cuts = match outlined_cuts(actions, stamp) {
+            Some(cuts) => cuts,
+            None => fresh_cuts(&source, stamp, actions)?,
+        };
+        if cuts.is_empty() {
+            return Ok(false);
+        }
+        let replaced = replace(place, Some(stamp), move |temp| {
+            copy_without(&source, stamp.len, &cuts, temp)?;
+            sys::copy_access(&source, temp)
+        })?;
+        if replaced {
+            return Ok(true);
+        }
+        if started.elapsed() > HOST_LOCK_WAIT {
+            return Err(io::Error::other("the host kept rewriting it"));
+        }
+    }
+}
+
+/// The cuts, without reading, if the file is as the plan saw it.
+fn outlined_cuts(actions: &[&Action], stamp: Stamp) -> Option<Vec<Range<usize>>> {
+    let (mut names, mut seen) = (HashSet::new(), None);
+    for action in actions {
+        let Action::DropJson { selector, outline: Some(outline) } = action else { return None };
+        if outline.stamp != stamp || selector.by != Match::Name || !selector.within.is_empty() {
+            return None;
+        }
+        names.insert(&selector.value);
+        seen = Some(outline);
+    }
+    seen.map(|outline| outline.layout.cuts(|at| names.contains(&outline.names[at])))
+}
+
+fn fresh_cuts(source: &File, stamp: Stamp, actions: &[&Action]) -> io::Result<Vec<Range<usize>>> {
+    let bytes = view::read_whole(source, stamp, MAX_STORE_BYTES)?;
+    let (mut selectors, mut line_edits) = (Vec::<&Selector>::new(), Vec::new());
+    for action in actions {
+        match action {
+            Action::DropJson { selector, .. } => selectors.push(selector),
+            Action::EditLines(edit) => line_edits.push(edit),
+            _ => unreachable!("only edits of a file's text are grouped here"),
+        }
+    }
+    match selectors[..] {
+        [] => Ok(lines::cuts(&bytes, &line_edits)),
+        _ => json::cuts(&bytes, &selectors).map_err(io::Error::other),
+    }
+}
+
+fn copy_without(mut source: &File, len: u64, cuts: &[Range<usize>], temp: &mut File) -> io::Result<()> {
+    let mut start = 0;
+    for cut in cuts.iter().map(|cut| cut.start as u64..cut.end as u64).chain(std::iter::once(len..len)) {
+        source.seek(SeekFrom::Start(start))?;
+        if io::copy(&mut source.take(cut.start - start), temp)? != cut.start - start {
+            return Err(io::Error::other("it was cut short while we read it"));
+        }
+        start = cut.end;
+    }
+    Ok(())
+}
+
+/// Puts what `fill` writes in the place of `place`. False, with nothing changed, if that is no longer `expected`.
+pub(super) fn replace(
+    place: &Place,
+    expected: Option<Stamp>,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<bool> {
+    let (folder, name) = Folder::around(place)?.ok_or(io::ErrorKind::NotFound)?;
+    let temp = temp_of(place);
+    let (_, temp_name) = temp.split().expect("it is beside a file");
+    let attempt = || {
+        let mut file = match sys::create_private(&folder.dir, temp_name) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                remove::file(&temp).and_then(|()| sys::create_private(&folder.dir, temp_name))
+            }
+            created => created,
+        }?;
+        fill(&mut file)?;
+        file.sync_all()?;
+        drop(file);
+        // The last look comes right before the rename, also when that has to be tried again.
+        sys::insist(&folder.dir, name, || {
+            if expected.is_some() && folder.metadata(name)?.as_ref().map(Stamp::of) != expected {
+                return Ok(false);
+            }
+            folder.dir.rename(temp_name, &folder.dir, name).map(|()| true)
+        })
+    };
+    let replaced = attempt();
+    match replaced {
+        Ok(true) => sys::sync_folder(&folder.dir)?,
+        Ok(false) => remove::file(&temp)?,
+        Err(_) => drop(remove::file(&temp)),
+    }
+    replaced
+}

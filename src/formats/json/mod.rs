@@ -1,0 +1,255 @@
+//! Reads JSON by position, so that a member can be cut out and every other byte stays.
+//!
+//! serde_json checks each value. We only step between them, because its typed readers reject what JavaScript
+//! writes and reads back: lone surrogates, doubled names and any depth of nesting.
+
+mod splice;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use serde::de::{Deserializer, IgnoredAny, Visitor};
+
+pub(crate) use splice::{Layout, Match, Selector, cuts};
+
+use super::without_bom;
+
+#[derive(Debug, thiserror::Error)]
+#[error("it is not valid JSON at byte {0}: it is empty, cut short or damaged")]
+pub(crate) struct Malformed(usize);
+
+/// An object or an array.
+#[derive(Debug, Default)]
+pub(crate) struct Container<'a> {
+    bytes: &'a [u8],
+    children: Vec<Child<'a>>,
+    /// Between the brackets.
+    inside: Range<usize>,
+}
+
+#[derive(Debug)]
+struct Child<'a> {
+    /// Empty in an array.
+    name: Cow<'a, str>,
+    start: usize,
+    value: Range<usize>,
+}
+
+/// One value in a document.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Value<'a> {
+    bytes: &'a [u8],
+    start: usize,
+}
+
+impl<'a> Value<'a> {
+    pub(crate) fn container(self) -> Result<Container<'a>, Malformed> {
+        let mut container = Container::default();
+        container.fill(self, |_, value| value.end()).map(|()| container)
+    }
+
+    pub(crate) fn is_object(self) -> bool {
+        self.bytes.get(self.start) == Some(&b'{')
+    }
+
+    pub(crate) fn is_array(self) -> bool {
+        self.bytes.get(self.start) == Some(&b'[')
+    }
+
+    /// The string, with U+FFFD for whatever is not Unicode.
+    pub(crate) fn text(self) -> Option<Cow<'a, str>> {
+        struct Lossy;
+        impl<'de> Visitor<'de> for Lossy {
+            type Value = Cow<'de, str>;
+
+            fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+                out.write_str("a string")
+            }
+
+            fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Self::Value, E> {
+                Ok(String::from_utf8_lossy(bytes))
+            }
+
+            fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
+                Ok(String::from_utf8_lossy(bytes).into_owned().into())
+            }
+        }
+        let rest = self.rest();
+        rest.starts_with(b"\"")
+            .then(|| serde_json::Deserializer::from_slice(rest).deserialize_bytes(Lossy).ok())?
+    }
+
+    pub(crate) fn number(self) -> Option<u64> {
+        let number: f64 = serde_json::Deserializer::from_slice(self.rest()).into_iter().next()?.ok()?;
+        (number >= 0.0).then_some(number as u64)
+    }
+
+    /// Checks the value and gives the position after it.
+    pub(crate) fn end(self) -> Result<usize, Malformed> {
+        let mut values = serde_json::Deserializer::from_slice(self.rest()).into_iter::<IgnoredAny>();
+        match values.next() {
+            Some(Ok(_)) => Ok(self.start + values.byte_offset()),
+            _ => Err(Malformed(self.start)),
+        }
+    }
+
+    fn rest(self) -> &'a [u8] {
+        &self.bytes[self.start..]
+    }
+
+    fn after_space(bytes: &'a [u8], at: usize) -> Self {
+        let space =
+            bytes[at..].iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n')).count();
+        Self { bytes, start: at + space }
+    }
+
+    fn first(bytes: &'a [u8]) -> Self {
+        Self::after_space(bytes, bytes.len() - without_bom(bytes).len())
+    }
+
+    /// What follows `mark`, if that comes next.
+    fn past(self, mark: u8) -> Result<Self, Malformed> {
+        match self.rest().first() {
+            Some(&next) if next == mark => Ok(Self::after_space(self.bytes, self.start + 1)),
+            _ => Err(Malformed(self.start)),
+        }
+    }
+}
+
+impl<'a> Container<'a> {
+    /// A whole file.
+    pub(crate) fn document(bytes: &'a [u8]) -> Result<Self, Malformed> {
+        Self::document_with(bytes, |_, value| value.end())
+    }
+
+    /// A whole file, in one pass: `read` gets each member's name and value, and gives the value's end.
+    pub(crate) fn document_with(
+        bytes: &'a [u8],
+        read: impl FnMut(&str, Value<'a>) -> Result<usize, Malformed>,
+    ) -> Result<Self, Malformed> {
+        let mut container = Self::default();
+        container.fill(Value::first(bytes), read)?;
+        match Value::after_space(bytes, container.end()).start {
+            end if end == bytes.len() => Ok(container),
+            surplus => Err(Malformed(surplus)),
+        }
+    }
+
+    /// As many members as can be read from the start of `bytes`.
+    pub(crate) fn head(bytes: &'a [u8]) -> Self {
+        let mut container = Self::default();
+        let _cut_short = container.fill(Value::first(bytes), |_, value| value.end());
+        container
+    }
+
+    fn fill(
+        &mut self,
+        from: Value<'a>,
+        mut read: impl FnMut(&str, Value<'a>) -> Result<usize, Malformed>,
+    ) -> Result<(), Malformed> {
+        let (open, close) = if from.is_array() { (b'[', b']') } else { (b'{', b'}') };
+        self.bytes = from.bytes;
+        let mut next = from.past(open)?;
+        while next.past(close).is_err() {
+            if !self.children.is_empty() {
+                next = next.past(b',')?;
+            }
+            let (start, mut name) = (next.start, Cow::default());
+            if open == b'{' {
+                name = next.text().ok_or(Malformed(start))?;
+                next = Value::after_space(self.bytes, next.end()?).past(b':')?;
+            }
+            let end = read(&name, next)?;
+            self.children.push(Child { name, start, value: next.start..end });
+            next = Value::after_space(self.bytes, end);
+        }
+        self.inside = from.start + 1..next.start;
+        Ok(())
+    }
+
+    pub(crate) fn end(&self) -> usize {
+        self.inside.end + 1
+    }
+
+    pub(crate) fn is_array(&self) -> bool {
+        self.bytes.get(self.inside.end) == Some(&b']')
+    }
+
+    /// Each member's name and value. An array's items have empty names.
+    pub(crate) fn members(&self) -> impl DoubleEndedIterator<Item = (&str, Value<'a>)> {
+        self.children
+            .iter()
+            .map(|child| (&*child.name, Value { bytes: self.bytes, start: child.value.start }))
+    }
+
+    /// The members that are objects or arrays themselves.
+    pub(crate) fn containers(&self) -> impl Iterator<Item = (&str, Container<'a>)> {
+        self.members().filter_map(|(name, value)| Some((name, value.container().ok()?)))
+    }
+
+    /// The members that are strings.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = String> {
+        self.members().filter_map(|(_, value)| Some(value.text()?.into_owned()))
+    }
+
+    /// The last member of that name, as in JavaScript.
+    pub(crate) fn get(&self, name: &str) -> Option<Value<'a>> {
+        self.members().rev().find(|(found, _)| *found == name).map(|(_, value)| value)
+    }
+
+    /// A string member that is not empty.
+    pub(crate) fn text(&self, name: &str) -> Option<String> {
+        self.get(name)?.text().filter(|text| !text.is_empty()).map(Cow::into_owned)
+    }
+
+    pub(crate) fn number(&self, name: &str) -> Option<u64> {
+        self.get(name)?.number()
+    }
+
+    pub(crate) fn is_true(&self, name: &str) -> bool {
+        self.get(name).is_some_and(|value| value.rest().starts_with(b"true"))
+    }
+
+    /// The container of that name, or an empty one.
+    pub(crate) fn nested(&self, name: &str) -> Container<'a> {
+        self.get(name).and_then(|value| value.container().ok()).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn accepts_what_javascript_does() {
+        let document =
+            Container::document(b"\xEF\xBB\xBF {\"a\":1e999,\r\n\"b\":\"x\\ud83d\",\"\\u0061\":7}\n")
+                .unwrap();
+        assert_eq!(document.number("a"), Some(7));
+        assert!(document.text("b").unwrap().starts_with("x\u{fffd}"));
+    }
+
+    #[test]
+    fn rejects_what_javascript_does() {
+        for bad in [
+            "",
+            "{",
+            "{,}",
+            r#"{"a":1,}"#,
+            r#"{"a" 1}"#,
+            r#"{"a":1 "b":2}"#,
+            "{}x",
+            "[1,]",
+            "{1:2}",
+            "[}",
+            "7",
+        ] {
+            assert!(Container::document(bad.as_bytes()).is_err(), "{bad}");
+        }
+    }
+
+    #[test]
+    fn reads_the_head_of_a_line_that_is_cut_short() {
+        assert_eq!(Container::head(br#"{"id":"a","data":{"text":"lo"#).text("id").as_deref(), Some("a"));
+    }
+}

@@ -1,0 +1,163 @@
+//! Finds the byte ranges whose removal drops members from a JSON document.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use super::{Child, Container, Malformed, Value};
+
+/// Names members to drop. It is applied to freshly read bytes, so it cannot go stale.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Selector {
+    /// The names that lead to their container. `*` is every member.
+    pub within: &'static [&'static str],
+    pub by: Match,
+    pub value: String,
+    /// Spare a member that no longer holds this text: its name has been reused.
+    pub holding: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Match {
+    /// The member's name is the value.
+    Name,
+    /// The item is the value.
+    Item,
+    /// The member is an object, and this field of it is the value.
+    Field(&'static str),
+}
+
+impl Selector {
+    pub(crate) fn new(within: &'static [&'static str], by: Match, value: &str) -> Self {
+        Self { within, by, value: value.into(), holding: None }
+    }
+}
+
+/// Where a container's children lie.
+#[derive(Debug)]
+pub(crate) struct Layout {
+    inside: Range<usize>,
+    children: Vec<Range<usize>>,
+}
+
+impl Layout {
+    /// Each dropped child goes with the comma after it or, at the end, the comma before it.
+    pub(crate) fn cuts(&self, is_dropped: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
+        let children = &self.children;
+        let Some(last) = children.last() else { return Vec::new() };
+        let Some(last_kept) = (0..children.len()).rfind(|&at| !is_dropped(at)) else {
+            return vec![self.inside.clone()];
+        };
+        let inner =
+            (0..last_kept).filter(|&at| is_dropped(at)).map(|at| children[at].start..children[at + 1].start);
+        inner.chain(Some(children[last_kept].end..last.end).filter(|tail| !tail.is_empty())).collect()
+    }
+}
+
+impl<'a> Container<'a> {
+    pub(crate) fn layout(&self) -> Layout {
+        let children = self.children.iter().map(|child| child.start..child.value.end).collect();
+        Layout { inside: self.inside.clone(), children }
+    }
+
+    /// Every value that a selector with this `within` and `by` could match.
+    pub(crate) fn values(&self, within: &[&str], by: Match) -> Vec<String> {
+        let mut values = Vec::new();
+        self.visit(within, &mut |container| {
+            values.extend(
+                container
+                    .children
+                    .iter()
+                    .filter_map(|child| container.value_of(child, by))
+                    .map(Cow::into_owned),
+            );
+        });
+        values
+    }
+
+    fn visit(&self, path: &[&str], each: &mut impl FnMut(&Container<'a>)) {
+        let Some((&step, rest)) = path.split_first() else { return each(self) };
+        let steps = self.members().filter(|&(name, _)| step == "*" || step == name);
+        steps.filter_map(|(_, value)| value.container().ok()).for_each(|inner| inner.visit(rest, each));
+    }
+
+    fn value_of(&self, child: &Child<'a>, by: Match) -> Option<Cow<'a, str>> {
+        let value = Value { bytes: self.bytes, start: child.value.start };
+        match by {
+            Match::Name => Some(child.name.clone()),
+            Match::Item => value.text(),
+            Match::Field(field) => value.container().ok()?.get(field)?.text(),
+        }
+    }
+
+    fn is_wanted(&self, child: &Child<'a>, wanted: &Wanted) -> bool {
+        let holds =
+            |text: &String| memchr::memmem::find(&self.bytes[child.value.clone()], text.as_bytes()).is_some();
+        let mut selectors =
+            wanted.iter().filter_map(|(&by, values)| values.get(&*self.value_of(child, by)?)).flatten();
+        selectors.any(|selector| selector.holding.as_ref().is_none_or(holds))
+    }
+}
+
+type Wanted<'s> = BTreeMap<Match, HashMap<&'s str, Vec<&'s Selector>>>;
+
+/// The ranges to leave out of `bytes`, in order and without overlap.
+pub(crate) fn cuts(bytes: &[u8], selectors: &[&Selector]) -> Result<Vec<Range<usize>>, Malformed> {
+    let mut by_path = BTreeMap::<&[&str], Wanted>::new();
+    for &selector in selectors {
+        let wanted = by_path.entry(selector.within).or_default();
+        wanted.entry(selector.by).or_default().entry(&selector.value).or_default().push(selector);
+    }
+    let document = Container::document(bytes)?;
+    let mut cuts = Vec::new();
+    for (path, wanted) in &by_path {
+        document.visit(path, &mut |container| {
+            cuts.extend(container.layout().cuts(|at| container.is_wanted(&container.children[at], wanted)));
+        });
+    }
+    cuts.sort_by_key(|cut| (cut.start, std::cmp::Reverse(cut.end)));
+    cuts.dedup_by(|inner, outer| inner.start < outer.end);
+    Ok(cuts)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn without(document: &str, selectors: &[Selector]) -> String {
+        let mut text = document.to_owned();
+        for cut in cuts(document.as_bytes(), &selectors.iter().collect::<Vec<_>>()).unwrap().into_iter().rev()
+        {
+            text.replace_range(cut, "");
+        }
+        text
+    }
+
+    #[test]
+    fn any_subset_of_members_leaves_the_document_that_lacks_them() {
+        let names = ["a", "b", "c", "d"];
+        let document = |names: Vec<&str>| {
+            let members = names.into_iter().map(|name| (name.to_owned(), serde_json::json!({"x": [name]})));
+            format!("{:#}\n", serde_json::Value::Object(members.collect()))
+        };
+        for mask in 0..16 {
+            let subset = |bit| (0..4).filter(move |at| mask >> at & 1 == bit).map(|at| names[at]);
+            let selectors: Vec<_> = subset(1).map(|name| Selector::new(&[], Match::Name, name)).collect();
+            assert_eq!(without(&document(names.to_vec()), &selectors), document(subset(0).collect()));
+        }
+    }
+
+    #[test]
+    fn drops_items_and_objects_at_depth() {
+        let selectors =
+            [Selector::new(&["w", "*"], Match::Item, "a"), Selector::new(&["t"], Match::Field("id"), "a")];
+        let before = r#"{"w":{"1":["a","ab"],"2":["b","a"]},"t":[{"id":"a"},{"id":"b","x":"a"}]}"#;
+        assert_eq!(without(before, &selectors), r#"{"w":{"1":["ab"],"2":["b"]},"t":[{"id":"b","x":"a"}]}"#);
+    }
+
+    #[test]
+    fn spares_a_name_that_was_reused() {
+        let selector = Selector { holding: Some("old".into()), ..Selector::new(&[], Match::Name, "k") };
+        assert_eq!(without(r#"{"k":"new","k":"old"}"#, &[selector]), r#"{"k":"new"}"#);
+    }
+}

@@ -1,0 +1,75 @@
+//! Line-based text: editing it, and reading it in flat memory.
+
+use std::io::{self, BufRead, Read};
+use std::ops::Range;
+
+/// Removes every run of whole lines that equals `text`, which has no line ending of its own at the end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct LineEdit {
+    pub text: Vec<u8>,
+    /// Leave an empty line, because others are cited by number.
+    pub keep_numbering: bool,
+}
+
+/// Each line without its ending, and without the file's BOM.
+pub(crate) fn spans(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let mut start = bytes.len() - super::without_bom(bytes).len();
+    bytes[start..].split_inclusive(|&byte| byte == b'\n').map(move |line| {
+        let text = line.strip_suffix(b"\n").unwrap_or(line);
+        let span = start..start + text.strip_suffix(b"\r").unwrap_or(text).len();
+        start += line.len();
+        span
+    })
+}
+
+/// The ranges to leave out of `bytes`, in order and without overlap.
+pub(crate) fn cuts(bytes: &[u8], edits: &[&LineEdit]) -> Vec<Range<usize>> {
+    let mut by_first_line = std::collections::HashMap::<&[u8], Vec<&LineEdit>>::new();
+    for &edit in edits {
+        if let Some(first) = spans(&edit.text).next() {
+            by_first_line.entry(&edit.text[first]).or_default().push(edit);
+        }
+    }
+    let cut_at = |start: usize, edit: &LineEdit| {
+        let ending = match bytes[start..].strip_prefix(&edit.text[..])? {
+            [] => 0,
+            [b'\n', ..] => 1,
+            [b'\r', b'\n', ..] => 2,
+            _ => return None,
+        };
+        Some(start..start + edit.text.len() + if edit.keep_numbering { 0 } else { ending })
+    };
+    let mut cuts: Vec<_> = spans(bytes)
+        .filter_map(|line| {
+            by_first_line.get(&bytes[line.clone()])?.iter().find_map(|edit| cut_at(line.start, edit))
+        })
+        .collect();
+    cuts.dedup_by(|inner, outer| inner.start < outer.end);
+    cuts
+}
+
+/// Calls `each` with the first `limit` bytes of every line.
+pub(crate) fn for_each_head(input: impl Read, limit: u64, mut each: impl FnMut(&[u8])) -> io::Result<()> {
+    let mut input = io::BufReader::with_capacity(64 << 10, input);
+    let mut head = Vec::new();
+    while input.by_ref().take(limit).read_until(b'\n', &mut head)? > 0 {
+        each(&head);
+        if !head.ends_with(b"\n") {
+            input.skip_until(b'\n')?;
+        }
+        head.clear();
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cuts_whole_lines_only() {
+        let edit = |text: &str, keep_numbering| LineEdit { text: text.into(), keep_numbering };
+        let bytes = b"ab\r\na\r\n- x\r\n  y\r\n- x\r\n  yz\r\na";
+        assert_eq!(cuts(bytes, &[&edit("a", true), &edit("- x\r\n  y", false)]), [4..5, 7..17, 28..29]);
+    }
+}

@@ -1,0 +1,113 @@
+//! Attachments, which are stored once under the hash of their content and have no owner.
+
+use std::collections::BTreeMap;
+
+use crate::formats::json::{Container, Match, Selector};
+use crate::limits::MAX_STORE_BYTES;
+use crate::path::Place;
+use crate::plan::{Action, Guard, JobId, Plan, Stage};
+use crate::view::{self, FileKind};
+use crate::wire::{Kept, What, Why};
+
+const OBJECTS: [&str; 3] = ["attachments/v1/files", "attachments/v1/file-objects", "attachments/v1/objects"];
+const VARIANTS: [&str; 2] = ["cache/attachments/request-images", "attachments/v1/request-images"];
+
+#[derive(Default)]
+pub(super) struct Attachment {
+    /// The object, its named links, and its scaled copies.
+    pub places: Vec<Place>,
+    is_uploaded: bool,
+}
+
+pub(super) struct Attachments {
+    /// By id, `sha256:<hex>`.
+    pub by_id: BTreeMap<String, Attachment>,
+    /// The records of what was uploaded to the model's provider.
+    uploads: Place,
+    /// Scaled copies whose upload record has expired, so that nothing says what they show.
+    unmapped_variants: Vec<Place>,
+}
+
+impl Attachments {
+    pub(super) fn read(root: &Place) -> view::Result<Self> {
+        let uploads = root.at("llm-deepseek/files-v3.json");
+        let mut by_id = BTreeMap::<String, Attachment>::new();
+        for (id, place) in hashed(root, &OBJECTS)? {
+            by_id.entry(id).or_default().places.push(place);
+        }
+        let mut variants = hashed(root, &VARIANTS)?;
+        let bytes = view::read(&uploads, MAX_STORE_BYTES)?.map(|(bytes, _)| bytes).unwrap_or_default();
+        // DSH rebuilds these records, so a damaged file only means that nothing is mapped.
+        for (_, record) in Container::document(&bytes).unwrap_or_default().nested("records").containers() {
+            let Some(id) = record.text("attachmentId") else { continue };
+            let (attachment, variant) = (by_id.entry(id).or_default(), record.text("variantId"));
+            attachment.is_uploaded = true;
+            attachment.places.extend(
+                variants.extract_if(.., |(id, _)| Some(&*id) == variant.as_ref()).map(|(_, place)| place),
+            );
+        }
+        Ok(Self { by_id, uploads, unmapped_variants: variants.into_iter().map(|(_, place)| place).collect() })
+    }
+
+    pub(super) fn keep(&self, plan: &mut Plan, id: &str, jobs: &[JobId], user: Option<&str>) {
+        for place in &self.by_id[id].places {
+            plan.keep(jobs, Kept { session: user.map(str::to_owned), ..Kept::at(place, Why::Shared) });
+        }
+    }
+
+    pub(super) fn remove(&self, plan: &mut Plan, id: &str, jobs: &[JobId]) {
+        let attachment = &self.by_id[id];
+        let is_in = |place: &Place, folder: &str| place.below().starts_with(folder);
+        for place in &attachment.places {
+            // The names in `files` are hard links to the object.
+            let bytes = if is_in(place, OBJECTS[0]) { 0 } else { view::size(place) };
+            plan.add_sized(
+                jobs,
+                Stage::Attachments,
+                place,
+                What::Attachment,
+                bytes,
+                Action::RemoveTree { last: Vec::new() },
+            );
+        }
+        if attachment.is_uploaded {
+            plan.guards.push(Guard::PidFile { store: self.uploads.clone() });
+            for &job in jobs {
+                plan.drop_json(
+                    job,
+                    &self.uploads,
+                    What::Cache,
+                    Selector::new(&["records"], Match::Field("attachmentId"), id),
+                );
+                // Only the log names the attachment, so it has to outlive this edit.
+                plan.jobs[job].can_unlist_early = false;
+            }
+        } else if attachment.places.iter().any(|place| is_in(place, OBJECTS[2])) {
+            self.unmapped_variants.iter().for_each(|place| plan.keep(jobs, Kept::at(place, Why::Unproven)));
+        }
+    }
+
+    /// Taking a lock that a kill left behind is what clears it.
+    pub(super) fn clear_lock(&self, plan: &mut Plan) -> view::Result<()> {
+        if view::exists(&self.uploads.with_suffix(".lock"))? {
+            plan.guards.push(Guard::PidFile { store: self.uploads.clone() });
+        }
+        Ok(())
+    }
+}
+
+/// All that lies at `<folder>/<hh>/<hash>`.
+fn hashed(root: &Place, folders: &[&'static str]) -> view::Result<Vec<(String, Place)>> {
+    let mut found = Vec::new();
+    for folder in folders.iter().map(|folder| root.at(folder)) {
+        for shard in view::list(&folder)?.into_iter().filter(|entry| entry.kind == FileKind::Folder) {
+            let shard = folder.listed(shard.name);
+            found.extend(
+                view::list(&shard)?
+                    .iter()
+                    .map(|entry| (format!("sha256:{}", entry.text()), shard.listed(&entry.name))),
+            );
+        }
+    }
+    Ok(found)
+}

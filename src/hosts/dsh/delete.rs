@@ -1,0 +1,262 @@
+//! Plans the deletion of sessions.
+
+use std::collections::{HashMap, HashSet};
+
+use super::attachments::Attachments;
+use super::home::{Home, LOCK, Session};
+use super::references::{self, References};
+use super::search_index::{self, SearchIndex};
+use super::stores::{self, Stores};
+use super::temp::TempFiles;
+use super::{Doomed, ids, log};
+use crate::hosts::batch::{self, Target};
+use crate::limits::MAX_RECORD_BYTES;
+use crate::path::Site;
+use crate::plan::{Action, Context, Intent, IntentMember, JobId, Plan, Stage};
+use crate::view;
+use crate::wire::{CallerStore, DeleteRequest, Kept, Reason, Refusal, WarningCode, What, Why};
+
+/// How much of other logs, compressed, we read only to report who quotes a conversation.
+const MENTION_SCAN_BYTES: u64 = 16 << 20;
+
+/// All that a plan is made from.
+pub(super) struct Disk {
+    pub home: Home,
+    pub stores: Stores,
+    pub indexes: Vec<SearchIndex>,
+    pub attachments: Attachments,
+    pub temp: TempFiles,
+}
+
+pub(super) fn plan(site: &Site, request: &DeleteRequest, context: &Context) -> Result<Plan, Refusal> {
+    let disk = Disk::read(site, &request.caller_edits)?;
+    let family = Family { site, disk: &disk, subagents: disk.home.subagents(), context };
+    let live: HashSet<&String> = request.live_sessions.iter().collect();
+    let targets: Vec<_> = request.sessions.iter().map(|id| family.target(id, request, &live)).collect();
+    let (mut plan, doomed) = batch::assign(request, &targets);
+    for (job, target) in plan.jobs.iter_mut().zip(&targets).filter(|(job, _)| job.refusal.is_none()) {
+        job.intent = intent(&target.members);
+        job.resumes = context.intent(&job.session).is_some();
+        job.needs_intent = target.members.len() > 1;
+        job.can_unlist_early = true;
+    }
+    disk.plan_leftovers(&mut plan, &doomed, request.unshared_attachments)?;
+    keep_copies(&mut plan, &disk.home, &doomed);
+    for id in targets
+        .iter()
+        .filter(|target| target.refusal.is_none())
+        .flat_map(|target| target.members.iter().rev())
+    {
+        disk.home
+            .sessions
+            .get(id)
+            .into_iter()
+            .for_each(|session| remove_logs(&mut plan, session, doomed[id]));
+    }
+    Ok(plan)
+}
+
+fn intent(members: &[String]) -> Intent {
+    let member = |id: &String| IntentMember { key: id.clone(), ids: vec![id.clone()] };
+    Intent { session: members[0].clone(), members: members.iter().map(member).collect() }
+}
+
+impl Disk {
+    pub(super) fn read(site: &Site, caller_edits: &[CallerStore]) -> view::Result<Self> {
+        Ok(Self {
+            home: Home::read_whole(site)?,
+            stores: Stores::read(&site.root, caller_edits)?,
+            indexes: search_index::read(site)?,
+            attachments: Attachments::read(&site.root)?,
+            temp: TempFiles::read(site),
+        })
+    }
+
+    /// Everything of the doomed sessions but their logs.
+    pub(super) fn plan_leftovers(
+        &self,
+        plan: &mut Plan,
+        doomed: &Doomed,
+        unshared_attachments: bool,
+    ) -> view::Result<()> {
+        let [going, staying] = references::split(&self.home, doomed);
+        let named = References::read(&going, self.temp.names().chain(self.attachments.by_id.keys().cloned()));
+        let temp = self.temp.claimed(&self.home, doomed, &named);
+        let attachments: Vec<&String> =
+            named.by_name.keys().filter(|name| self.attachments.by_id.contains_key(*name)).collect();
+        let to_prove = attachments.iter().filter(|_| unshared_attachments).map(|id| (*id).clone());
+        let survivors = References::read(&staying, temp.names().chain(to_prove));
+
+        self.indexes.iter().for_each(|index| index.plan(plan, doomed));
+        self.stores.plan(plan, doomed, false);
+        temp.plan(plan, &survivors);
+        for id in attachments {
+            match (survivors.user(id), named.jobs(id, doomed)) {
+                (None, jobs) if unshared_attachments => self.attachments.remove(plan, id, &jobs),
+                (user, jobs) => self.attachments.keep(plan, id, &jobs, user),
+            }
+        }
+        self.attachments.clear_lock(plan)
+    }
+}
+
+struct Family<'a> {
+    site: &'a Site,
+    disk: &'a Disk,
+    subagents: HashMap<&'a str, Vec<&'a str>>,
+    context: &'a Context,
+}
+
+impl Family<'_> {
+    fn target(&self, id: &str, request: &DeleteRequest, live: &HashSet<&String>) -> Target<String> {
+        let Disk { home, stores, indexes, .. } = self.disk;
+        let has_log = home.sessions.contains_key(id);
+        let is_known = has_log
+            || stores.mention(id)
+            || indexes.iter().any(|index| index.ids.contains(id))
+            || self.context.intent(id).is_some();
+        if id.is_empty() || (ids::looks_like_path(id) && !is_known) {
+            return Target::invalid(format!("{id:?} is not a DSH session id. Use an id that `list` gives."));
+        }
+        let members =
+            batch::tree(id.to_owned(), |id| if request.cascade { self.children(id) } else { Vec::new() });
+        let refusal = members.iter().find_map(|id| {
+            if live.contains(id) {
+                return Some(batch::active(id, "the caller has it open"));
+            }
+            let session = home.sessions.get(id)?;
+            let link = session.obstacle.clone().filter(|obstacle| obstacle.reason == Reason::OutOfScope);
+            let writer = || session.writer(self.context).filter(|_| !request.assume_idle);
+            (link.map(Refusal::from))
+                .or_else(|| writer().map(|sign| batch::active(id, sign)))
+                .or_else(|| batch::changed(request, id, || session.used_at()))
+        });
+        Target { members, refusal: refusal.or_else(|| self.moved_logs().filter(|_| is_known && !has_log)) }
+    }
+
+    fn children(&self, id: &str) -> Vec<String> {
+        let sessions = &self.disk.home.sessions;
+        let mut recorded = stores::checkpoint(&self.site.root, id, stores::catalog).unwrap_or_default();
+        if let Some((log, header)) =
+            sessions.get(id).and_then(|session| session.newest_log().zip(session.header.as_ref()))
+        {
+            recorded.extend(log::catalog(log, header));
+        }
+        recorded.extend(
+            self.context
+                .intent(id)
+                .into_iter()
+                .flat_map(|intent| &intent.members)
+                .map(|member| member.key.clone()),
+        );
+        // A sound header has the last word. The parent's records only stand in for one that is damaged or gone.
+        recorded.retain(|child| match sessions.get(child) {
+            Some(session) => session.header.is_none(),
+            None => {
+                self.disk.stores.mention(child)
+                    || self.disk.indexes.iter().any(|index| index.ids.contains(child))
+            }
+        });
+        self.subagents.get(id).into_iter().flatten().map(|&child| child.to_owned()).chain(recorded).collect()
+    }
+
+    /// A patch file can move the logs, by a script that we cannot run. Then a missing log proves nothing.
+    fn moved_logs(&self) -> Option<Refusal> {
+        let root = &self.site.root;
+        let profiles = view::list(&root.at("profiles")).unwrap_or_default();
+        let profiles = profiles.iter().map(|profile| root.at("profiles").listed(&profile.name));
+        let mut patches =
+            std::iter::once(root.clone()).chain(profiles).map(|folder| folder.at("cordis.patch.yml"));
+        let moves_logs = |text: &str| {
+            text.split("- ").any(|row| row.contains("session-persistence") && row.contains("root:"))
+        };
+        let patch = patches.find(|patch| {
+            matches!(view::read(patch, MAX_RECORD_BYTES), Ok(Some((bytes, _))) if moves_logs(&String::from_utf8_lossy(&bytes)))
+        });
+        patch.filter(|_| self.site.extra_roots.is_empty()).map(|patch| {
+            Refusal::new(
+                Reason::OutOfScope,
+                format!("{patch} moves the logs out of the home. Name their folder in `extraRoots`."),
+            )
+        })
+    }
+}
+
+pub(super) fn remove_logs(plan: &mut Plan, session: &Session, job: JobId) {
+    plan.guards.extend(session.guards());
+    plan.basis.extend(session.logs.iter().map(|log| (log.place.clone(), Some(log.stamp))));
+    for log in &session.loose_logs {
+        plan.add_sized(&[job], Stage::Listing, log, What::Transcript, view::size(log), Action::RemoveFile);
+    }
+    for folder in &session.folders {
+        // An older generation would bring the conversation back, and the lock excludes only while it exists.
+        let logs = session.logs.iter().map(|log| log.place.name().into_owned());
+        let last = logs.chain([LOCK.to_owned()]).collect();
+        plan.add_sized(
+            &[job],
+            Stage::Listing,
+            folder,
+            What::Transcript,
+            view::size(folder),
+            Action::RemoveTree { last },
+        );
+    }
+}
+
+/// Lists the surviving conversations that hold a copy: forks, a sub-agent's parent, and those that quote it.
+fn keep_copies(plan: &mut Plan, home: &Home, doomed: &Doomed) {
+    let [going, staying] = references::split(home, doomed);
+    let parent = |session: &Session| session.header.as_ref().and_then(|header| header.parent.clone());
+    let mut keep = |job: JobId, why: Why, id: &str| {
+        if let Some(place) =
+            home.sessions.get(id).and_then(Session::place).filter(|_| !doomed.contains_key(id))
+        {
+            plan.keep(&[job], Kept::at(place, why).by(id));
+        }
+    };
+    for (id, session) in &going {
+        if let Some(parent) =
+            parent(session).filter(|_| session.header.as_ref().is_some_and(|header| header.is_subagent))
+        {
+            keep(doomed[*id], Why::Parent, &parent);
+        }
+    }
+    for (id, session) in staying.iter().filter(|(_, session)| parent(session).is_some()) {
+        let is_seeded = |id: &String| {
+            home.sessions.get(id).filter(|it| it.header.as_ref().is_some_and(|header| header.is_seeded))
+        };
+        let sources = batch::tree(parent(session).unwrap_or_default(), |id| is_seeded(id).and_then(parent));
+        let is_copy = session.header.as_ref().is_some_and(|header| header.is_seeded || !header.is_subagent);
+        for &job in
+            sources.iter().take(if is_copy { usize::MAX } else { 1 }).filter_map(|source| doomed.get(source))
+        {
+            keep(job, if is_copy { Why::Fork } else { Why::Shared }, id);
+        }
+    }
+
+    let Some(since) =
+        going.iter().map(|(_, session)| session.header.as_ref().map_or(0, |header| header.created_at)).min()
+    else {
+        return;
+    };
+    let later: Vec<_> = staying
+        .into_iter()
+        .filter(|(_, session)| session.logs.iter().any(|log| log.stamp.modified_ms() >= since))
+        .collect();
+    if later.iter().flat_map(|(_, session)| &session.logs).map(|log| log.stamp.len).sum::<u64>()
+        > MENTION_SCAN_BYTES
+    {
+        let message = "Other conversations were not searched for quotes of this one. `find` does that.";
+        return plan.warn(WarningCode::MentionsUnchecked, message);
+    }
+    let quote = |id: &str| format!("\"sessionId\":{}", serde_json::Value::from(id));
+    let quoting = References::read(&later, going.iter().map(|(id, _)| quote(id)));
+    for (id, _) in going {
+        quoting
+            .by_name
+            .get(&quote(id))
+            .into_iter()
+            .flatten()
+            .for_each(|other| keep(doomed[id], Why::Fork, other));
+    }
+}

@@ -1,0 +1,64 @@
+//! Where DSH keeps text, and whose each place is.
+
+use std::collections::HashMap;
+
+use super::home::Home;
+use super::temp::TempFiles;
+use super::{ids, search_index, stores};
+use crate::path::{Place, Site};
+use crate::search::Haystack;
+use crate::view::{self, FileKind};
+
+/// Installed code and settings, not conversations.
+const NOT_TEXT: [&str; 2] = ["profiles", "node_modules"];
+
+pub(super) struct Places<'a> {
+    site: &'a Site,
+    temp: TempFiles,
+    /// A session's folders, loose logs and spill folders.
+    owners: HashMap<Place, String>,
+}
+
+impl<'a> Places<'a> {
+    pub(super) fn new(site: &'a Site) -> Self {
+        let (home, temp) = (Home::read(site), TempFiles::read(site));
+        let spills: HashMap<String, &String> =
+            home.sessions.keys().map(|id| (ids::spill_folder(id), id)).collect();
+        let mut owners: HashMap<Place, String> = (temp.spills.keys())
+            .filter_map(|folder| Some((folder.clone(), (*spills.get(&*folder.name())?).clone())))
+            .collect();
+        for (id, session) in &home.sessions {
+            owners.extend(
+                session.folders.iter().chain(&session.loose_logs).map(|place| (place.clone(), id.clone())),
+            );
+        }
+        Self { site, temp, owners }
+    }
+}
+
+impl Haystack for Places<'_> {
+    fn places(&self) -> Vec<view::Result<(Place, FileKind)>> {
+        let is_elsewhere = |place: &&Place| place.base() != self.site.root.base();
+        let databases = search_index::databases(self.site).unwrap_or_default();
+        let outside = (self.owners.keys().filter(|place| !self.temp.spills.contains_key(place)))
+            .chain(databases.iter().map(|(place, _)| place))
+            .filter(is_elsewhere)
+            .chain(self.temp.spills.keys())
+            .chain(&self.temp.subprocess_logs);
+        let enter =
+            |folder: &Place| folder.below().iter().count() > 1 || !NOT_TEXT.contains(&&*folder.name());
+        std::iter::once(&self.site.root).chain(outside).flat_map(|place| view::walk(place, enter)).collect()
+    }
+
+    fn owner_of_file(&self, place: &Place) -> Option<String> {
+        let folder = place.split()?.0;
+        if folder == stores::checkpoint_folder(&self.site.root) {
+            return stores::checkpoint_id(&place.name()).map(str::to_owned);
+        }
+        self.owners.get(place).or(self.owners.get(&folder)).cloned()
+    }
+
+    fn owner_of_row(&self, _: &Place, cell: &dyn Fn(&str) -> Option<String>) -> Option<String> {
+        cell("session_id").or_else(|| cell("id"))
+    }
+}

@@ -1,0 +1,66 @@
+//! Lists sessions.
+
+use std::collections::HashMap;
+
+use super::home::{Home, Session};
+use super::{log, stores};
+use crate::hosts::{batch, title};
+use crate::parallel;
+use crate::path::Site;
+use crate::plan::Context;
+use crate::view::Unreadable;
+use crate::wire::{Kind, SessionInfo};
+
+pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
+    let home = Home::read(site);
+    // DSH ignores a folder without a log.
+    let sessions: Vec<_> = home.sessions.iter().filter(|(_, session)| !session.logs.is_empty()).collect();
+    let mut infos = parallel::map(&sessions, |(id, session)| describe(site, id, session));
+
+    let own: HashMap<&str, _> = sessions
+        .iter()
+        .zip(&infos)
+        .map(|((id, _), info)| (id.as_str(), (info.updated_at, info.active)))
+        .collect();
+    let subagents = home.subagents();
+    for ((id, _), info) in sessions.iter().zip(&mut infos) {
+        let tree = batch::tree(id.as_str(), |id| subagents.get(id).cloned().unwrap_or_default());
+        for &(updated_at, active) in tree.iter().filter_map(|member| own.get(member)) {
+            (info.updated_at, info.active) = (info.updated_at.max(updated_at), info.active || active);
+        }
+    }
+
+    let damaged = home.sessions.values().filter_map(|session| {
+        let headerless = || {
+            Some(Unreadable::new(
+                session.newest_log().filter(|_| session.header.is_none())?,
+                "its header is damaged",
+            ))
+        };
+        session.obstacle.clone().or_else(headerless)
+    });
+    (infos, home.unreadable.iter().cloned().chain(damaged).collect())
+}
+
+fn describe(site: &Site, id: &str, session: &Session) -> SessionInfo {
+    let header = session.header.as_ref();
+    let cached = stores::checkpoint(&site.root, id, |rows| {
+        rows.nested("title")
+            .text("val")
+            .or_else(|| rows.nested("titleInput").nested("val").nested("first").text("text"))
+    });
+    SessionInfo {
+        session: id.into(),
+        title: cached.unwrap_or_else(|| session.newest_log().and_then(log::title)).as_deref().and_then(title),
+        kind: match header {
+            Some(header) if header.is_subagent => Kind::Subagent,
+            Some(header) if header.parent.is_some() => Kind::Fork,
+            _ => Kind::Chat,
+        },
+        parent: header.and_then(|header| header.parent.clone()),
+        agent: None,
+        updated_at: session.used_at(),
+        bytes: session.logs.iter().map(|log| log.stamp.len).sum(),
+        active: session.writer(&Context::default()).is_some(),
+    }
+}

@@ -1,0 +1,62 @@
+//! DeepSeek Harness: a folder of zstd logs for each session, and a few shared stores.
+
+mod attachments;
+mod delete;
+mod find;
+mod home;
+mod ids;
+mod list;
+mod log;
+mod references;
+mod search_index;
+mod stores;
+mod sweep;
+mod temp;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use super::{Host, expand, setting};
+use crate::path::{Place, Site};
+use crate::plan::{Context, JobId, Plan};
+use crate::search::Haystack;
+use crate::view::{self, Unreadable};
+use crate::wire::{DeleteRequest, Refusal, SessionInfo};
+
+/// The ids that go, each with the job that deletes it.
+type Doomed = HashMap<String, JobId>;
+
+pub(super) struct Dsh;
+
+impl Host for Dsh {
+    fn name(&self) -> &'static str {
+        "dsh"
+    }
+
+    fn default_root(&self) -> Option<PathBuf> {
+        expand(setting("DSH_HOME").as_deref().unwrap_or("~/.dsh"), std::env::home_dir())
+    }
+
+    fn recognises(&self, root: &Place) -> bool {
+        let has_projects =
+            |sessions: Vec<_>| sessions.iter().any(|entry: &view::Entry| ids::is_project(&entry.text()));
+        view::exists(&root.at("storages")).unwrap_or(false)
+            || view::list(&root.at("sessions")).is_ok_and(has_projects)
+    }
+
+    fn plan_delete(&self, site: &Site, request: &DeleteRequest, context: &Context) -> Result<Plan, Refusal> {
+        delete::plan(site, request, context)
+    }
+
+    fn plan_sweep(&self, site: &Site, orphans: bool, context: &Context) -> Result<Plan, Refusal> {
+        sweep::plan(site, orphans, context)
+    }
+
+    fn list(&self, site: &Site) -> Result<(Vec<SessionInfo>, Vec<Unreadable>), Refusal> {
+        Ok(list::list(site))
+    }
+
+    fn haystack<'a>(&self, site: &'a Site) -> Box<dyn Haystack + 'a> {
+        Box::new(find::Places::new(site))
+    }
+}

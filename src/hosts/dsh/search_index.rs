@@ -1,0 +1,80 @@
+//! The optional search database. A script in DSH's config sets its path, so it is found by its application id.
+
+use std::collections::BTreeSet;
+
+use super::Doomed;
+use crate::path::{Place, Site};
+use crate::plan::{Plan, RowEdit, Stage};
+use crate::view::{self, Database, FileKind, Unreadable};
+
+const SEARCH_INDEX: &[u8] = b"DSHQ";
+const LOG_STORE: &[u8] = b"DSHP";
+const SCHEMA: u64 = 8;
+const TABLES: [(&str, &str); 2] = [("persisted_docs", "session_id"), ("persisted_sessions", "id")];
+
+pub(super) struct SearchIndex {
+    pub place: Place,
+    pub ids: BTreeSet<String>,
+}
+
+/// DSH's databases in the top two levels of the home and of `extraRoots`, and whether each is a search index.
+pub(super) fn databases(site: &Site) -> view::Result<Vec<(Place, bool)>> {
+    let mut found = Vec::new();
+    for root in std::iter::once(&site.root).chain(&site.extra_roots) {
+        let is_top = |folder: &Place| folder.below().iter().count() == 1;
+        for (place, _) in
+            view::walk(root, is_top).into_iter().flatten().filter(|(_, kind)| *kind == FileKind::File)
+        {
+            let header = view::sqlite_header(&place)?;
+            // Until its first checkpoint, a new database has its application id only in the WAL.
+            let id = match header {
+                Some(header) if header[68..72] == [0; 4] && view::size(&place.with_suffix("-wal")) > 0 => {
+                    Database::open(&place)?.map(|database| database.pragma("application_id")).transpose()?
+                }
+                _ => {
+                    header.map(|header| header[68..72].iter().fold(0, |id, &byte| id << 8 | u64::from(byte)))
+                }
+            };
+            match &id.unwrap_or(0).to_be_bytes()[4..] {
+                SEARCH_INDEX => found.push((place, true)),
+                LOG_STORE => found.push((place, false)),
+                _ => {}
+            }
+        }
+    }
+    Ok(found)
+}
+
+pub(super) fn read(site: &Site) -> view::Result<Vec<SearchIndex>> {
+    let mut indexes = Vec::new();
+    for (place, is_search_index) in databases(site)? {
+        if !is_search_index {
+            return Err(Unreadable::unsupported(&place, "it is the SQLite log store of DSH 0.1.1"));
+        }
+        let Some(database) = Database::open(&place)? else { continue };
+        let version = database.pragma("user_version")?;
+        if version != SCHEMA {
+            return Err(Unreadable::unsupported(
+                &place,
+                format!("it has schema {version}, and we know {SCHEMA}"),
+            ));
+        }
+        let mut ids = BTreeSet::new();
+        for (table, column) in TABLES {
+            ids.extend(database.distinct(table, column)?);
+        }
+        indexes.push(SearchIndex { place, ids });
+    }
+    Ok(indexes)
+}
+
+impl SearchIndex {
+    pub(super) fn plan(&self, plan: &mut Plan, doomed: &Doomed) {
+        for (id, &job) in self.ids.iter().filter_map(|id| doomed.get_key_value(id)) {
+            for (table, column) in TABLES {
+                plan.edit_rows(&[job], Stage::Records, &self.place, RowEdit::delete(table, column, id));
+            }
+        }
+        plan.compact(plan.resumed_jobs().collect(), &self.place);
+    }
+}

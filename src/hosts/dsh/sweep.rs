@@ -1,0 +1,100 @@
+//! Plans a sweep. DSH has no delete of its own, so only our intent record proves that a session was deleted.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use super::Doomed;
+use super::delete::{self, Disk};
+use super::references::References;
+use super::stores::STORES;
+use crate::path::Site;
+use crate::plan::{Action, Context, Job, Plan, SWEEP_REST, Stage, TEMP_SUFFIX};
+use crate::view;
+use crate::wire::{Kept, Refusal, What, Why};
+
+/// A running DSH may be about to send an upload that no log names yet.
+const UPLOAD_GRACE: Duration = Duration::from_secs(3600);
+
+pub(super) fn plan(site: &Site, orphans: bool, context: &Context) -> Result<Plan, Refusal> {
+    let disk = Disk::read(site, &[])?;
+    let bold = plan_with(site, &disk, context, true)?;
+    if orphans {
+        return Ok(bold);
+    }
+    let mut plan = plan_with(site, &disk, context, false)?;
+    plan.keep_difference(SWEEP_REST, &bold);
+    Ok(plan)
+}
+
+fn plan_with(site: &Site, disk: &Disk, context: &Context, orphans: bool) -> view::Result<Plan> {
+    let has_log = |id: &String| {
+        disk.home
+            .sessions
+            .get(id)
+            .is_some_and(|session| !session.logs.is_empty() || session.obstacle.is_some())
+    };
+    let stored = disk.stores.shared.iter().flat_map(|(_, ids)| ids).chain(disk.stores.checkpoints.keys());
+    let logless: BTreeSet<&String> =
+        stored.chain(disk.indexes.iter().flat_map(|index| &index.ids)).filter(|id| !has_log(id)).collect();
+
+    let mut plan = Plan { jobs: vec![Job::for_sweep(context)], ..Plan::default() };
+    let mut doomed = Doomed::new();
+    for intent in context.unfinished_deletes() {
+        // With a log left, the user may have gone on with that chat: the intent is dropped.
+        let abandons = intent.members.iter().any(|member| has_log(&member.key));
+        if !abandons {
+            doomed.extend(intent.members.iter().map(|member| (member.key.clone(), plan.jobs.len())));
+        }
+        plan.jobs.push(Job { intent: intent.clone(), resumes: !abandons, abandons, ..Job::default() });
+    }
+    let unproven: Doomed = logless
+        .into_iter()
+        .filter(|id| !doomed.contains_key(*id))
+        .map(|id| (id.clone(), SWEEP_REST))
+        .collect();
+    if orphans {
+        doomed.extend(unproven);
+        remove_unused_attachments(&mut plan, disk);
+    } else {
+        disk.stores.plan(&mut plan, &unproven, true);
+        disk.indexes.iter().for_each(|index| index.plan(&mut plan, &unproven));
+    }
+    disk.plan_leftovers(&mut plan, &doomed, false)?;
+
+    for (id, session) in disk.home.sessions.iter().filter(|(id, _)| doomed.contains_key(*id)) {
+        if doomed[id] != SWEEP_REST && session.writer(context).is_none() {
+            delete::remove_logs(&mut plan, session, doomed[id]);
+        }
+    }
+    for temp in STORES.iter().map(|store| site.root.at(store.file).with_suffix(TEMP_SUFFIX)) {
+        if view::exists(&temp)? {
+            plan.add_sized(
+                &[SWEEP_REST],
+                Stage::Text,
+                &temp,
+                What::Temp,
+                view::size(&temp),
+                Action::RemoveFile,
+            );
+        }
+    }
+    Ok(plan)
+}
+
+fn remove_unused_attachments(plan: &mut Plan, disk: &Disk) {
+    let sessions: Vec<_> = disk.home.sessions.iter().collect();
+    let used = References::read(&sessions, disk.attachments.by_id.keys().cloned());
+    for (id, attachment) in disk.attachments.by_id.iter().filter(|(id, _)| used.user(id).is_none()) {
+        let is_settled = |place| {
+            view::stamp(place).is_ok_and(|stamp| stamp.is_none_or(|stamp| stamp.age() > UPLOAD_GRACE))
+        };
+        if attachment.places.iter().all(is_settled) {
+            disk.attachments.remove(plan, id, &[SWEEP_REST]);
+        } else {
+            attachment
+                .places
+                .iter()
+                .for_each(|place| plan.keep(&[SWEEP_REST], Kept::at(place, Why::Unproven)));
+        }
+    }
+}

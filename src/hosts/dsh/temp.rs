@@ -1,0 +1,126 @@
+//! Tool output that was too large for a log: spill folders and subprocess logs in the temp directory.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::home::Home;
+use super::references::References;
+use super::{Doomed, ids};
+use crate::path::{Place, Site};
+use crate::plan::{Action, JobId, Plan, Stage};
+use crate::view::{self, FileKind};
+use crate::wire::{Kept, What, Why};
+
+pub(super) struct TempFiles {
+    /// Each `dsh-spill-*/session-<hash>` folder, with the files in it.
+    pub spills: BTreeMap<Place, Vec<Place>>,
+    pub subprocess_logs: Vec<Place>,
+}
+
+impl TempFiles {
+    /// The temp directory is everyone's, so a folder that we cannot read is another user's.
+    pub(super) fn read(site: &Site) -> Self {
+        let inside = |folder: &Place, prefix: &str| -> Vec<(Place, FileKind)> {
+            let entries = view::list(folder).unwrap_or_default().into_iter();
+            entries
+                .filter(|entry| entry.text().starts_with(prefix))
+                .map(|entry| (folder.listed(entry.name), entry.kind))
+                .collect()
+        };
+        let places = |found: Vec<(Place, FileKind)>| found.into_iter().map(|(place, _)| place);
+        let mut files = Self { spills: BTreeMap::new(), subprocess_logs: Vec::new() };
+        for folder in site.temp_dirs.iter().flat_map(|temp| places(inside(temp, "dsh-"))) {
+            if folder.name().starts_with("dsh-subprocess-") {
+                files.subprocess_logs.extend(places(inside(&folder, "dsh-subprocess-")));
+            } else if folder.name().starts_with("dsh-spill-") {
+                let spills =
+                    inside(&folder, "session-").into_iter().filter(|(_, kind)| *kind == FileKind::Folder);
+                files
+                    .spills
+                    .extend(spills.map(|(spill, _)| (spill.clone(), places(inside(&spill, "")).collect())));
+            }
+        }
+        files
+    }
+
+    /// File names start with random hex, so a name alone identifies a file, wherever the temp directory was.
+    pub(super) fn names(&self) -> impl Iterator<Item = String> {
+        self.spills.values().flatten().chain(&self.subprocess_logs).map(|file| file.name().into_owned())
+    }
+
+    /// The files that the doomed sessions own or name, each with its jobs.
+    pub(super) fn claimed(&self, home: &Home, doomed: &Doomed, named: &References) -> Claimed<'_> {
+        let mut claimed = Claimed::default();
+        let jobs = |file: &Place| named.jobs(&file.name(), doomed);
+        if !self.spills.is_empty() {
+            let ids = home.sessions.keys().chain(doomed.keys());
+            let owners: HashMap<String, &String> = ids.map(|id| (ids::spill_folder(id), id)).collect();
+            for (folder, files) in &self.spills {
+                let owner = owners.get(&*folder.name());
+                let owners_job = owner.and_then(|id| doomed.get(*id)).copied();
+                let files: Vec<_> = files
+                    .iter()
+                    .map(|file| (file, owners_job.into_iter().chain(jobs(file)).collect::<Vec<_>>()))
+                    .collect();
+                claimed.spills.push(Spill {
+                    folder,
+                    owners_job,
+                    living_owner: owner.filter(|_| owners_job.is_none()).map(|id| (*id).clone()),
+                    files,
+                });
+            }
+        }
+        claimed.subprocess_logs = self.subprocess_logs.iter().map(|file| (file, jobs(file))).collect();
+        claimed
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Claimed<'a> {
+    spills: Vec<Spill<'a>>,
+    subprocess_logs: Vec<(&'a Place, Vec<JobId>)>,
+}
+
+struct Spill<'a> {
+    folder: &'a Place,
+    owners_job: Option<JobId>,
+    living_owner: Option<String>,
+    files: Vec<(&'a Place, Vec<JobId>)>,
+}
+
+impl Claimed<'_> {
+    pub(super) fn names(&self) -> impl Iterator<Item = String> {
+        let files = self.spills.iter().flat_map(|spill| &spill.files).chain(&self.subprocess_logs);
+        files.filter(|(_, jobs)| !jobs.is_empty()).map(|(file, _)| file.name().into_owned())
+    }
+
+    /// A file goes with the last conversation that names it.
+    pub(super) fn plan(&self, plan: &mut Plan, survivors: &References) {
+        for spill in &self.spills {
+            let user = |file: &Place| spill.living_owner.as_deref().or(survivors.user(&file.name()));
+            let goes_whole = spill.files.iter().all(|(file, jobs)| !jobs.is_empty() && user(file).is_none());
+            let mut jobs: Vec<JobId> =
+                spill.files.iter().flat_map(|(_, jobs)| jobs.clone()).chain(spill.owners_job).collect();
+            jobs.sort_unstable();
+            jobs.dedup();
+            if goes_whole {
+                settle(plan, spill.folder, &jobs, None);
+            } else {
+                spill.files.iter().for_each(|(file, jobs)| settle(plan, file, jobs, user(file)));
+            }
+        }
+        for (file, jobs) in &self.subprocess_logs {
+            settle(plan, file, jobs, survivors.user(&file.name()));
+        }
+    }
+}
+
+fn settle(plan: &mut Plan, place: &Place, jobs: &[JobId], user: Option<&str>) {
+    match user {
+        _ if jobs.is_empty() => {}
+        Some(user) => plan.keep(jobs, Kept::at(place, Why::Shared).by(user)),
+        None => {
+            let action = Action::RemoveTree { last: Vec::new() };
+            plan.add_sized(jobs, Stage::Attachments, place, What::Temp, view::size(place), action);
+        }
+    }
+}

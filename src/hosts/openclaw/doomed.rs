@@ -1,0 +1,146 @@
+//! The one place that decides whether something that bears a key, an id or a stem goes.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::home::Home;
+use super::key::Key;
+use super::ledger::{Claim, Tie};
+use super::names;
+use super::store::StoreId;
+use crate::formats::needles::Needles;
+use crate::plan::JobId;
+
+#[derive(Debug)]
+pub(super) enum Fate {
+    Stays,
+    Goes(Vec<JobId>),
+    /// It would go, but this conversation uses it too.
+    Shared(Vec<JobId>, Key),
+}
+
+impl Fate {
+    pub(super) fn jobs_if_it_goes(self) -> Option<Vec<JobId>> {
+        if let Self::Goes(jobs) = self { Some(jobs) } else { None }
+    }
+}
+
+pub(super) enum Grounds {
+    /// A delete: all that the keys own goes.
+    Keys { cascade: bool },
+    /// A sweep: only these ids and stems go, each within its agent. Its keys take only what has no id.
+    Proven(HashMap<String, Vec<(String, JobId)>>),
+}
+
+pub(super) struct Doomed<'a> {
+    pub home: &'a Home<'a>,
+    pub keys: HashMap<Key, JobId>,
+    pub grounds: Grounds,
+}
+
+impl<'a> Doomed<'a> {
+    pub(super) fn is_sweep(&self) -> bool {
+        matches!(self.grounds, Grounds::Proven(_))
+    }
+
+    pub(super) fn job_of(&self, key: &Key) -> Option<JobId> {
+        self.keys.get(key).copied()
+    }
+
+    pub(super) fn survives(&self, key: &Key) -> bool {
+        self.home.live.contains_key(key) && !self.keys.contains_key(key)
+    }
+
+    /// The fate of a stem or an id: in one store, or anywhere.
+    pub(super) fn fate(&self, store: Option<StoreId>, stem: &str) -> Fate {
+        match &self.grounds {
+            Grounds::Keys { .. } => self.fate_by_claims(&self.home.claims(store, stem)),
+            Grounds::Proven(proven) => {
+                let proofs =
+                    [stem, names::id_in(stem)].into_iter().filter_map(|name| proven.get(name)).flatten();
+                let mut here = proofs
+                    .filter(|(agent, _)| store.is_none_or(|store| self.home.stores[store].serves(agent)));
+                match here.next() {
+                    Some(&(_, job))
+                        if !self.home.claims(store, stem).iter().any(|claim| claim.is_current()) =>
+                    {
+                        Fate::Goes(vec![job])
+                    }
+                    _ => Fate::Stays,
+                }
+            }
+        }
+    }
+
+    fn fate_by_claims(&self, claims: &[&Claim]) -> Fate {
+        let ours =
+            || claims.iter().filter(|claim| claim.tie != Tie::Uses && self.keys.contains_key(&claim.key));
+        if ours().next().is_none() {
+            return Fate::Stays;
+        }
+        let jobs: BTreeSet<JobId> = ours().map(|claim| self.keys[&claim.key]).collect();
+        // Against an entry, the old records of a key that is gone count for nothing.
+        let is_certain = ours().any(|claim| matches!(claim.tie, Tie::Entry | Tie::Intent));
+        let rivals = claims.iter().filter(|claim| !self.keys.contains_key(&claim.key));
+        match rivals
+            .filter(|claim| self.survives(&claim.key) || !is_certain)
+            .min_by_key(|claim| !claim.is_current())
+        {
+            Some(rival) => Fate::Shared(jobs.into_iter().collect(), rival.key.clone()),
+            None => Fate::Goes(jobs.into_iter().collect()),
+        }
+    }
+
+    /// Each id and stem that goes, with its agent and its job.
+    pub(super) fn names(&self) -> BTreeMap<(&str, &str), JobId> {
+        let candidates: Vec<(&str, &str, JobId)> = match &self.grounds {
+            Grounds::Keys { .. } => {
+                let claims = self.home.ledger.all();
+                claims
+                    .filter_map(|claim| Some((&*claim.name, claim.key.agent(), self.job_of(&claim.key)?)))
+                    .collect()
+            }
+            Grounds::Proven(proven) => proven
+                .iter()
+                .flat_map(|(name, proofs)| proofs.iter().map(move |(agent, job)| (&**name, &**agent, *job)))
+                .collect(),
+        };
+        let goes = |name: &str, agent: &str| {
+            matches!(self.fate(self.home.store_of(Some(agent)), name), Fate::Goes(_))
+        };
+        candidates
+            .into_iter()
+            .filter(|(name, agent, _)| goes(name, agent))
+            .map(|(name, agent, job)| ((name, agent), job))
+            .collect()
+    }
+
+    /// Finds their keys and ids in a text.
+    pub(super) fn needles(&self) -> Needles<JobId> {
+        let spelled = self.keys.iter().flat_map(|(key, &job)| {
+            let spellings = self
+                .home
+                .entries(key)
+                .map(|entry| entry.selector.value.clone())
+                .filter(|text| Key::parse(text).is_some());
+            spellings.chain([key.to_string()]).map(move |text| (text, job))
+        });
+        // A short id would be found in any text.
+        let ids = self
+            .names()
+            .into_iter()
+            .filter(|((name, _), _)| name.len() >= 8)
+            .map(|((name, _), job)| (name.to_owned(), job));
+        Needles::new(spelled.chain(ids))
+    }
+
+    /// The jobs that delete something of this agent.
+    pub(super) fn jobs_in(&self, agent: &str) -> Vec<JobId> {
+        let by_key = self.keys.iter().filter(|(key, _)| key.agent() == agent).map(|(_, &job)| job);
+        let proofs = match &self.grounds {
+            Grounds::Proven(proven) => Some(proven.values().flatten()),
+            Grounds::Keys { .. } => None,
+        };
+        let by_proof = proofs.into_iter().flatten().filter(|(found, _)| found == agent).map(|&(_, job)| job);
+        by_key.chain(by_proof).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+}

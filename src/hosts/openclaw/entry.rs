@@ -1,0 +1,127 @@
+//! A conversation's entry, and the index file that holds entries in any of its three shapes.
+
+use super::key::Key;
+use crate::formats::json::{Container, Layout, Match, Selector, Value};
+use crate::path::Place;
+use crate::view::{self, At, Unreadable};
+
+/// The ids and files that a record names.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Names {
+    pub ids: Vec<String>,
+    pub files: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Entry {
+    pub key: Key,
+    /// Finds it in its index, under the spelling that it has there.
+    pub selector: Selector,
+    pub id: Option<String>,
+    pub file: Option<String>,
+    /// Its history: what it had before a reset, a restore or a compaction.
+    pub earlier: Names,
+    /// Another conversation's history, which it inherited as a fork.
+    pub borrowed: Names,
+    pub spawned_by: Option<Key>,
+    pub forked_from: Option<Key>,
+    pub title: Option<String>,
+    pub updated_at: Option<u64>,
+    pub is_running: bool,
+}
+
+impl Entry {
+    /// Fields of the wrong type are ignored, so that a junk entry can still be listed and deleted.
+    pub(super) fn new(selector: Selector, agent: &str, fields: &Container) -> Self {
+        let key = Key::stored(&selector.value, agent);
+        let first = |names: &[&str]| names.iter().find_map(|name| fields.text(name));
+        let other_key = |text: String| Key::stored(&text, agent);
+        let (mut earlier, mut borrowed) = (Names::default(), Names::default());
+        let is_own = |owner: Option<String>| owner.is_none_or(|owner| other_key(owner) == key);
+
+        earlier.ids.extend(fields.text("previousSessionId"));
+        let family = if is_own(fields.text("usageFamilyKey")) { &mut earlier } else { &mut borrowed };
+        family.ids.extend(fields.nested("usageFamilySessionIds").texts());
+        for (_, checkpoint) in fields.nested("compactionCheckpoints").containers() {
+            let names = if is_own(checkpoint.text("sessionKey")) { &mut earlier } else { &mut borrowed };
+            for state in
+                [&checkpoint, &checkpoint.nested("preCompaction"), &checkpoint.nested("postCompaction")]
+            {
+                names.ids.extend(state.text("sessionId"));
+                names.files.extend(state.text("sessionFile"));
+            }
+        }
+        let times = ["updatedAt", "lastInteractionAt", "lastActivityAt"];
+        Self {
+            id: first(&["sessionId", "id"]),
+            file: first(&["sessionFile", "file", "fileName", "path"]),
+            spawned_by: fields.text("spawnedBy").map(other_key),
+            forked_from: fields.text("parentSessionKey").map(other_key),
+            title: first(&["label", "displayName", "subject"]),
+            updated_at: times.iter().filter_map(|name| fields.number(name)).max(),
+            is_running: fields.text("status").as_deref() == Some("running"),
+            key,
+            selector,
+            earlier,
+            borrowed,
+        }
+    }
+
+    /// A selector that spares the key if the host has given it to a new conversation by then.
+    pub(super) fn selector_while_unchanged(&self) -> Selector {
+        Selector { holding: self.id.clone().filter(|id| super::names::is_id(id)), ..self.selector.clone() }
+    }
+}
+
+pub(super) struct ParsedIndex {
+    pub entries: Vec<Entry>,
+    /// The names of the top-level members, and where they lie.
+    pub names: Vec<String>,
+    pub layout: Layout,
+}
+
+/// `agent` owns the keys that have no prefix.
+pub(super) fn parse_index(place: &Place, bytes: &[u8], agent: &str) -> view::Result<ParsedIndex> {
+    let (mut entries, mut has_list, mut has_unknown_list) = (Vec::new(), false, false);
+    let document = Container::document_with(bytes, |name, value| {
+        let keyed = |fields: &Container| Entry::new(Selector::new(&[], Match::Name, name), agent, fields);
+        if name == "sessions" && value.is_array() {
+            let rows = value.container()?;
+            entries.extend(rows.containers().filter_map(|(_, row)| listed(&row, agent)));
+            has_list = true;
+            return Ok(rows.end());
+        }
+        if value.is_object() {
+            let fields = value.container()?;
+            let entry = keyed(&fields);
+            has_unknown_list |= name == "sessions" && entry.id.is_none() && entry.file.is_none();
+            entries.push(entry);
+            return Ok(fields.end());
+        }
+        let file = bare_file_name(value);
+        if file.is_some() || Key::parse(name).is_some() {
+            entries.push(Entry { file, ..keyed(&Container::default()) });
+        }
+        value.end()
+    })
+    .at(place)?;
+    if has_list {
+        // Beside the list, a member without a prefix is a setting and no conversation.
+        entries
+            .retain(|entry| entry.selector.by != Match::Name || Key::parse(&entry.selector.value).is_some());
+    }
+    let names: Vec<String> = document.members().map(|(name, _)| name.to_owned()).collect();
+    if document.is_array() || has_unknown_list || (entries.is_empty() && !has_list && !names.is_empty()) {
+        return Err(Unreadable::unsupported(place, "it is not in any shape that we know of a session index"));
+    }
+    Ok(ParsedIndex { entries, names, layout: document.layout() })
+}
+
+fn bare_file_name(value: Value) -> Option<String> {
+    value.text().filter(|name| !name.is_empty()).map(Into::into)
+}
+
+fn listed(row: &Container, agent: &str) -> Option<Entry> {
+    let (field, key) = ["key", "sessionKey"].into_iter().find_map(|field| Some((field, row.text(field)?)))?;
+    Some(Entry::new(Selector::new(&["sessions"], Match::Field(field), &key), agent, row))
+}

@@ -1,0 +1,84 @@
+//! Whether this home's gateway runs.
+
+use super::config::Config;
+use super::scope::{Scope, StoredPath};
+use crate::formats::json::Container;
+use crate::formats::sha256_hex;
+use crate::limits::MAX_RECORD_BYTES;
+use crate::path::{Place, Site};
+use crate::plan::{Context, Guard};
+use crate::sys;
+use crate::view::{self, Database, Folder, LockOwner};
+
+const STARTUP_LOCK: &str = "gateway.state.lock.sqlite";
+
+#[derive(Default)]
+pub(super) struct Gateway {
+    pub is_running: bool,
+    /// A turn that began before this time died with an earlier gateway.
+    pub started_at: Option<u64>,
+    /// Holding these keeps a gateway of the SQLite generation from starting while we work.
+    pub startup_locks: Vec<Guard>,
+}
+
+impl Gateway {
+    pub(super) fn find(site: &Site, scope: &Scope, config: &Config, context: &Context) -> Self {
+        let mut gateway = Self::default();
+        let own_name =
+            format!("gateway.{}.lock", &sha256_hex(config.path.as_os_str().as_encoded_bytes())[..8]);
+        let in_root = view::list(&site.root.at("tmp")).unwrap_or_default().into_iter();
+        let in_root = in_root
+            .filter(|entry| entry.text().starts_with("openclaw"))
+            .map(|entry| (site.root.at("tmp").listed(entry.name), true));
+        for (folder, is_in_root) in
+            in_root.chain(temp_folders(site).into_iter().map(|folder| (folder, false)))
+        {
+            for entry in view::list(&folder).unwrap_or_default() {
+                let (name, place) = (entry.text(), folder.listed(&entry.name));
+                if is_in_root && name == STARTUP_LOCK {
+                    gateway.probe(place, context);
+                } else if name.starts_with("gateway.") && name.ends_with(".lock") {
+                    gateway.read_lock(&place, scope, is_in_root || name == own_name);
+                }
+            }
+        }
+        gateway
+    }
+
+    fn probe(&mut self, database: Place, context: &Context) {
+        let guard = Guard::Startup { database: database.clone() };
+        // If we cannot tell, we take the care that a running gateway needs.
+        if context.held.contains(&guard) || !Database::is_held(&database).unwrap_or(true) {
+            self.startup_locks.push(guard);
+        } else {
+            self.is_running = true;
+        }
+    }
+
+    fn read_lock(&mut self, place: &Place, scope: &Scope, is_in_our_place: bool) {
+        let Ok(Some((bytes, _))) = view::read(place, MAX_RECORD_BYTES) else { return };
+        let path =
+            |field: &str| Container::head(&bytes).text(field).and_then(|path| StoredPath::absolute(&path));
+        let is_ours = match path("stateDir") {
+            // A copy of a home has the lock of the original's gateway.
+            Some(root) => scope.is_our_root(&root),
+            None => {
+                is_in_our_place
+                    || path("configPath").is_some_and(|config| scope.is_our_root(&config.join("..")))
+            }
+        };
+        if let Some(owner) = LockOwner::parse(&bytes).filter(|owner| is_ours && owner.may_be_alive()) {
+            self.is_running = true;
+            self.started_at = sys::process::started_at_ms(owner.pid)
+                .map(|started| owner.locked_at.map_or(started, |locked| locked.min(started)));
+        }
+    }
+}
+
+/// The host's folders in the temp directories. They are named for the home's owner, who may not be us.
+pub(super) fn temp_folders(site: &Site) -> Vec<Place> {
+    let root = Folder::open(&site.root).ok().flatten().and_then(|root| root.dir.dir_metadata().ok());
+    let own = root.as_ref().and_then(sys::owner_id).map(|uid| format!("openclaw-{uid}"));
+    let names = || std::iter::once("openclaw").chain(own.as_deref());
+    site.temp_dirs.iter().flat_map(|temp| names().map(|name| temp.listed(name))).collect()
+}

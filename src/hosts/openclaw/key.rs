@@ -1,0 +1,112 @@
+//! Session keys: `agent:<agent>:<rest>`.
+
+use std::fmt;
+use std::sync::Arc;
+
+/// A key in the one spelling that the host reduces it to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Key(Arc<str>);
+
+impl Key {
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        let (prefix, rest) = text.trim().split_once(':')?;
+        let (agent, rest) = rest.split_once(':')?;
+        let is_key = prefix.eq_ignore_ascii_case("agent") && is_agent_id(agent) && !rest.is_empty();
+        is_key.then(|| Self(format!("agent:{}:{}", agent.to_ascii_lowercase(), fold_case(rest)).into()))
+    }
+
+    /// A key as a record of `agent` has it, where the prefix may be missing.
+    /// `global`, `unknown` and junk stay as they are: they own files, and no request can name them.
+    pub(super) fn stored(text: &str, agent: &str) -> Self {
+        let is_bare = !matches!(text, "global" | "unknown") && !text.starts_with("agent:");
+        let prefixed = || Self::parse(&format!("agent:{agent}:{text}")).filter(|_| is_bare);
+        Self::parse(text).or_else(prefixed).unwrap_or_else(|| Self(text.into()))
+    }
+
+    pub(super) fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub(super) fn is_addressable(&self) -> bool {
+        is_agent_id(self.agent()) && !self.rest().is_empty()
+    }
+
+    pub(super) fn agent(&self) -> &str {
+        self.parts().0
+    }
+
+    pub(super) fn rest(&self) -> &str {
+        self.parts().1
+    }
+
+    fn parts(&self) -> (&str, &str) {
+        self.0.strip_prefix("agent:").and_then(|rest| rest.split_once(':')).unwrap_or_default()
+    }
+
+    /// The job's id, if this is a cron job's own key.
+    pub(super) fn cron_job(&self) -> Option<&str> {
+        self.rest().strip_prefix("cron:").filter(|job| !job.contains(':'))
+    }
+
+    /// The job's key, if this is one run of it.
+    pub(super) fn job_of_run(&self) -> Option<Self> {
+        Some(Self(self.0.split_once(":run:")?.0.into())).filter(|job| job.cron_job().is_some())
+    }
+
+    /// The conversation that a transcript recorded under this key belongs to: for a cron job, that run.
+    pub(super) fn for_transcript(self, id: &str) -> Self {
+        self.cron_job().and_then(|_| Self::parse(&format!("{self}:run:{id}"))).unwrap_or(self)
+    }
+
+    pub(super) fn is_subagent(&self) -> bool {
+        self.rest().starts_with("subagent:")
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+pub(super) fn is_agent_id(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
+}
+
+/// Lower case, but for a Signal group's id and a Matrix room's, in which case tells two apart.
+fn fold_case(rest: &str) -> String {
+    let (mut folded, mut verbatim) = (Vec::<String>::new(), 0);
+    for part in rest.split(':') {
+        if verbatim > 0 {
+            verbatim -= 1;
+            folded.push(if part.eq_ignore_ascii_case("thread") { "thread" } else { part }.into());
+            continue;
+        }
+        let part = part.to_lowercase();
+        let follows = |channel: &str| folded.iter().rev().take(2).any(|earlier| earlier == channel);
+        verbatim = match part.as_str() {
+            "group" | "channel" | "room" if follows("matrix") => usize::MAX,
+            "group" if follows("signal") => 1,
+            _ => 0,
+        };
+        folded.push(part);
+    }
+    folded.join(":")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Key;
+
+    #[test]
+    fn folds_case_except_in_signal_and_matrix_ids() {
+        let folded = |text| Key::parse(text).unwrap().to_string();
+        assert_eq!(folded("Agent:Main:Slack:Channel:C1"), "agent:main:slack:channel:c1");
+        assert_eq!(folded("agent:main:Signal:Group:AbC=:Thread:X"), "agent:main:signal:group:AbC=:thread:x");
+        assert_eq!(
+            folded("agent:main:MATRIX:channel:!AbC:Example.org"),
+            "agent:main:matrix:channel:!AbC:Example.org"
+        );
+    }
+}

@@ -1,0 +1,136 @@
+//! Lists conversations, and the cron runs that can be deleted alone.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::home::{Home, Source};
+use super::key::Key;
+use super::ledger::Tie;
+use super::names::Role;
+use super::places::session_rows;
+use super::status::{self, Status};
+use super::store::File;
+use crate::formats::json::Container;
+use crate::formats::lines;
+use crate::hosts::{batch, title};
+use crate::parallel;
+use crate::path::Site;
+use crate::plan::Context;
+use crate::view::{self, Database, Unreadable};
+use crate::wire::{Kind, SessionInfo};
+
+/// How far into a transcript we look for the first prompt, which stands in for a missing label.
+const TITLE_BYTES: u64 = 32 << 10;
+
+pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
+    let home = Home::read(site, &Context::default(), []);
+    let (status, files) = (Status::new(&home), status::files_by_key(&home));
+    let files_of = |key: &Key| files.get(key).cloned().unwrap_or_default();
+    let mut unreadable: Vec<_> = home.unreadable.iter().map(|(_, error)| error.clone()).collect();
+    unreadable.dedup_by(|a, b| a.place == b.place);
+    let mut stored = HashMap::new();
+    for database in home.databases.iter().filter(|database| database.has_sessions) {
+        unreadable.extend(read_rows(&home, &database.place, &mut stored).err());
+    }
+
+    // A job's newest run shares the job's transcript. Once its own records are gone, nothing of it can go alone.
+    let is_separate = |name: &str| !home.claims(None, name).iter().any(|claim| claim.is_current());
+    let runs = home.ledger.all().filter(|claim| {
+        claim.key.job_of_run().is_some() && (claim.tie == Tie::Record || is_separate(&claim.name))
+    });
+    let keys: BTreeSet<&Key> =
+        home.live.keys().chain(runs.map(|claim| &claim.key)).filter(|key| key.is_addressable()).collect();
+    let sessions = parallel::map(&keys.into_iter().collect::<Vec<_>>(), |&key| {
+        let (tree, own_files) = (batch::tree(key.clone(), |key| status.children(key)), files_of(key));
+        let (row_bytes, row_prompt) = stored.get(key).cloned().unwrap_or_default();
+        let (spawner, source) =
+            (status.parent(key), home.entries(key).find_map(|entry| entry.forked_from.clone()));
+        let label = |key: &Key| home.entries(key).find_map(|entry| entry.title.clone());
+        let text = label(key)
+            .or_else(|| label(&key.job_of_run()?))
+            .or(row_prompt)
+            .or_else(|| first_prompt_in(&own_files));
+        SessionInfo {
+            session: key.to_string(),
+            title: text.as_deref().and_then(title),
+            kind: match () {
+                () if key.job_of_run().is_some() => Kind::CronRun,
+                () if key.cron_job().is_some() => Kind::Cron,
+                () if spawner.is_some() || key.is_subagent() => Kind::Subagent,
+                () if home.is_main(key) => Kind::Main,
+                () if source.is_some() => Kind::Fork,
+                () => Kind::Chat,
+            },
+            parent: spawner.or(source).map(|parent| parent.to_string()),
+            agent: Some(key.agent().into()),
+            updated_at: tree
+                .iter()
+                .map(|member| status.used_at(member, || files_of(member)))
+                .max()
+                .unwrap_or(0),
+            bytes: row_bytes + own_files.iter().map(|file| view::size(&file.place)).sum::<u64>(),
+            active: tree.iter().any(|member| status.writer(member).is_some()),
+        }
+    });
+    (sessions, unreadable)
+}
+
+/// Adds each conversation's size in the database, and its first prompt.
+fn read_rows(
+    home: &Home,
+    place: &crate::path::Place,
+    stored: &mut HashMap<Key, (u64, Option<String>)>,
+) -> view::Result<()> {
+    let Some(database) = Database::open(place)? else { return Ok(()) };
+    let is_here = |source: &Source| matches!(source, Source::Database(found) if found == place);
+    for listing in home.live.values().flatten().filter(|listing| is_here(&listing.source)) {
+        let (bytes, prompt) = stored.entry(listing.entry.key.clone()).or_default();
+        let mut ids = Vec::new();
+        let key = ("session_key", listing.entry.selector.value.as_str());
+        database.rows_where("session_windows", &["session_id"], key, |row| ids.extend(row.text(0)))?;
+        for id in &ids {
+            *bytes += session_rows::size(&database, id)?;
+        }
+        if let Some(id) = listing.entry.id.as_ref().filter(|_| listing.entry.title.is_none()) {
+            database.first_rows_where(
+                "transcript_events",
+                &["event_json", "event_zstd"],
+                ("session_id", id),
+                16,
+                |row| {
+                    let mut text = row.bytes(0).to_vec();
+                    if let Some(Ok(packed)) = view::decoded_cell(row.bytes(1)) {
+                        let _as_far_as_it_goes =
+                            std::io::copy(&mut std::io::Read::take(packed, 1 << 20), &mut text);
+                    }
+                    *prompt = prompt.take().or_else(|| prompt_in(&text));
+                },
+            )?;
+        }
+    }
+    Ok(())
+}
+
+fn first_prompt_in(files: &[&File]) -> Option<String> {
+    let head =
+        view::head(&files.iter().rfind(|file| file.role == Role::Transcript)?.place, TITLE_BYTES).ok()?;
+    lines::spans(&head).find_map(|line| prompt_in(&head[line]))
+}
+
+fn prompt_in(event: &[u8]) -> Option<String> {
+    let message = Container::head(event).nested("message");
+    message.text("role").filter(|role| role == "user")?;
+    let text = message
+        .text("content")
+        .or_else(|| message.nested("content").containers().find_map(|(_, part)| part.text("text")))?;
+    // The host puts the sender's details, and a time in brackets, before what the user wrote.
+    let text = text
+        .rsplit_once("```\n\n")
+        .filter(|_| text.contains("(untrusted metadata)"))
+        .map_or(&*text, |(_, rest)| rest);
+    Some(
+        text.strip_prefix('[')
+            .and_then(|rest| rest.split_once("] "))
+            .map_or(text, |(_, rest)| rest)
+            .to_owned(),
+    )
+}

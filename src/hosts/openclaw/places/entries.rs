@@ -1,0 +1,140 @@
+//! A conversation's entry in the index, in the index's copies, and in the usage cache.
+
+use std::time::Duration;
+
+use super::super::doomed::Doomed;
+use super::super::home::Source;
+use super::super::names::{self, CopyKind};
+use super::super::scope::StoredPath;
+use super::super::store::{IndexCopy, StoreId, USAGE_CACHE};
+use crate::formats::json::{Container, Match, Selector};
+use crate::limits::MAX_STORE_BYTES;
+use crate::plan::{Action, Guard, JobId, Plan, SWEEP_REST, Stage, TEMP_SUFFIX};
+use crate::view;
+use crate::wire::{Kept, What, Why};
+
+/// Beside a gateway, a younger temp copy is about to become the index.
+const WRITE_IN_PROGRESS: Duration = Duration::from_secs(10);
+/// A sweep takes a temp copy of this age for a crash's leftover.
+const STALE_TEMP: Duration = Duration::from_secs(60);
+
+pub(super) fn plan_listings(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
+    let home = doomed.home;
+    let mut keys: Vec<_> = doomed.keys.iter().collect();
+    // A tree that spans indexes stays listed, at its top, for as long as any of it is left.
+    keys.sort_by_key(|&(key, &job)| (plan.jobs[job].intent.session == key.as_str(), key));
+    for (listing, job) in keys
+        .into_iter()
+        .flat_map(|(key, &job)| home.live.get(key).into_iter().flatten().map(move |listing| (listing, job)))
+    {
+        if let Source::Index { store, index } = listing.source {
+            let index = &home.stores[store].indexes[index];
+            let action = Action::DropJson {
+                selector: listing.entry.selector_while_unchanged(),
+                outline: index.outline.clone(),
+            };
+            plan.add(&[job], Stage::Listing, &index.place, What::Index, action);
+        }
+    }
+    for store in &home.stores {
+        let is_concerned = store.agents.iter().any(|agent| !doomed.jobs_in(agent).is_empty());
+        for index in &store.indexes {
+            let is_edited =
+                plan.steps.iter().rev().any(|step| step.stage == Stage::Listing && step.place == index.place);
+            // Taking a lock that a kill left behind is what clears it.
+            if is_edited || (is_concerned && view::exists(&index.place.with_suffix(".lock"))?) {
+                plan.guards.push(Guard::PidFile { store: index.place.clone() });
+            }
+            plan.basis.push((index.place.clone(), index.outline.as_ref().map(|outline| outline.stamp)));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn plan_caches_and_copies(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
+    for (at, store) in doomed.home.stores.iter().enumerate() {
+        if store.agents.iter().any(|agent| !doomed.jobs_in(agent).is_empty()) {
+            plan_usage(plan, doomed, at, |_, stem| doomed.fate(Some(at), stem).jobs_if_it_goes())?;
+        }
+        for copy in &store.copies {
+            plan_copy(plan, doomed, at, copy);
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn plan_stale_usage(plan: &mut Plan, doomed: &Doomed, job: JobId) -> view::Result<()> {
+    for (at, store) in doomed.home.stores.iter().enumerate() {
+        let is_gone = |name: &str| {
+            store.folder.child(name).is_some_and(|file| matches!(view::exists(&file), Ok(false)))
+        };
+        plan_usage(plan, doomed, at, |name, _| is_gone(name).then(|| vec![job]))?;
+    }
+    Ok(())
+}
+
+/// `jobs_for` gets a file's name and stem. The cache holds no text and is rebuilt, so a damaged one is left.
+fn plan_usage(
+    plan: &mut Plan,
+    doomed: &Doomed,
+    store: StoreId,
+    jobs_for: impl Fn(&str, &str) -> Option<Vec<JobId>>,
+) -> view::Result<()> {
+    let cache = doomed.home.stores[store].folder.at(USAGE_CACHE);
+    let Some((bytes, _)) = view::read(&cache, MAX_STORE_BYTES)? else { return Ok(()) };
+    for path in Container::document(&bytes).unwrap_or_default().values(&["files"], Match::Name) {
+        let name = StoredPath::absolute(&path).map_or(path.clone(), |path| path.name().to_owned());
+        for job in jobs_for(&name, names::parse(&name, &|stem| doomed.home.ledger.knows(stem)).0)
+            .into_iter()
+            .flatten()
+        {
+            plan.drop_json(job, &cache, What::Cache, Selector::new(&["files"], Match::Name, &path));
+        }
+    }
+    Ok(())
+}
+
+fn plan_copy(plan: &mut Plan, doomed: &Doomed, store: StoreId, copy: &IndexCopy) {
+    let is_ours = copy.place.name().ends_with(TEMP_SUFFIX);
+    let (is_temp, age) = (copy.kind == CopyKind::Temp, copy.stamp.age());
+    if doomed.is_sweep() && is_temp && (is_ours || age > STALE_TEMP) {
+        return plan.add_sized(
+            &[SWEEP_REST],
+            Stage::Text,
+            &copy.place,
+            What::IndexCopy,
+            copy.stamp.len,
+            Action::RemoveFile,
+        );
+    }
+    if is_ours {
+        // What a killed rewrite of ours left. Under the root's lock, nobody is writing it.
+        let listed =
+            doomed.keys.iter().filter(|(key, _)| doomed.home.live.contains_key(key)).map(|(_, &job)| job);
+        if let Some(job) = listed.chain(plan.resumed_jobs()).min() {
+            plan.add_sized(
+                &[job],
+                Stage::Text,
+                &copy.place,
+                What::IndexCopy,
+                copy.stamp.len,
+                Action::RemoveFile,
+            );
+        }
+        return;
+    }
+    if is_temp && doomed.home.gateway.is_running && age < WRITE_IN_PROGRESS {
+        return;
+    }
+    let Some(entries) = &copy.entries else {
+        let jobs: Vec<JobId> = view::scan(&copy.place, &doomed.needles()).0.into_iter().collect();
+        return plan.keep(&jobs, Kept::at(&copy.place, Why::Shared));
+    };
+    for entry in entries {
+        let stem = || Some(entry.file.as_ref()?.rsplit(['/', '\\']).next()?.trim_end_matches(".jsonl"));
+        let by_id = || doomed.fate(Some(store), entry.id.as_deref().or_else(stem)?).jobs_if_it_goes()?.pop();
+        if let Some(job) = if doomed.is_sweep() { by_id() } else { doomed.job_of(&entry.key) } {
+            plan.drop_json(job, &copy.place, What::IndexCopy, entry.selector.clone());
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Plans each kind of place in which a conversation leaves something.
+
+mod dreams;
+mod entries;
+mod media;
+pub(super) mod memory;
+mod messages;
+mod reports;
+mod run_records;
+pub(super) mod session_rows;
+mod state_rows;
+pub(super) mod trajectories;
+mod transcripts;
+pub(super) mod workspaces;
+
+use super::doomed::Doomed;
+use crate::plan::{JobId, Plan};
+use crate::view::{self, Database};
+
+/// The order matters among records: each comes before whatever is needed to find it.
+pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
+    let home = doomed.home;
+    let (workspaces, needles) = (workspaces::find(home), doomed.needles());
+    let removed = transcripts::plan(plan, doomed)?;
+    trajectories::plan(plan, doomed, &removed)?;
+    media::plan(plan, doomed, &workspaces, &removed)?;
+    entries::plan_caches_and_copies(plan, doomed)?;
+
+    let dreams = dreams::Dreams::read(doomed, &workspaces, &needles)?;
+    dreams.plan_citations(plan);
+    let concerned = home.databases.iter().filter(|known| {
+        known.agent.as_ref().is_none_or(|agent| {
+            !doomed.jobs_in(agent).is_empty()
+                || dreams.concern(agent)
+                || plan.jobs.iter().any(|job| job.resumes)
+        })
+    });
+    let mut concerned: Vec<_> = concerned.collect();
+    concerned.sort_by_key(|known| known.agent.is_none());
+    let read_caches = transcripts::read_caches(doomed);
+    for known in &concerned {
+        let Some(database) = Database::open(&known.place)? else { continue };
+        memory::plan(plan, doomed, known, &database, &dreams)?;
+        session_rows::plan(plan, doomed, known, &database, &read_caches)?;
+        state_rows::plan(plan, doomed, known, &database)?;
+        dreams.plan_rows(plan, doomed, &database)?;
+        run_records::plan_rows(plan, doomed, &database);
+        reports::unknown_tables(plan, doomed, &database, &needles)?;
+    }
+    run_records::plan_files(plan, doomed, &workspaces);
+    dreams.plan_sources(plan);
+    transcripts::plan_read_caches(plan, read_caches);
+    entries::plan_listings(plan, doomed)?;
+
+    for known in concerned {
+        reports::compact_residue(plan, &known.place, &needles)?;
+    }
+    reports::plan(plan, doomed, &workspaces, &needles);
+    plan.host_running = home.gateway.is_running;
+    if !plan.host_running && !plan.steps.is_empty() {
+        plan.guards.extend(home.gateway.startup_locks.iter().cloned());
+    }
+    Ok(())
+}
+
+/// Cache and search rows whose transcript is gone, whoever removed it.
+pub(super) fn plan_stale_caches(plan: &mut Plan, doomed: &Doomed, job: JobId) -> view::Result<()> {
+    entries::plan_stale_usage(plan, doomed, job)?;
+    for known in doomed.home.databases.iter().filter(|known| known.agent.is_some()) {
+        if let Some(database) = Database::open(&known.place)? {
+            memory::plan_stale(plan, doomed, known, &database, job)?;
+        }
+    }
+    Ok(())
+}

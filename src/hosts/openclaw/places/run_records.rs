@@ -1,0 +1,144 @@
+//! Which run records go. One holds a parent's task and a child's result, so it is both conversations'.
+
+use std::collections::HashMap;
+
+use super::super::doomed::{Doomed, Grounds};
+use super::super::key::Key;
+use super::super::names::is_uuid;
+use super::super::runs::{Location, Run};
+use super::super::scope::StoredPath;
+use super::workspaces::Workspaces;
+use crate::formats::json::{Match, Selector};
+use crate::formats::lines::LineEdit;
+use crate::plan::{Action, JobId, Plan, RowEdit, Stage};
+use crate::view::{self, Database};
+use crate::wire::{Kept, What, Why};
+
+pub(super) const TABLES: [&str; 4] = ["subagent_runs", "task_runs", "task_delivery_state", "flow_runs"];
+
+enum Verdict<'a> {
+    Goes(JobId),
+    /// The conversation that did the work survives, and needs its record.
+    Shared(JobId, &'a Key),
+}
+
+fn verdicts<'a>(doomed: &Doomed<'a>) -> Vec<(&'a Run, Verdict<'a>)> {
+    let runs = &doomed.home.runs;
+    let takes_runs = !matches!(doomed.grounds, Grounds::Keys { cascade: false });
+    let jobs = doomed
+        .keys
+        .iter()
+        .filter_map(|(key, &job)| Some((key.cron_job().filter(|_| takes_runs && !doomed.is_sweep())?, job)));
+    let cron_jobs: HashMap<&str, JobId> = jobs.collect();
+    let own = |run: &'a Run| {
+        let worker = run.worker.as_ref();
+        let requested = || run.requesters.iter().find_map(|key| doomed.job_of(key));
+        let scheduled = || cron_jobs.get(&*run.cron_job.as_ref()?.to_lowercase()).copied();
+        match (worker.and_then(|key| doomed.job_of(key)), requested().or_else(scheduled)) {
+            (Some(job), _) => Some(Verdict::Goes(job)),
+            (None, job) => Some(match worker.filter(|key| doomed.survives(key)) {
+                Some(survivor) => Verdict::Shared(job?, survivor),
+                None => Verdict::Goes(job?),
+            }),
+        }
+    };
+    // A flow follows its tasks, and a cron run's task follows its log.
+    let (mut links, mut needed) = (HashMap::new(), std::collections::HashSet::new());
+    for run in runs.iter().filter(|run| !is_flow(run)) {
+        match own(run) {
+            Some(Verdict::Goes(job)) => {
+                links.extend(run.flow.iter().chain(&run.cron_run).map(|link| (link, job)))
+            }
+            _ => needed.extend(&run.flow),
+        }
+    }
+    let verdict = |run: &'a Run| match &run.flow {
+        Some(flow) if is_flow(run) && needed.contains(flow) => None,
+        Some(flow) if is_flow(run) => own(run).or(links.get(flow).map(|&job| Verdict::Goes(job))),
+        _ => {
+            own(run).or(run.cron_run.as_ref().and_then(|link| links.get(link)).map(|&job| Verdict::Goes(job)))
+        }
+    };
+    runs.iter().filter_map(|run| Some((run, verdict(run)?))).collect()
+}
+
+fn is_flow(run: &Run) -> bool {
+    matches!(run.location, Location::Row { table: "flow_runs", .. })
+}
+
+pub(super) fn plan_rows(plan: &mut Plan, doomed: &Doomed, database: &Database) {
+    for (run, verdict) in verdicts(doomed).into_iter().filter(|(run, _)| run.place == database.place) {
+        let Location::Row { table, column, id } = &run.location else { continue };
+        match verdict {
+            Verdict::Shared(job, user) => {
+                plan.keep(&[job], Kept::at(&run.place, Why::Shared).by(user).in_table(table))
+            }
+            Verdict::Goes(job) => {
+                // In 2026.4 this table does not cascade.
+                let delivery =
+                    Some(TABLES[2]).filter(|delivery| *table == "task_runs" && database.has(delivery));
+                for table in delivery.into_iter().chain([*table]) {
+                    plan.edit_rows(&[job], Stage::Records, &run.place, RowEdit::delete(table, column, id));
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn plan_files(plan: &mut Plan, doomed: &Doomed, workspaces: &Workspaces) {
+    for (run, verdict) in verdicts(doomed) {
+        match (&run.location, verdict) {
+            (Location::Row { .. }, Verdict::Shared(..)) => {}
+            (_, Verdict::Shared(job, user)) => plan.keep(&[job], Kept::at(&run.place, Why::Shared).by(user)),
+            (location, Verdict::Goes(job)) => {
+                plan_attachments(plan, doomed, workspaces, run, job);
+                match location {
+                    Location::Row { .. } => {}
+                    Location::Member(id) => plan.drop_json(
+                        job,
+                        &run.place,
+                        What::Records,
+                        Selector::new(&["runs"], Match::Name, id),
+                    ),
+                    Location::Line(text) => {
+                        let edit = LineEdit { text: text.clone(), keep_numbering: false };
+                        plan.add(&[job], Stage::Records, &run.place, What::Records, Action::EditLines(edit));
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The files given to a sub-agent. The record's path is data, so only `.openclaw/attachments/<uuid>` counts.
+fn plan_attachments(plan: &mut Plan, doomed: &Doomed, workspaces: &Workspaces, run: &Run, job: JobId) {
+    let Some(path) = run.attachments.as_deref().and_then(StoredPath::absolute) else { return };
+    let name = path.name();
+    let is_the_hosts =
+        is_uuid(name) && path.clone().join("../../..").join(".openclaw/attachments").join(name) == path;
+    let in_workspaces = workspaces
+        .inside
+        .iter()
+        .filter_map(|workspace| workspace.place.at(".openclaw/attachments").child(name));
+    let mut candidates =
+        doomed.home.scope.place_of(&path).into_iter().chain(in_workspaces).filter(|_| is_the_hosts);
+    match candidates.find(|place| matches!(view::exists(place), Ok(true))) {
+        Some(folder) => {
+            let action = Action::RemoveTree { last: Vec::new() };
+            plan.add_sized(
+                &[job],
+                Stage::Attachments,
+                &folder,
+                What::Attachment,
+                view::size(&folder),
+                action,
+            );
+        }
+        None if path.local().is_some_and(|path| path.exists())
+            && doomed.home.scope.place_of(&path).is_none_or(|place| place.path().exists()) =>
+        {
+            plan.keep(&[job], Kept::at(&path, if is_the_hosts { Why::Outside } else { Why::Unproven }));
+        }
+        None => {}
+    }
+}

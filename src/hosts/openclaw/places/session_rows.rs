@@ -1,0 +1,150 @@
+//! The sessions of an agent database. Most of their tables cascade from the node and its windows.
+
+use super::super::databases::{KnownDatabase, NODES};
+use super::super::doomed::{Doomed, Fate};
+use super::super::home::Source;
+use super::super::key::Key;
+use crate::formats::needles::Needles;
+use crate::path::Place;
+use crate::plan::{Action, JobId, Plan, RowEdit, Stage};
+use crate::view::{self, Database};
+use crate::wire::{Kept, What, Why};
+
+const WINDOWS: &str = "session_windows";
+const ARCHIVES: &str = "session_transcript_archives";
+
+/// The tables that have a session's id in `session_id`, and do not cascade.
+pub(super) const BY_ID: [&str; 5] =
+    [ARCHIVES, "session_transcript_fts_rows", "memory_entry_origins", "context_engine_turn_outbox", WINDOWS];
+/// Likewise for its key.
+pub(super) const BY_KEY: [(&str, &str); 3] = [
+    ("conversation_deliveries", "source_session_key"),
+    ("session_goal_operations", "session_key"),
+    ("message_tool_run_outcomes", "session_key"),
+];
+
+/// The size of one id's text.
+pub(in super::super) fn size(database: &Database, id: &str) -> view::Result<u64> {
+    let tables = ["transcript_events", "trajectory_runtime_events", "session_transcript_cold_archives"];
+    tables
+        .iter()
+        .map(|table| {
+            database.bytes_where(table, &["event_json", "event_zstd", "archive_blob"], ("session_id", id))
+        })
+        .sum()
+}
+
+pub(super) fn plan(
+    plan: &mut Plan,
+    doomed: &Doomed,
+    known: &KnownDatabase,
+    database: &Database,
+    read_caches: &[(Place, Vec<JobId>)],
+) -> view::Result<()> {
+    let (home, place) = (doomed.home, &database.place);
+    let Some(agent) = known.agent.as_deref().filter(|_| known.has_sessions) else { return Ok(()) };
+    let store = home.store_of(Some(agent));
+    let job_of = |key: &str| doomed.job_of(&Key::stored(key, agent));
+    // The usage cache has these within its keys.
+    let mut cached: Vec<(String, JobId)> = read_caches
+        .iter()
+        .flat_map(|(copy, jobs)| jobs.iter().map(|&job| (copy.name().into_owned(), job)))
+        .collect();
+    cached.extend(doomed.names().into_iter().filter(|((_, owner), _)| *owner == agent).flat_map(
+        |((id, _), job)| {
+            [format!(":{id}:"), format!("/{id}.jsonl"), format!(r"\{id}.jsonl")].map(|name| (name, job))
+        },
+    ));
+    database.rows("conversation_deliveries", &["source_session_key", "operation_id"], |row| {
+        cached.extend(row.text(1).zip(row.text(0).as_deref().and_then(job_of)));
+    })?;
+    let cached = Needles::new(cached);
+    database.rows("cache_entries", &["scope", "key"], |row| {
+        let jobs: Vec<JobId> = cached.in_bytes(row.bytes(1)).into_iter().collect();
+        if let Some(values) = row.text(0).zip(row.text(1)).filter(|_| !jobs.is_empty()) {
+            let edit = RowEdit::Delete {
+                table: "cache_entries",
+                columns: vec!["scope", "key"],
+                values: <[_; 2]>::from(values).into(),
+            };
+            plan.edit_rows(&jobs, Stage::Records, place, edit);
+        }
+    })?;
+
+    for table in BY_ID {
+        for id in database.distinct(table, "session_id")? {
+            let Fate::Goes(jobs) = doomed.fate(store, &id) else { continue };
+            let bytes = match table {
+                WINDOWS => size(database, &id)?,
+                ARCHIVES => database.bytes_where(table, &["archive_blob"], ("session_id", &id))?,
+                _ => 0,
+            };
+            let action = Action::EditRows(RowEdit::delete(table, "session_id", &id));
+            plan.add_sized(&jobs, Stage::Listing, place, What::Database, bytes, action);
+        }
+    }
+    for (table, column) in BY_KEY {
+        for (job, key) in database.distinct(table, column)?.iter().filter_map(|key| Some((job_of(key)?, key)))
+        {
+            plan.edit_rows(&[job], Stage::Listing, place, RowEdit::delete(table, column, key));
+        }
+    }
+    hand_over_shared(plan, doomed, database, agent)?;
+    for (listings, &job) in doomed.keys.iter().filter_map(|(key, job)| Some((home.live.get(key)?, job))) {
+        for listing in listings
+            .iter()
+            .filter(|listing| matches!(&listing.source, Source::Database(found) if found == place))
+        {
+            plan.edit_rows(
+                &[job],
+                Stage::Listing,
+                place,
+                RowEdit::delete(NODES, "session_key", &listing.entry.selector.value),
+            );
+        }
+    }
+    Ok(())
+}
+
+/// A window that another node cites would cascade away with ours, so it goes to that node, as in the host's delete.
+fn hand_over_shared(plan: &mut Plan, doomed: &Doomed, database: &Database, agent: &str) -> view::Result<()> {
+    let (home, place) = (doomed.home, &database.place);
+    let store = home.store_of(Some(agent));
+    let node_of = |key: &Key| {
+        let mut listings = home.live.get(key).filter(|_| doomed.survives(key)).into_iter().flatten();
+        listings.find(|listing| matches!(&listing.source, Source::Database(found) if found == place))
+    };
+    for table in [WINDOWS, ARCHIVES] {
+        database.rows(table, &["session_key", "session_id"], |row| {
+            let Some((_, id)) = row
+                .text(0)
+                .zip(row.text(1))
+                .filter(|(key, _)| doomed.job_of(&Key::stored(key, agent)).is_some())
+            else {
+                return;
+            };
+            let Fate::Shared(jobs, user) = doomed.fate(store, &id) else { return };
+            let heir = home.claims(store, &id).into_iter().find_map(|claim| node_of(&claim.key));
+            match heir {
+                Some(heir) if table == WINDOWS => {
+                    let to = heir.entry.selector.value.clone();
+                    let edit =
+                        RowEdit::Reassign { table, id_column: "session_id", id, column: "session_key", to };
+                    plan.edit_rows(&jobs, Stage::Listing, place, edit);
+                }
+                // Its user is not in this database, so the window goes with our node, and its words must too.
+                None if table == WINDOWS && database.has(BY_ID[1]) => {
+                    return plan.edit_rows(
+                        &jobs,
+                        Stage::Listing,
+                        place,
+                        RowEdit::delete(BY_ID[1], "session_id", &id),
+                    );
+                }
+                _ => {}
+            }
+            plan.keep(&jobs, Kept::at(place, Why::Shared).by(user).in_table(table));
+        })?;
+    }
+    Ok(())
+}

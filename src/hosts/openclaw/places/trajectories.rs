@@ -1,0 +1,158 @@
+//! Trajectories that a pointer names. The path is data, so the file has to prove that it is this conversation's.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::super::doomed::{Doomed, Fate};
+use super::super::home::Home;
+use super::super::names::{self, Role};
+use super::super::scope::StoredPath;
+use super::super::store::{FirstLine, StoreId};
+use super::transcripts::Removed;
+use crate::formats::json::Container;
+use crate::limits::MAX_RECORD_BYTES;
+use crate::path::Place;
+use crate::plan::{Action, JobId, Plan, Stage};
+use crate::view::{self, FileKind};
+use crate::wire::{Kept, Reason, What, Why};
+
+/// `None` if the pointer is malformed.
+fn target(pointer: &Place) -> view::Result<Option<StoredPath>> {
+    let is_small_file =
+        view::kind(pointer)? == Some(FileKind::File) && view::size(pointer) <= MAX_RECORD_BYTES;
+    let Some((bytes, _)) = (if is_small_file { view::read(pointer, MAX_RECORD_BYTES)? } else { None }) else {
+        return Ok(None);
+    };
+    let fields = Container::document(&bytes).unwrap_or_default();
+    let path = fields
+        .text("runtimeFile")
+        .filter(|_| fields.text("traceSchema").as_deref() == Some("openclaw-trajectory-pointer"));
+    Ok(path.filter(|path| path.ends_with(".jsonl")).and_then(|path| StoredPath::absolute(&path)))
+}
+
+/// The place that a target means here. Outside the scope, that is a grant for this one file.
+fn place_of(home: &Home, path: &StoredPath) -> Option<Place> {
+    let in_store =
+        home.store_holding(path).and_then(|(store, parts)| home.stores[store].folder.descend(parts));
+    in_store.or_else(|| home.scope.place_of(path)).or_else(|| {
+        let path = path.local()?;
+        Place::granted(path.parent()?).child(path.file_name()?)
+    })
+}
+
+/// The target of a pointer, unless it is in the pointer's own folder and so is read anyway.
+pub(in super::super) fn readable_target(home: &Home, store: StoreId, pointer: &Place) -> Option<Place> {
+    let path = target(pointer).ok()??;
+    place_of(home, &path).filter(|_| home.store_holding(&path).is_none_or(|(holder, _)| holder != store))
+}
+
+pub(super) fn plan(plan: &mut Plan, doomed: &Doomed, removed: &[Removed]) -> view::Result<()> {
+    let home = doomed.home;
+    let mut planned: BTreeSet<Place> = removed.iter().map(|removed| removed.file.place.clone()).collect();
+    let mut folders = BTreeMap::new();
+    for pointer in removed.iter().filter(|removed| removed.file.role == Role::Pointer) {
+        let Some(path) = target(&pointer.file.place)? else { continue };
+        let Some(place) = place_of(home, &path) else {
+            plan.keep(&pointer.jobs, Kept::at(path, Why::Outside));
+            continue;
+        };
+        if home.store_holding(&path).is_none() {
+            folders.extend(place.split().map(|(folder, _)| (folder, pointer.store)));
+        }
+        if !planned.contains(&place) {
+            settle(plan, doomed, pointer, &path, &place)?;
+            planned.insert(place);
+        }
+    }
+    // A stem that had several ids has one pointer, to the newest. The others' trajectories lie beside that one.
+    for (folder, store) in folders {
+        let siblings =
+            view::list(&folder).unwrap_or_default().into_iter().filter(|entry| entry.kind == FileKind::File);
+        for place in siblings
+            .map(|entry| folder.listed(entry.name))
+            .filter(|place| place.name().ends_with(".jsonl") && !planned.contains(place))
+        {
+            let line = FirstLine::of(&place);
+            if let Some(jobs) = jobs_of_sibling(doomed, store, &place, &line) {
+                remove_unless_copied(plan, home, &jobs, Stage::Attachments, &place, &line);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn settle(
+    plan: &mut Plan,
+    doomed: &Doomed,
+    pointer: &Removed,
+    path: &StoredPath,
+    place: &Place,
+) -> view::Result<()> {
+    let (home, jobs) = (doomed.home, &pointer.jobs);
+    match view::kind(place) {
+        Ok(None) => return Ok(()),
+        Ok(Some(FileKind::File)) => {}
+        Err(error) if error.reason != Reason::OutOfScope => return Err(error),
+        _ => return Ok(plan.keep(jobs, Kept::at(place, Why::Outside))),
+    }
+    let (name, line) = (place.name(), FirstLine::of(place));
+    let stem = names::parse(&name, &|stem| home.ledger.knows(stem)).0;
+    let is_ours = |name: &str| matches!(doomed.fate(Some(pointer.store), name), Fate::Goes(owners) if owners.iter().any(|job| jobs.contains(job)));
+    // The host writes other characters of an id as `_`.
+    let is_named_for_it = is_ours(stem) || stem == names::id_in(&pointer.file.stem).replace('.', "_");
+    let names_another = !is_ours(stem) && !home.claims(None, stem).is_empty();
+    let transcript = line.transcript.as_ref().and_then(|path| path.name().strip_suffix(".jsonl"));
+    let line_is_ours = line
+        .id
+        .as_deref()
+        .map(|id| is_ours(id) || (home.claims(None, id).is_empty() && transcript.is_some_and(is_ours)));
+    let is_another_agents = match home.store_holding(path) {
+        Some((store, _)) => store != pointer.store,
+        None => path.in_agents("sessions").is_some(),
+    };
+    if line_is_ours.unwrap_or(is_named_for_it) && !names_another && !is_another_agents {
+        let stage = if pointer.is_listed { Stage::Text } else { Stage::Evidence };
+        remove_unless_copied(plan, home, jobs, stage, place, &line);
+    } else {
+        let user = [Some(stem), line.id.as_deref()]
+            .into_iter()
+            .flatten()
+            .filter(|name| !is_ours(name))
+            .find_map(|name| home.owner(None, name));
+        plan.keep(
+            jobs,
+            user.map_or(Kept::at(place, Why::Unproven), |user| Kept::at(place, Why::Shared).by(user)),
+        );
+    }
+    Ok(())
+}
+
+/// No pointer names it, so its name, its key and its transcript all have to agree.
+fn jobs_of_sibling(doomed: &Doomed, store: StoreId, place: &Place, line: &FirstLine) -> Option<Vec<JobId>> {
+    let (home, id) = (doomed.home, line.id.as_ref()?);
+    let key = home.key(line.key.as_ref()?);
+    let is_doomed = doomed.job_of(&key).or(doomed.job_of(&key.for_transcript(id))).is_some();
+    let is_unshared =
+        matches!(doomed.fate(Some(store), id), Fate::Goes(_)) || home.claims(None, id).is_empty();
+    let stem = line.transcript.as_ref()?.name().strip_suffix(".jsonl")?;
+    let is_proven = is_doomed && is_unshared && place.name() == format!("{id}.jsonl");
+    doomed.fate(Some(store), stem).jobs_if_it_goes().filter(|_| is_proven)
+}
+
+/// If this home is a copy, a trajectory outside it is still the original's.
+fn remove_unless_copied(
+    plan: &mut Plan,
+    home: &Home,
+    jobs: &[JobId],
+    stage: Stage,
+    place: &Place,
+    line: &FirstLine,
+) {
+    let written_from = line.transcript.as_ref().and_then(|path| path.in_agents("sessions"));
+    let is_from_elsewhere =
+        written_from.map_or(home.scope.has_moved(), |(root, _)| !home.scope.is_our_root(&root));
+    if is_from_elsewhere && place.base() != home.site.root.base() {
+        plan.keep(jobs, Kept::at(place, Why::Outside));
+    } else {
+        plan.add_sized(jobs, stage, place, What::Trajectory, view::size(place), Action::RemoveFile);
+    }
+}

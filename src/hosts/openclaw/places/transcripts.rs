@@ -1,0 +1,80 @@
+//! The files in the sessions folders, and the host's plain-text copies of them in the temp directory.
+
+use super::super::doomed::{Doomed, Fate};
+use super::super::gateway::temp_folders;
+use super::super::ledger::Tie;
+use super::super::names::Role;
+use super::super::store::{File, FirstLine, StoreId};
+use crate::path::Place;
+use crate::plan::{Action, JobId, Plan, Stage};
+use crate::view::{self, FileKind};
+use crate::wire::{Kept, What, Why};
+
+pub(super) struct Removed<'a> {
+    pub store: StoreId,
+    pub file: &'a File,
+    pub jobs: Vec<JobId>,
+    /// An entry names its stem, so a rerun finds it without other evidence.
+    pub is_listed: bool,
+}
+
+pub(super) fn plan<'a>(plan: &mut Plan, doomed: &Doomed<'a>) -> view::Result<Vec<Removed<'a>>> {
+    let mut removed = Vec::new();
+    for (store, file) in doomed
+        .home
+        .stores
+        .iter()
+        .enumerate()
+        .flat_map(|(at, store)| store.files.iter().map(move |file| (at, file)))
+    {
+        match doomed.fate(Some(store), &file.stem) {
+            Fate::Stays => {}
+            Fate::Shared(jobs, user) => plan.keep(&jobs, Kept::at(&file.place, Why::Shared).by(user)),
+            Fate::Goes(jobs) if file.role == Role::Foreign => {
+                plan.keep(&jobs, Kept::at(&file.place, Why::Unproven))
+            }
+            Fate::Goes(jobs) => {
+                let is_listed =
+                    doomed.home.claims(Some(store), &file.stem).iter().any(|claim| claim.tie == Tie::Entry);
+                removed.push(Removed { store, file, jobs, is_listed });
+            }
+        }
+    }
+    for Removed { file, jobs, is_listed, .. } in &removed {
+        let stage = match file.role {
+            Role::Pointer => Stage::Pointers,
+            Role::Trajectory if !is_listed => Stage::Evidence,
+            Role::Deleted if doomed.is_sweep() => Stage::Evidence,
+            _ => Stage::Text,
+        };
+        let bytes =
+            view::stamp(&file.place)?.filter(|_| file.kind == FileKind::File).map_or(0, |stamp| stamp.len);
+        plan.add_sized(jobs, stage, &file.place, file.role.what(), bytes, Action::RemoveFile);
+        if let Some(target) =
+            (file.kind == FileKind::Link).then(|| dunce::canonicalize(file.place.path()).ok()).flatten()
+        {
+            plan.keep(jobs, Kept::at(target.display(), Why::Outside));
+        }
+    }
+    Ok(removed)
+}
+
+/// A copy is named for the path of its archive, which changes when a home moves, so its first line decides.
+pub(super) fn read_caches(doomed: &Doomed) -> Vec<(Place, Vec<JobId>)> {
+    let folders =
+        temp_folders(doomed.home.site).into_iter().map(|folder| folder.at("session-archive-read-cache"));
+    let copies = folders.flat_map(|folder| {
+        view::list(&folder).unwrap_or_default().into_iter().map(move |entry| folder.listed(entry.name))
+    });
+    copies
+        .filter_map(|copy| Some((doomed.fate(None, &FirstLine::of(&copy).id?).jobs_if_it_goes()?, copy)))
+        .map(|(jobs, copy)| (copy, jobs))
+        .collect()
+}
+
+/// Among the records, because their names are what finds their rows in the usage cache.
+pub(super) fn plan_read_caches(plan: &mut Plan, copies: Vec<(Place, Vec<JobId>)>) {
+    for (copy, jobs) in copies {
+        plan.add_sized(&jobs, Stage::Records, &copy, What::Temp, view::size(&copy), Action::RemoveFile);
+    }
+}

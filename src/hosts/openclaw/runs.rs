@@ -1,0 +1,166 @@
+//! The host's records of sub-agent runs, tasks and cron runs, wherever a release keeps them.
+
+use super::key::Key;
+use crate::formats::json::Container;
+use crate::formats::lines;
+use crate::limits::MAX_STORE_BYTES;
+use crate::path::Place;
+use crate::view::{self, At, Database, Row};
+
+const SUBAGENT_FILE: &str = "subagents/runs.json";
+
+/// Where one record is.
+#[derive(Clone, Debug)]
+pub(super) enum Location {
+    Row { table: &'static str, column: &'static str, id: String },
+    Member(String),
+    Line(Vec<u8>),
+}
+
+/// A record that holds a task or a result.
+#[derive(Clone, Debug)]
+pub(super) struct Run {
+    pub place: Place,
+    pub location: Location,
+    /// The session that did the work.
+    pub worker: Option<Key>,
+    pub worker_id: Option<String>,
+    /// The sessions that asked for it.
+    pub requesters: Vec<Key>,
+    /// The worker was spawned for it.
+    pub is_spawn: bool,
+    pub cron_job: Option<String>,
+    /// `cron:<job>:<start>`, which ties a cron run's log to its task.
+    pub cron_run: Option<String>,
+    pub flow: Option<String>,
+    pub attachments: Option<String>,
+    pub time: u64,
+}
+
+impl Run {
+    fn at(place: &Place, location: Location) -> Self {
+        Self {
+            place: place.clone(),
+            location,
+            worker: None,
+            worker_id: None,
+            requesters: Vec::new(),
+            is_spawn: false,
+            cron_job: None,
+            cron_run: None,
+            flow: None,
+            attachments: None,
+            time: 0,
+        }
+    }
+
+    fn of_cron(self, job: Option<String>, key: Option<Key>, id: Option<String>, started: u64) -> Self {
+        let worker = key.map(|key| id.as_deref().map_or(key.clone(), |id| key.for_transcript(id)));
+        let cron_run = job.as_ref().map(|job| format!("cron:{job}:{started}"));
+        Self { worker, worker_id: id, cron_job: job, cron_run, time: started, ..self }
+    }
+}
+
+/// `agent` owns the keys that have no prefix.
+pub(super) fn in_database(database: &Database, agent: &str) -> view::Result<Vec<Run>> {
+    let mut runs = Vec::new();
+    let key = |row: &Row, at: usize| row.text(at).map(|text| Key::stored(&text, agent));
+    // The first column is the one that identifies a row.
+    let mut read = |table: &'static str, columns: &[&'static str], fill: &dyn Fn(Run, &Row) -> Run| {
+        database.rows(table, columns, |row| {
+            let location = row.text(0).map(|id| Location::Row { table, column: columns[0], id });
+            runs.extend(location.map(|location| fill(Run::at(&database.place, location), row)));
+        })
+    };
+    let columns = [
+        "run_id",
+        "child_session_key",
+        "requester_session_key",
+        "controller_session_key",
+        "payload_json",
+        "created_at",
+    ];
+    read("subagent_runs", &columns, &|run, row| Run {
+        worker: key(row, 1),
+        requesters: key(row, 2).into_iter().chain(key(row, 3)).collect(),
+        is_spawn: true,
+        attachments: Container::head(row.bytes(4)).text("attachmentsDir"),
+        time: row.number(5),
+        ..run
+    })?;
+    let columns = [
+        "task_id",
+        "child_session_key",
+        "requester_session_key",
+        "owner_key",
+        "runtime",
+        "source_id",
+        "run_id",
+        "parent_flow_id",
+    ];
+    read("task_runs", &columns, &|run, row| Run {
+        worker: key(row, 1),
+        requesters: key(row, 2).into_iter().chain(key(row, 3)).collect(),
+        is_spawn: row.bytes(4) == b"subagent",
+        cron_job: row.text(5).filter(|_| row.bytes(4) == b"cron"),
+        cron_run: row.text(6).filter(|_| row.bytes(4) == b"cron"),
+        flow: row.text(7),
+        ..run
+    })?;
+    read("flow_runs", &["flow_id", "owner_key"], &|run, row| Run {
+        requesters: key(row, 1).into_iter().collect(),
+        flow: row.text(0),
+        ..run
+    })?;
+    read("cron_run_logs", &["session_id", "job_id", "session_key", "run_at_ms"], &|run, row| {
+        run.of_cron(row.text(1), key(row, 2), row.text(0), row.number(3))
+    })?;
+    Ok(runs)
+}
+
+/// The records that 2026.4 keeps in plain files.
+pub(super) fn in_files(root: &Place, agent: &str) -> view::Result<Vec<Run>> {
+    let mut runs = Vec::new();
+    let key = |record: &Container, name: &str| record.text(name).map(|text| Key::stored(&text, agent));
+    let place = root.at(SUBAGENT_FILE);
+    if let Some((bytes, _)) = view::read(&place, MAX_STORE_BYTES)? {
+        runs.extend(Container::document(&bytes).at(&place)?.nested("runs").containers().map(
+            |(id, record)| {
+                Run {
+                    worker: key(&record, "childSessionKey"),
+                    requesters: key(&record, "requesterSessionKey")
+                        .into_iter()
+                        .chain(key(&record, "controllerSessionKey"))
+                        .collect(),
+                    is_spawn: true,
+                    attachments: record.text("attachmentsDir"),
+                    time: record.number("createdAt").unwrap_or(0),
+                    ..Run::at(&place, Location::Member(id.into()))
+                }
+            },
+        ));
+    }
+    let folder = root.at("cron/runs");
+    // An upgrade renames these logs and leaves them there.
+    let is_log = |name: &str| name.ends_with(".jsonl") || name.ends_with(".jsonl.migrated");
+    for place in view::list(&folder)?
+        .iter()
+        .filter(|entry| is_log(&entry.text()))
+        .map(|entry| folder.listed(&entry.name))
+    {
+        let Some((bytes, _)) = view::read(&place, MAX_STORE_BYTES)? else { continue };
+        runs.extend(lines::spans(&bytes).filter(|span| !span.is_empty()).map(|span| {
+            let (record, run) = (
+                Container::head(&bytes[span.clone()]),
+                Run::at(&place, Location::Line(bytes[span].to_vec())),
+            );
+            run.of_cron(
+                record.text("jobId"),
+                key(&record, "sessionKey"),
+                record.text("sessionId"),
+                record.number("runAtMs").unwrap_or(0),
+            )
+        }));
+    }
+    Ok(runs)
+}

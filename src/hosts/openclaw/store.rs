@@ -1,0 +1,211 @@
+//! A sessions folder: its indexes, their copies, and the files of its conversations.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::entry::{self, Entry};
+use super::names::{self, CopyKind, Role};
+use super::scope::StoredPath;
+use crate::formats::json::Container;
+use crate::limits::MAX_STORE_BYTES;
+use crate::path::Place;
+use crate::plan::{Outline, TEMP_SUFFIX};
+use crate::sys::Stamp;
+use crate::view::{self, FileKind};
+
+pub(super) const INDEX: &str = "sessions.json";
+pub(super) const USAGE_CACHE: &str = ".usage-cost-cache.json";
+const IMPORT_ARCHIVE: &str = "session-sqlite-import-archive";
+/// The ids in a first line come before any text.
+const FIRST_LINE: u64 = 8 << 10;
+
+/// A position in `Home::stores`.
+pub(super) type StoreId = usize;
+
+pub(super) struct Store {
+    pub folder: Place,
+    pub path: StoredPath,
+    pub agents: Vec<String>,
+    /// It is `agents/<agent>/sessions`.
+    pub is_default: bool,
+    pub indexes: Vec<Index>,
+    pub copies: Vec<IndexCopy>,
+    pub files: Vec<File>,
+    /// The stems of `files`.
+    pub stems: HashSet<String>,
+    /// Folders inside it, in which an entry names a file.
+    pub subfolders: Vec<Vec<String>>,
+}
+
+pub(super) struct Index {
+    pub place: Place,
+    pub entries: Vec<Entry>,
+    /// `None` if there is no such file.
+    pub outline: Option<Arc<Outline>>,
+}
+
+pub(super) struct IndexCopy {
+    pub place: Place,
+    pub kind: CopyKind,
+    pub stamp: Stamp,
+    /// Shared between copies, of which there can be thousands. `None` if it does not parse.
+    pub entries: Option<Vec<Arc<Entry>>>,
+}
+
+#[derive(Debug)]
+pub(super) struct File {
+    pub place: Place,
+    pub kind: FileKind,
+    pub stem: String,
+    pub role: Role,
+}
+
+impl Store {
+    pub(super) fn new(folder: Place, is_default: bool) -> Self {
+        Self {
+            path: StoredPath::of(&folder.path()),
+            folder,
+            agents: Vec::new(),
+            is_default,
+            indexes: Vec::new(),
+            copies: Vec::new(),
+            files: Vec::new(),
+            stems: HashSet::new(),
+            subfolders: Vec::new(),
+        }
+    }
+
+    pub(super) fn serves(&self, agent: &str) -> bool {
+        self.agents.iter().any(|served| served == agent)
+    }
+
+    /// The first agent of an index owns its keys that have no prefix.
+    pub(super) fn add_index(&mut self, place: Place, agent: &str) -> view::Result<()> {
+        if !self.serves(agent) {
+            self.agents.push(agent.into());
+        }
+        if self.indexes.iter().any(|index| index.place == place) {
+            return Ok(());
+        }
+        let mut index = Index { place, entries: Vec::new(), outline: None };
+        if let Some((bytes, stamp)) = view::read(&index.place, MAX_STORE_BYTES)? {
+            let parsed = entry::parse_index(&index.place, &bytes, agent)?;
+            index.entries = parsed.entries;
+            index.outline = Some(Arc::new(Outline { stamp, names: parsed.names, layout: parsed.layout }));
+        }
+        self.indexes.push(index);
+        Ok(())
+    }
+
+    /// Reads the folders. `is_stem` knows the stems and ids that records name.
+    pub(super) fn read_files(&mut self, is_stem: &dyn Fn(&str) -> bool) -> view::Result<()> {
+        let mut copies = Vec::new();
+        let index_names: Vec<String> =
+            self.indexes.iter().map(|index| index.place.name().into_owned()).collect();
+        for entry in view::list(&self.folder)? {
+            let (name, place) = (entry.text(), self.folder.listed(&entry.name));
+            if let Some(kind) = index_names.iter().find_map(|index| names::copy_of_index(&name, index)) {
+                copies.push((place, kind));
+            } else if name.starts_with(".openclaw-trajectory-") && name.ends_with(".tmp") {
+                self.add_by_first_line(place, entry.kind, Role::Trajectory);
+            } else if !index_names.iter().any(|index| name.starts_with(index)) && !name.ends_with(TEMP_SUFFIX)
+            {
+                self.add(place, entry.kind, names::parse(&name, is_stem));
+            }
+        }
+        for parts in self.subfolders.clone() {
+            let Some(folder) = self.folder.descend(&parts) else { continue };
+            for entry in view::list(&folder)? {
+                let name = format!("{}/{}", parts.join("/"), entry.text());
+                self.add(folder.listed(&entry.name), entry.kind, names::parse(&name, is_stem));
+            }
+        }
+        let cold = self.folder.at("cold");
+        for entry in view::list(&cold)?.into_iter().filter(|entry| entry.text().contains(".jsonl")) {
+            self.add_by_first_line(cold.listed(entry.name), entry.kind, Role::Archive);
+        }
+        if let Some(archive) = self.folder.sibling(IMPORT_ARCHIVE).filter(|_| self.is_default) {
+            for entry in
+                view::list(&archive)?.into_iter().filter(|entry| !entry.text().ends_with(TEMP_SUFFIX))
+            {
+                let (name, place) = (entry.text(), archive.listed(&entry.name));
+                let readings: Vec<_> =
+                    names::before_import(&name).map(|name| names::parse(name, is_stem)).collect();
+                let is_known = |(stem, role): &&(&str, Role)| {
+                    *role != Role::Foreign && (is_stem(stem) || is_stem(names::id_in(stem)))
+                };
+                if name.starts_with("legacy-store.") {
+                    copies.push((place, CopyKind::Backup));
+                } else if let Some(&reading) = readings.iter().find(is_known).or(readings.first()) {
+                    self.add(place, entry.kind, reading);
+                }
+            }
+        }
+        self.read_copies(copies)
+    }
+
+    pub(super) fn add(&mut self, place: Place, kind: FileKind, (stem, role): (&str, Role)) {
+        if !stem.is_empty() && (role != Role::Foreign || kind != FileKind::Folder) {
+            if !self.stems.contains(stem) {
+                self.stems.insert(stem.into());
+            }
+            self.files.push(File { place, kind, stem: stem.into(), role });
+        }
+    }
+
+    /// For a file whose name does not say whose it is.
+    fn add_by_first_line(&mut self, place: Place, kind: FileKind, role: Role) {
+        if let Some(id) = FirstLine::of(&place).id {
+            self.add(place, kind, (&id, role));
+        }
+    }
+
+    fn read_copies(&mut self, copies: Vec<(Place, CopyKind)>) -> view::Result<()> {
+        let mut seen = HashMap::<(String, Option<String>, Option<String>), Arc<Entry>>::new();
+        for (place, kind) in copies {
+            if view::kind(&place)? != Some(FileKind::File) {
+                continue;
+            }
+            let Some((bytes, stamp)) = view::read(&place, MAX_STORE_BYTES)? else { continue };
+            let share = |entry: Entry| {
+                let identity = (entry.selector.value.clone(), entry.id.clone(), entry.file.clone());
+                match seen.get(&identity).filter(|known| known.selector == entry.selector) {
+                    Some(known) => known.clone(),
+                    None => seen.entry(identity).insert_entry(Arc::new(entry)).get().clone(),
+                }
+            };
+            let parsed = entry::parse_index(&place, &bytes, &self.agents[0]).ok();
+            let entries = parsed.map(|parsed| parsed.entries.into_iter().map(share).collect());
+            self.copies.push(IndexCopy { place, kind, stamp, entries });
+        }
+        Ok(())
+    }
+}
+
+/// What the first line of a transcript or a trajectory says of its conversation.
+#[derive(Debug, Default)]
+pub(super) struct FirstLine {
+    pub id: Option<String>,
+    /// Only a trajectory has these.
+    pub key: Option<String>,
+    pub transcript: Option<StoredPath>,
+    pub time: Option<u64>,
+}
+
+impl FirstLine {
+    /// A file that cannot be read proves nothing.
+    pub(super) fn of(place: &Place) -> Self {
+        let bytes = view::head(place, FIRST_LINE).unwrap_or_default();
+        let line = Container::head(&bytes);
+        let is_header = line.text("type").as_deref() == Some("session");
+        Self {
+            id: line.text("sessionId").or_else(|| line.text("id").filter(|_| is_header)),
+            key: line.text("sessionKey"),
+            transcript: line.nested("data").text("sessionFile").and_then(|path| StoredPath::absolute(&path)),
+            time: line
+                .text("ts")
+                .and_then(|time| humantime::parse_rfc3339(&time).ok())
+                .map(crate::sys::epoch_ms),
+        }
+    }
+}

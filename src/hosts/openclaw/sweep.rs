@@ -1,0 +1,199 @@
+//! Plans a sweep. A missing entry is no proof of deletion: a host that lost its index writes a nearly empty one.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::time::Duration;
+
+use super::doomed::{Doomed, Fate, Grounds};
+use super::home::Home;
+use super::key::Key;
+use super::ledger::Claim;
+use super::names::{self, Role};
+use super::places;
+use super::status::is_live_lock;
+use super::store::{File, StoreId};
+use crate::path::Site;
+use crate::plan::{Context, Intent, IntentMember, Job, JobId, Plan, SWEEP_REST};
+use crate::view;
+use crate::wire::{Kept, Refusal, WarningCode, Why};
+
+/// Beside a gateway, a younger transcript may be about to get its entry.
+const NEW_TRANSCRIPT: Duration = Duration::from_secs(600);
+
+pub(super) fn plan(site: &Site, orphans: bool, context: &Context) -> Result<Plan, Refusal> {
+    let home = Home::read(site, context, []);
+    home.require_readable()?;
+    let bold = Sweep::new(&home, context).plan(true)?;
+    let mut plan = if orphans {
+        bold
+    } else {
+        let mut plan = Sweep::new(&home, context).plan(false)?;
+        plan.keep_difference(SWEEP_REST, &bold);
+        plan
+    };
+    for (_, error) in &home.unreadable {
+        plan.keep(&[SWEEP_REST], Kept::at(&error.place, Why::Outside));
+    }
+    if home.gateway.is_running && plan.busy_jobs().contains(&true) {
+        plan.warn(
+            WarningCode::HostRunning,
+            "The gateway is running, and may restore a record until it restarts.",
+        );
+    }
+    Ok(plan)
+}
+
+struct Sweep<'a> {
+    home: &'a Home<'a>,
+    plan: Plan,
+    proven: HashMap<String, Vec<(String, JobId)>>,
+    /// The keys that the proven ids had.
+    keys: HashMap<Key, JobId>,
+    /// Stems that a live process is writing.
+    locked: HashSet<&'a str>,
+}
+
+impl<'a> Sweep<'a> {
+    fn new(home: &'a Home<'a>, context: &Context) -> Self {
+        let locks = home.stores.iter().flat_map(|store| &store.files).filter(|file| is_live_lock(file));
+        let mut sweep = Self {
+            home,
+            plan: Plan { jobs: vec![Job::for_sweep(context)], ..Plan::default() },
+            proven: HashMap::new(),
+            keys: HashMap::new(),
+            locked: locks.flat_map(|lock| [&lock.stem, names::id_in(&lock.stem)]).collect(),
+        };
+        context.unfinished_deletes().for_each(|intent| sweep.add(intent.clone(), true));
+        for (key, id) in &home.evidence.archived {
+            sweep.add_deleted(key, id);
+        }
+        for (at, file) in sweep.files().filter(|(_, file)| file.role == Role::Deleted) {
+            // The intent record knows an id only under a key, so one without an owner gets a stand-in.
+            let stand_in = || Key::stored(&format!("deleted:{}", file.stem), &home.stores[at].agents[0]);
+            sweep
+                .add_deleted(&home.owner(Some(at), &file.stem).cloned().unwrap_or_else(stand_in), &file.stem);
+        }
+        sweep
+    }
+
+    fn files(&self) -> impl Iterator<Item = (StoreId, &'a File)> + use<'a> {
+        self.home
+            .stores
+            .iter()
+            .enumerate()
+            .flat_map(|(at, store)| store.files.iter().map(move |file| (at, file)))
+    }
+
+    fn add_deleted(&mut self, key: &Key, stem: &str) {
+        let ids: BTreeSet<String> = [stem, names::id_in(stem)].map(String::from).into();
+        if !self.proven.get(stem).into_iter().flatten().any(|(agent, _)| agent == key.agent()) {
+            let member = IntentMember { key: key.to_string(), ids: ids.into_iter().collect() };
+            self.add(Intent { session: format!("{}/{stem}", key.agent()), members: vec![member] }, false);
+        }
+    }
+
+    /// If an entry names one of its ids, the user went on with that conversation.
+    fn add(&mut self, intent: Intent, is_saved: bool) {
+        let members: Vec<(Key, &IntentMember)> =
+            intent.members.iter().map(|member| (self.home.key(&member.key), member)).collect();
+        let is_in_use = |key: &Key, id: &String| {
+            let claims = self.home.claims(self.home.store_of(Some(key.agent())), id);
+            self.locked.contains(id.as_str()) || claims.into_iter().any(Claim::is_current)
+        };
+        let goes_on = members.iter().any(|(key, member)| member.ids.iter().any(|id| is_in_use(key, id)));
+        let job = self.plan.jobs.len();
+        for (key, member) in members.into_iter().filter(|_| !goes_on) {
+            for id in &member.ids {
+                self.proven.entry(id.clone()).or_default().push((key.agent().into(), job));
+            }
+            self.keys.entry(key).or_insert(job);
+        }
+        self.plan.jobs.push(Job {
+            intent,
+            resumes: is_saved && !goes_on,
+            abandons: is_saved && goes_on,
+            ..Job::default()
+        });
+    }
+
+    /// A run of a job that has an entry is that job's history.
+    fn is_alive(&self, key: &Key) -> bool {
+        self.home.live.contains_key(key)
+            || key.job_of_run().is_some_and(|job| self.home.live.contains_key(&job))
+    }
+
+    fn add_orphans(&mut self) {
+        let home = self.home;
+        let is_new = |file: &File| {
+            view::stamp(&file.place)
+                .is_ok_and(|stamp| stamp.is_some_and(|stamp| stamp.age() < NEW_TRANSCRIPT))
+        };
+        let new = self
+            .files()
+            .filter(|(_, file)| home.gateway.is_running && file.role == Role::Transcript && is_new(file));
+        self.locked.extend(new.flat_map(|(_, file)| [&file.stem, names::id_in(&file.stem)]));
+
+        let stems = self.files().filter(|(_, file)| file.role != Role::Foreign);
+        let stems = stems.map(|(at, file)| (Some(at), &*home.stores[at].agents[0], &*file.stem));
+        let ids = home
+            .ledger
+            .all()
+            .map(|claim| (home.store_of(Some(claim.key.agent())), claim.key.agent(), &*claim.name));
+        for (store, agent, name) in
+            stems.chain(ids).filter(|(_, agent, _)| !self.is_unseen(agent)).collect::<Vec<_>>()
+        {
+            let is_owned = [name, names::id_in(name)]
+                .iter()
+                .any(|name| home.claims(store, name).iter().any(|claim| self.is_alive(&claim.key)));
+            if !is_owned && !self.locked.contains(name) {
+                self.proven.entry(name.into()).or_default().push((agent.into(), SWEEP_REST));
+            }
+        }
+        for key in home.evidence.keys.iter().filter(|key| key.is_addressable()) {
+            if !self.is_alive(key) && !self.is_unseen(key.agent()) {
+                self.keys.entry(key.clone()).or_insert(SWEEP_REST);
+            }
+        }
+    }
+
+    /// An agent with a store that is out of scope may have entries that we do not see.
+    fn is_unseen(&self, agent: &str) -> bool {
+        self.home.unreadable.iter().any(|(unseen, _)| unseen.as_deref() == Some(agent))
+    }
+
+    fn plan(mut self, orphans: bool) -> view::Result<Plan> {
+        if orphans {
+            self.add_orphans();
+        }
+        let (home, files): (_, Vec<_>) = (self.home, self.files().collect());
+        let mut proven = std::mem::take(&mut self.proven);
+        // An id covers the stems made from it, so it must not reach one that is a live key's history.
+        for (at, file) in files.iter().filter(|(_, file)| names::id_in(&file.stem) != file.stem) {
+            if home.claims(Some(*at), &file.stem).iter().any(|claim| self.is_alive(&claim.key)) {
+                proven
+                    .get_mut(names::id_in(&file.stem))
+                    .into_iter()
+                    .for_each(|proofs| proofs.retain(|&(_, job)| job != SWEEP_REST));
+            }
+        }
+        proven.values_mut().for_each(|proofs| proofs.retain(|(agent, _)| !self.is_unseen(agent)));
+        let mut doomed = Doomed { home, keys: HashMap::new(), grounds: Grounds::Proven(proven) };
+
+        // A key with a transcript that stays may be in use again, under an index that was lost.
+        let staying = files.iter().filter(|(at, file)| {
+            file.role == Role::Transcript && matches!(doomed.fate(Some(*at), &file.stem), Fate::Stays)
+        });
+        let in_use: HashSet<&Key> = staying
+            .flat_map(|(at, file)| home.claims(Some(*at), &file.stem))
+            .map(|claim| &claim.key)
+            .collect();
+        let is_free =
+            |key: &Key| !home.live.contains_key(key) && !in_use.contains(key) && !self.is_unseen(key.agent());
+        doomed.keys =
+            self.keys.iter().filter(|(key, _)| is_free(key)).map(|(key, &job)| (key.clone(), job)).collect();
+
+        let mut plan = self.plan;
+        places::plan(&mut plan, &doomed)?;
+        places::plan_stale_caches(&mut plan, &doomed, SWEEP_REST)?;
+        Ok(plan)
+    }
+}

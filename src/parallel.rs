@@ -1,0 +1,30 @@
+//! Spreads reading over the cores. No pool: a thread that outlives a call would break `dlclose` and `fork`.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+const MAX_THREADS: usize = 4;
+
+/// `items.iter().map(work)`, in order.
+pub(crate) fn map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let worker = || {
+        let claim = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&at| at < items.len());
+        std::iter::from_fn(claim).map(|at| (at, work(&items[at]))).collect::<Vec<_>>()
+    };
+    let threads = match items.len() {
+        0..8 => 1,
+        _ => thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS),
+    };
+    let mut results = thread::scope(|scope| {
+        let helpers: Vec<_> =
+            (1..threads).filter_map(|_| thread::Builder::new().spawn_scoped(scope, worker).ok()).collect();
+        let mut results = worker();
+        for helper in helpers {
+            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        results
+    });
+    results.sort_unstable_by_key(|&(at, _)| at);
+    results.into_iter().map(|(_, result)| result).collect()
+}

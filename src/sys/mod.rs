@@ -1,0 +1,62 @@
+//! What differs between operating systems.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod os;
+#[cfg_attr(unix, path = "process_unix.rs")]
+#[cfg_attr(windows, path = "process_windows.rs")]
+pub(crate) mod process;
+#[cfg_attr(unix, path = "sqlite_unix.rs")]
+#[cfg_attr(windows, path = "sqlite_windows.rs")]
+pub(crate) mod sqlite;
+mod turn;
+
+use std::time::{Duration, Instant, SystemTime};
+
+use cap_std::fs::Metadata;
+pub(crate) use os::*;
+pub(crate) use turn::Turn;
+
+/// Tells one version of a file from the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Stamp {
+    identity: (u64, u64),
+    pub len: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Stamp {
+    pub(crate) fn of(metadata: &Metadata) -> Self {
+        let modified = metadata.modified().ok().map(cap_std::time::SystemTime::into_std);
+        Self { identity: identity(metadata), len: metadata.len(), modified }
+    }
+
+    pub(crate) fn modified_ms(&self) -> u64 {
+        self.modified.map_or(0, epoch_ms)
+    }
+
+    pub(crate) fn age(&self) -> Duration {
+        self.modified.and_then(|time| time.elapsed().ok()).unwrap_or_default()
+    }
+}
+
+pub(crate) fn epoch_ms(time: SystemTime) -> u64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
+}
+
+/// Tries until `attempt` gives something or fails, or `patience` runs out.
+pub(crate) fn poll<T, E>(
+    patience: Duration,
+    mut attempt: impl FnMut() -> Result<Option<T>, E>,
+) -> Result<Option<T>, E> {
+    let started = Instant::now();
+    loop {
+        let result = attempt()?;
+        if result.is_some() || started.elapsed() >= patience {
+            return Ok(result);
+        }
+        std::thread::sleep(
+            (started.elapsed() / 8).clamp(Duration::from_millis(1), Duration::from_millis(25)),
+        );
+    }
+}

@@ -1,0 +1,231 @@
+//! Folders and files. One that is not there is `None` or empty; one that cannot be read is an error.
+
+use std::borrow::Cow;
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io::{self, Read};
+
+use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
+use cap_std::fs::{Dir, FileType, Metadata, OpenOptions};
+
+use super::{At, Result, Unreadable};
+use crate::limits::MAX_DEPTH;
+use crate::path::Place;
+use crate::sys::Stamp;
+
+const IS_A_LINK: &str = "it is a link, and links are not followed";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FileKind {
+    File,
+    Folder,
+    Link,
+    /// A pipe, a socket or a device.
+    Special,
+}
+
+impl From<FileType> for FileKind {
+    fn from(kind: FileType) -> Self {
+        match kind {
+            _ if kind.is_symlink() => Self::Link,
+            _ if kind.is_dir() => Self::Folder,
+            _ if kind.is_file() => Self::File,
+            _ => Self::Special,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub name: OsString,
+    pub kind: FileKind,
+}
+
+impl Entry {
+    pub(crate) fn text(&self) -> Cow<'_, str> {
+        self.name.to_string_lossy()
+    }
+}
+
+/// An open folder. Swapping it for a link afterwards redirects nothing.
+pub(crate) struct Folder {
+    pub place: Place,
+    pub dir: Dir,
+}
+
+impl Folder {
+    pub(crate) fn open(place: &Place) -> Result<Option<Self>> {
+        let base = Place::granted(place.base());
+        let opened = Dir::open_ambient_dir(place.base(), cap_std::ambient_authority());
+        let mut folder = if_present(opened).at(&base)?.map(|dir| Self { place: base, dir });
+        for name in place.below() {
+            folder = folder.map_or(Ok(None), |folder| folder.folder(name))?;
+        }
+        Ok(folder)
+    }
+
+    /// The folder that holds `place`, and its name there.
+    pub(crate) fn around(place: &Place) -> Result<Option<(Self, &OsStr)>> {
+        let (parent, name) = place.split().ok_or("it is a root").at(place)?;
+        Ok(Self::open(&parent)?.map(|folder| (folder, name)))
+    }
+
+    pub(crate) fn folder(&self, name: &OsStr) -> Result<Option<Self>> {
+        let place = self.place.listed(name);
+        match self.dir.open_dir_nofollow(name) {
+            Ok(dir) => Ok(Some(Self { place, dir })),
+            Err(error) => match self.metadata(name)?.map(|metadata| metadata.file_type().into()) {
+                Some(FileKind::Link) => Err(Unreadable::outside(&place, IS_A_LINK)),
+                Some(FileKind::Folder) => Err(Unreadable::new(&place, error)),
+                _ => Ok(None),
+            },
+        }
+    }
+
+    /// Sorted by name.
+    pub(crate) fn entries(&self) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for entry in self.dir.entries().at(&self.place)? {
+            let entry = entry.at(&self.place)?;
+            let name = entry.file_name();
+            let kind = match entry.file_type().map(FileKind::from) {
+                // Some file systems do not tell the type in a listing.
+                Ok(FileKind::Special) | Err(_) => self.metadata(&name)?.map(|found| found.file_type().into()),
+                Ok(kind) => Some(kind),
+            };
+            entries.extend(kind.map(|kind| Entry { name, kind }));
+        }
+        entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+        Ok(entries)
+    }
+
+    pub(crate) fn metadata(&self, name: &OsStr) -> Result<Option<Metadata>> {
+        if_present(self.dir.symlink_metadata(name))
+            .map_err(|error| Unreadable::new(&self.place.listed(name), error))
+    }
+
+    /// Opens a regular file. Never use it on a database: closing one drops the caller's locks.
+    pub(crate) fn file(&self, name: &OsStr) -> Result<Option<(File, Stamp)>> {
+        let fail = |cause: &dyn ToString| Unreadable::new(&self.place.listed(name), cause.to_string());
+        // Without `nonblock`, opening a pipe would wait for ever.
+        let opened =
+            self.dir.open_with(name, OpenOptions::new().read(true).follow(FollowSymlinks::No).nonblock(true));
+        let file = match if_present(opened) {
+            Ok(Some(file)) => file,
+            Ok(None) => return Ok(None),
+            Err(_) if self.metadata(name)?.is_some_and(|metadata| metadata.is_symlink()) => {
+                return Err(Unreadable::outside(&self.place.listed(name), IS_A_LINK));
+            }
+            Err(error) => return Err(fail(&error)),
+        };
+        match file.metadata().map_err(|error| fail(&error))? {
+            metadata if metadata.is_file() => Ok(Some((file.into_std(), Stamp::of(&metadata)))),
+            _ => Err(fail(&"it is not a regular file")),
+        }
+    }
+
+    pub(crate) fn read(&self, name: &OsStr, limit: u64) -> Result<Option<(Vec<u8>, Stamp)>> {
+        let Some((file, stamp)) = self.file(name)? else { return Ok(None) };
+        let bytes = read_whole(&file, stamp, limit)
+            .map_err(|error| Unreadable::new(&self.place.listed(name), error))?;
+        Ok(Some((bytes, stamp)))
+    }
+
+    /// Calls `visit` for all that is beneath it, in order. `visit` says whether to enter a folder.
+    fn walk(&self, depth: usize, visit: &mut dyn FnMut(&Self, Result<&Entry>) -> bool) {
+        let entries = match self.entries() {
+            Ok(_) if depth > MAX_DEPTH => {
+                Err(format!("folders nest deeper than {MAX_DEPTH}")).at(&self.place)
+            }
+            entries => entries,
+        };
+        for entry in entries.map_err(|error| visit(self, Err(error))).iter().flatten() {
+            if visit(self, Ok(entry)) && entry.kind == FileKind::Folder {
+                match self.folder(&entry.name) {
+                    Ok(inner) => inner.into_iter().for_each(|inner| inner.walk(depth + 1, visit)),
+                    Err(error) => _ = visit(self, Err(error)),
+                }
+            }
+        }
+    }
+}
+
+/// Running out of memory is an error here, not an abort.
+pub(crate) fn read_whole(file: &File, stamp: Stamp, limit: u64) -> io::Result<Vec<u8>> {
+    if stamp.len > limit {
+        return Err(io::Error::other(format!("it is larger than the limit of {limit} bytes")));
+    }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(stamp.len as usize)?;
+    file.take(stamp.len).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound};
+    match result {
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory | InvalidFilename) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+pub(crate) fn list(place: &Place) -> Result<Vec<Entry>> {
+    Folder::open(place)?.map_or(Ok(Vec::new()), |folder| folder.entries())
+}
+
+fn metadata(place: &Place) -> Result<Option<Metadata>> {
+    Folder::around(place)?.map_or(Ok(None), |(folder, name)| folder.metadata(name))
+}
+
+pub(crate) fn kind(place: &Place) -> Result<Option<FileKind>> {
+    Ok(metadata(place)?.map(|metadata| metadata.file_type().into()))
+}
+
+pub(crate) fn exists(place: &Place) -> Result<bool> {
+    Ok(metadata(place)?.is_some())
+}
+
+pub(crate) fn stamp(place: &Place) -> Result<Option<Stamp>> {
+    Ok(metadata(place)?.as_ref().map(Stamp::of))
+}
+
+pub(crate) fn open(place: &Place) -> Result<Option<(File, Stamp)>> {
+    Folder::around(place)?.map_or(Ok(None), |(folder, name)| folder.file(name))
+}
+
+pub(crate) fn read(place: &Place, limit: u64) -> Result<Option<(Vec<u8>, Stamp)>> {
+    Folder::around(place)?.map_or(Ok(None), |(folder, name)| folder.read(name, limit))
+}
+
+/// Everything but the folders at or beneath `place`, and each part that could not be listed.
+pub(crate) fn walk(place: &Place, enter: impl Fn(&Place) -> bool) -> Vec<Result<(Place, FileKind)>> {
+    let mut found = Vec::new();
+    let top = if place.split().is_none() { Ok(Some(FileKind::Folder)) } else { kind(place) };
+    match top
+        .and_then(|kind| Ok((kind, if kind == Some(FileKind::Folder) { Folder::open(place)? } else { None })))
+    {
+        Err(error) => found.push(Err(error)),
+        Ok((_, Some(folder))) => folder.walk(0, &mut |folder, entry| {
+            match entry.map(|entry| (folder.place.listed(&entry.name), entry.kind)) {
+                Ok((inner, FileKind::Folder)) => return enter(&inner),
+                other => found.push(other),
+            }
+            false
+        }),
+        Ok((kind, None)) => found.extend(kind.map(|kind| Ok((place.clone(), kind)))),
+    }
+    found
+}
+
+/// The bytes in a file or beneath a folder, as far as they can be seen.
+pub(crate) fn size(place: &Place) -> u64 {
+    let file_size =
+        |metadata: Option<Metadata>| metadata.filter(Metadata::is_file).map_or(0, |file| file.len());
+    let Ok(Some(folder)) = Folder::open(place) else { return metadata(place).map_or(0, file_size) };
+    let mut total = 0;
+    folder.walk(0, &mut |folder, entry| {
+        total += entry.and_then(|entry| folder.metadata(&entry.name)).map_or(0, file_size);
+        true
+    });
+    total
+}

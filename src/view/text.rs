@@ -1,0 +1,59 @@
+//! A file's text, compressed or not, in flat memory.
+
+use std::collections::BTreeSet;
+use std::io::{self, BufRead, BufReader, Read};
+
+use super::{At, Result, open};
+use crate::formats::needles::Needles;
+use crate::limits::max_decompressed;
+use crate::path::Place;
+
+pub(crate) const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
+
+/// The text of `len` bytes of input, through every zstd frame if it starts with one.
+pub(crate) fn decoded<'a>(input: impl Read + 'a, len: u64) -> io::Result<Box<dyn Read + 'a>> {
+    let mut input = BufReader::new(input);
+    if !input.fill_buf()?.starts_with(&ZSTD_MAGIC) {
+        return Ok(Box::new(input));
+    }
+    Ok(Box::new(Bounded(zstd::Decoder::with_buffer(input)?.take(max_decompressed(len)))))
+}
+
+/// The text of a database cell that is compressed, or `None` if it is not.
+pub(crate) fn decoded_cell(cell: &[u8]) -> Option<io::Result<Box<dyn Read + '_>>> {
+    cell.starts_with(&ZSTD_MAGIC).then(|| decoded(cell, cell.len() as u64))
+}
+
+/// Like `Take`, but reaching the limit is an error, so that it cannot pass for the end.
+struct Bounded<R>(io::Take<R>);
+
+impl<R: Read> Read for Bounded<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.limit() {
+            0 => Err(io::Error::other("it decompresses to far more than any real log")),
+            _ => self.0.read(buffer),
+        }
+    }
+}
+
+/// Up to `limit` bytes from the start of a file's text; fewer if it is damaged further on.
+pub(crate) fn head(place: &Place, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if let Some((file, stamp)) = open(place)? {
+        let read = decoded(file, stamp.len).and_then(|text| text.take(limit).read_to_end(&mut bytes));
+        if bytes.is_empty() {
+            read.at(place)?;
+        }
+    }
+    Ok(bytes)
+}
+
+/// The needles in a file's text, and whether all of it could be read.
+pub(crate) fn scan<T: Clone + Ord>(place: &Place, needles: &Needles<T>) -> (BTreeSet<T>, Result<()>) {
+    let mut found = BTreeSet::new();
+    let read = open(place).and_then(|opened| {
+        let Some((file, stamp)) = opened else { return Ok(()) };
+        decoded(file, stamp.len).and_then(|text| needles.in_stream(text, &mut found)).at(place)
+    });
+    (found, read)
+}
