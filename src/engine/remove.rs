@@ -3,11 +3,12 @@
 use std::ffi::OsStr;
 use std::io;
 
+use cap_fs_ext::DirExt;
+
 use crate::limits::MAX_DEPTH;
 use crate::path::Place;
 use crate::sys;
 use crate::view::{FileKind, Folder};
-use cap_fs_ext::DirExt;
 
 pub(super) fn file(place: &Place) -> io::Result<()> {
     Folder::around(place)?.map_or(Ok(()), |(folder, name)| file_in(&folder, name))

@@ -9,7 +9,6 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::de::{Deserializer, IgnoredAny, Visitor};
-
 pub(crate) use splice::{Layout, Match, Selector, cuts};
 
 use super::without_bom;

@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Doomed;
 use super::home::{Home, Session};
 use crate::formats::needles::Needles;
-use crate::parallel;
 use crate::plan::JobId;
-use crate::view;
+use crate::{parallel, view};
 
 /// The names that some sessions' logs hold.
 pub(super) struct References<'a> {

@@ -13,7 +13,7 @@ use crate::limits::{MAX_DEPTH, MAX_RECORD_BYTES};
 use crate::path::{Place, Site};
 use crate::view::{self, At};
 
-pub(super) struct Config {
+pub(crate) struct Config {
     pub path: PathBuf,
     settings: Value,
     /// What `~` stands for.
@@ -21,7 +21,7 @@ pub(super) struct Config {
 }
 
 impl Config {
-    pub(super) fn read(site: &Site) -> (Self, view::Result<()>) {
+    pub(crate) fn read(site: &Site) -> (Self, view::Result<()>) {
         let root = site.root.path();
         // The root may be another user's.
         let is_in_a_home = [".openclaw", ".clawdbot"].iter().any(|name| site.root.name().starts_with(name));
@@ -66,7 +66,7 @@ impl Config {
     }
 
     /// Each configured agent's id and settings.
-    pub(super) fn agents(&self) -> Vec<(String, &Value)> {
+    pub(crate) fn agents(&self) -> Vec<(String, &Value)> {
         let agents = &self.settings["agents"];
         let listed = agents["list"]
             .as_array()
@@ -82,29 +82,29 @@ impl Config {
             .collect()
     }
 
-    pub(super) fn default_agent(&self) -> String {
+    pub(crate) fn default_agent(&self) -> String {
         let agents = self.agents();
         let flagged = agents.iter().find(|(_, agent)| agent["default"] == true);
         flagged.or(agents.first()).map_or("main".into(), |(id, _)| id.clone())
     }
 
     /// What follows the agent in the key of its main session.
-    pub(super) fn main_key(&self) -> String {
+    pub(crate) fn main_key(&self) -> String {
         self.settings["session"]["mainKey"].as_str().map_or("main".into(), |key| key.trim().to_lowercase())
     }
 
-    pub(super) fn index(&self, agent: &str) -> Option<StoredPath> {
+    pub(crate) fn index(&self, agent: &str) -> Option<StoredPath> {
         self.path_in(&self.settings["session"]["store"], agent)
     }
 
-    pub(super) fn memory_index(&self, agent: &str) -> Option<StoredPath> {
+    pub(crate) fn memory_index(&self, agent: &str) -> Option<StoredPath> {
         let own = self.agents().into_iter().find(|(id, _)| id == agent).map(|(_, settings)| settings);
         let mut candidates = own.into_iter().chain([&self.settings["agents"]["defaults"]]);
         candidates.find_map(|settings| self.path_in(&settings["memorySearch"]["store"]["path"], agent))
     }
 
     /// The workspaces that it names, by agent.
-    pub(super) fn workspaces(&self) -> BTreeMap<String, StoredPath> {
+    pub(crate) fn workspaces(&self) -> BTreeMap<String, StoredPath> {
         let fallback = (self.default_agent(), &self.settings["agents"]["defaults"]);
         let named = std::iter::once(fallback).chain(self.agents());
         named

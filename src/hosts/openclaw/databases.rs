@@ -3,14 +3,14 @@
 use crate::path::Place;
 use crate::view::{self, Database, Unreadable};
 
-pub(super) const STATE: &str = "state/openclaw.sqlite";
+pub(crate) const STATE: &str = "state/openclaw.sqlite";
 /// Where 2026.4 keeps what later moved into the state database.
-pub(super) const EARLY_STATE: [&str; 2] = ["tasks/runs.sqlite", "flows/registry.sqlite"];
-pub(super) const AGENT_FILE: &str = "openclaw-agent.sqlite";
-pub(super) const NODES: &str = "session_nodes";
+pub(crate) const EARLY_STATE: [&str; 2] = ["tasks/runs.sqlite", "flows/registry.sqlite"];
+pub(crate) const AGENT_FILE: &str = "openclaw-agent.sqlite";
+pub(crate) const NODES: &str = "session_nodes";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Purpose {
+pub(crate) enum Purpose {
     /// An agent's memory index and, in the SQLite generation, its sessions.
     Agent,
     /// Records about all agents' sessions.
@@ -21,14 +21,14 @@ pub(super) enum Purpose {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct KnownDatabase {
+pub(crate) struct KnownDatabase {
     pub place: Place,
     pub agent: Option<String>,
     pub has_sessions: bool,
 }
 
 /// Opens it, unless it has a schema that no captured release has.
-pub(super) fn open_checked(place: &Place, purpose: Purpose) -> view::Result<Option<Database>> {
+pub(crate) fn open_checked(place: &Place, purpose: Purpose) -> view::Result<Option<Database>> {
     let Some(database) = Database::open(place)? else { return Ok(None) };
     let known = match purpose {
         Purpose::Agent if database.has(NODES) => &[23][..],

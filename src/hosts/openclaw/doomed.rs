@@ -11,7 +11,7 @@ use crate::formats::needles::Needles;
 use crate::plan::JobId;
 
 #[derive(Debug)]
-pub(super) enum Fate {
+pub(crate) enum Fate {
     Stays,
     Goes(Vec<JobId>),
     /// It would go, but this conversation uses it too.
@@ -19,39 +19,39 @@ pub(super) enum Fate {
 }
 
 impl Fate {
-    pub(super) fn jobs_if_it_goes(self) -> Option<Vec<JobId>> {
+    pub(crate) fn jobs_if_it_goes(self) -> Option<Vec<JobId>> {
         if let Self::Goes(jobs) = self { Some(jobs) } else { None }
     }
 }
 
-pub(super) enum Grounds {
+pub(crate) enum Grounds {
     /// A delete: all that the keys own goes.
     Keys { cascade: bool },
     /// A sweep: only these ids and stems go, each within its agent. Its keys take only what has no id.
     Proven(HashMap<String, Vec<(String, JobId)>>),
 }
 
-pub(super) struct Doomed<'a> {
+pub(crate) struct Doomed<'a> {
     pub home: &'a Home<'a>,
     pub keys: HashMap<Key, JobId>,
     pub grounds: Grounds,
 }
 
 impl<'a> Doomed<'a> {
-    pub(super) fn is_sweep(&self) -> bool {
+    pub(crate) fn is_sweep(&self) -> bool {
         matches!(self.grounds, Grounds::Proven(_))
     }
 
-    pub(super) fn job_of(&self, key: &Key) -> Option<JobId> {
+    pub(crate) fn job_of(&self, key: &Key) -> Option<JobId> {
         self.keys.get(key).copied()
     }
 
-    pub(super) fn survives(&self, key: &Key) -> bool {
+    pub(crate) fn survives(&self, key: &Key) -> bool {
         self.home.live.contains_key(key) && !self.keys.contains_key(key)
     }
 
     /// The fate of a stem or an id: in one store, or anywhere.
-    pub(super) fn fate(&self, store: Option<StoreId>, stem: &str) -> Fate {
+    pub(crate) fn fate(&self, store: Option<StoreId>, stem: &str) -> Fate {
         match &self.grounds {
             Grounds::Keys { .. } => self.fate_by_claims(&self.home.claims(store, stem)),
             Grounds::Proven(proven) => {
@@ -91,7 +91,7 @@ impl<'a> Doomed<'a> {
     }
 
     /// Each id and stem that goes, with its agent and its job.
-    pub(super) fn names(&self) -> BTreeMap<(&str, &str), JobId> {
+    pub(crate) fn names(&self) -> BTreeMap<(&str, &str), JobId> {
         let candidates: Vec<(&str, &str, JobId)> = match &self.grounds {
             Grounds::Keys { .. } => {
                 let claims = self.home.ledger.all();
@@ -115,7 +115,7 @@ impl<'a> Doomed<'a> {
     }
 
     /// Finds their keys and ids in a text.
-    pub(super) fn needles(&self) -> Needles<JobId> {
+    pub(crate) fn needles(&self) -> Needles<JobId> {
         let spelled = self.keys.iter().flat_map(|(key, &job)| {
             let spellings = self
                 .home
@@ -134,7 +134,7 @@ impl<'a> Doomed<'a> {
     }
 
     /// The jobs that delete something of this agent.
-    pub(super) fn jobs_in(&self, agent: &str) -> Vec<JobId> {
+    pub(crate) fn jobs_in(&self, agent: &str) -> Vec<JobId> {
         let by_key = self.keys.iter().filter(|(key, _)| key.agent() == agent).map(|(_, &job)| job);
         let proofs = match &self.grounds {
             Grounds::Proven(proven) => Some(proven.values().flatten()),

@@ -7,13 +7,13 @@ use crate::view::{self, At, Unreadable};
 
 /// The ids and files that a record names.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Names {
+pub(crate) struct Names {
     pub ids: Vec<String>,
     pub files: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub key: Key,
     /// Finds it in its index, under the spelling that it has there.
     pub selector: Selector,
@@ -32,7 +32,7 @@ pub(super) struct Entry {
 
 impl Entry {
     /// Fields of the wrong type are ignored, so that a junk entry can still be listed and deleted.
-    pub(super) fn new(selector: Selector, agent: &str, fields: &Container) -> Self {
+    pub(crate) fn new(selector: Selector, agent: &str, fields: &Container) -> Self {
         let key = Key::stored(&selector.value, agent);
         let first = |names: &[&str]| names.iter().find_map(|name| fields.text(name));
         let other_key = |text: String| Key::stored(&text, agent);
@@ -68,12 +68,12 @@ impl Entry {
     }
 
     /// A selector that spares the key if the host has given it to a new conversation by then.
-    pub(super) fn selector_while_unchanged(&self) -> Selector {
+    pub(crate) fn selector_while_unchanged(&self) -> Selector {
         Selector { holding: self.id.clone().filter(|id| super::names::is_id(id)), ..self.selector.clone() }
     }
 }
 
-pub(super) struct ParsedIndex {
+pub(crate) struct ParsedIndex {
     pub entries: Vec<Entry>,
     /// The names of the top-level members, and where they lie.
     pub names: Vec<String>,
@@ -81,7 +81,7 @@ pub(super) struct ParsedIndex {
 }
 
 /// `agent` owns the keys that have no prefix.
-pub(super) fn parse_index(place: &Place, bytes: &[u8], agent: &str) -> view::Result<ParsedIndex> {
+pub(crate) fn parse_index(place: &Place, bytes: &[u8], agent: &str) -> view::Result<ParsedIndex> {
     let (mut entries, mut has_list, mut has_unknown_list) = (Vec::new(), false, false);
     let document = Container::document_with(bytes, |name, value| {
         let keyed = |fields: &Container| Entry::new(Selector::new(&[], Match::Name, name), agent, fields);

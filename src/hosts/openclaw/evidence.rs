@@ -13,7 +13,7 @@ use crate::plan::Context;
 use crate::view::{self, Database};
 
 #[derive(Default)]
-pub(super) struct Evidence {
+pub(crate) struct Evidence {
     /// For sub-agents that have no entry any more.
     pub parents: BTreeMap<Key, Key>,
     /// The newest time that a record gives for a key.
@@ -39,7 +39,7 @@ fn saw(home: &mut Home, key: &Key, time: u64) {
     home.evidence.keys.insert(key.clone());
 }
 
-pub(super) fn from_database(home: &mut Home, database: &Database, agent: &str) -> view::Result<()> {
+pub(crate) fn from_database(home: &mut Home, database: &Database, agent: &str) -> view::Result<()> {
     let mut audited = HashMap::<(String, Option<String>), u64>::new();
     database.rows("audit_events", &["session_key", "session_id", "occurred_at"], |row| {
         if let Some(key) = row.text(0) {
@@ -65,7 +65,7 @@ pub(super) fn from_database(home: &mut Home, database: &Database, agent: &str) -
     })
 }
 
-pub(super) fn from_records(home: &mut Home, context: &Context) {
+pub(crate) fn from_records(home: &mut Home, context: &Context) {
     for run in std::mem::take(&mut home.runs) {
         run.requesters.iter().for_each(|requester| saw(home, requester, 0));
         if let Some(worker) = &run.worker {
@@ -85,7 +85,7 @@ pub(super) fn from_records(home: &mut Home, context: &Context) {
     }
 }
 
-pub(super) fn from_files(home: &mut Home) {
+pub(crate) fn from_files(home: &mut Home) {
     for store in 0..home.stores.len() {
         let copied = home.stores[store].copies.iter().flat_map(|copy| copy.entries.iter().flatten());
         let distinct: HashMap<_, _> =

@@ -13,7 +13,7 @@ use crate::view::{self, Database, Folder, LockOwner};
 const STARTUP_LOCK: &str = "gateway.state.lock.sqlite";
 
 #[derive(Default)]
-pub(super) struct Gateway {
+pub(crate) struct Gateway {
     pub is_running: bool,
     /// A turn that began before this time died with an earlier gateway.
     pub started_at: Option<u64>,
@@ -22,7 +22,7 @@ pub(super) struct Gateway {
 }
 
 impl Gateway {
-    pub(super) fn find(site: &Site, scope: &Scope, config: &Config, context: &Context) -> Self {
+    pub(crate) fn find(site: &Site, scope: &Scope, config: &Config, context: &Context) -> Self {
         let mut gateway = Self::default();
         let own_name =
             format!("gateway.{}.lock", &sha256_hex(config.path.as_os_str().as_encoded_bytes())[..8]);
@@ -76,7 +76,7 @@ impl Gateway {
 }
 
 /// The host's folders in the temp directories. They are named for the home's owner, who may not be us.
-pub(super) fn temp_folders(site: &Site) -> Vec<Place> {
+pub(crate) fn temp_folders(site: &Site) -> Vec<Place> {
     let root = Folder::open(&site.root).ok().flatten().and_then(|root| root.dir.dir_metadata().ok());
     let own = root.as_ref().and_then(sys::owner_id).map(|uid| format!("openclaw-{uid}"));
     let names = || std::iter::once("openclaw").chain(own.as_deref());

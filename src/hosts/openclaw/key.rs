@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 /// A key in the one spelling that the host reduces it to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Key(Arc<str>);
+pub(crate) struct Key(Arc<str>);
 
 impl Key {
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         let (prefix, rest) = text.trim().split_once(':')?;
         let (agent, rest) = rest.split_once(':')?;
         let is_key = prefix.eq_ignore_ascii_case("agent") && is_agent_id(agent) && !rest.is_empty();
@@ -17,25 +17,25 @@ impl Key {
 
     /// A key as a record of `agent` has it, where the prefix may be missing.
     /// `global`, `unknown` and junk stay as they are: they own files, and no request can name them.
-    pub(super) fn stored(text: &str, agent: &str) -> Self {
+    pub(crate) fn stored(text: &str, agent: &str) -> Self {
         let is_bare = !matches!(text, "global" | "unknown") && !text.starts_with("agent:");
         let prefixed = || Self::parse(&format!("agent:{agent}:{text}")).filter(|_| is_bare);
         Self::parse(text).or_else(prefixed).unwrap_or_else(|| Self(text.into()))
     }
 
-    pub(super) fn as_str(&self) -> &str {
+    pub(crate) fn as_str(&self) -> &str {
         &self.0
     }
 
-    pub(super) fn is_addressable(&self) -> bool {
+    pub(crate) fn is_addressable(&self) -> bool {
         is_agent_id(self.agent()) && !self.rest().is_empty()
     }
 
-    pub(super) fn agent(&self) -> &str {
+    pub(crate) fn agent(&self) -> &str {
         self.parts().0
     }
 
-    pub(super) fn rest(&self) -> &str {
+    pub(crate) fn rest(&self) -> &str {
         self.parts().1
     }
 
@@ -44,21 +44,21 @@ impl Key {
     }
 
     /// The job's id, if this is a cron job's own key.
-    pub(super) fn cron_job(&self) -> Option<&str> {
+    pub(crate) fn cron_job(&self) -> Option<&str> {
         self.rest().strip_prefix("cron:").filter(|job| !job.contains(':'))
     }
 
     /// The job's key, if this is one run of it.
-    pub(super) fn job_of_run(&self) -> Option<Self> {
+    pub(crate) fn job_of_run(&self) -> Option<Self> {
         Some(Self(self.0.split_once(":run:")?.0.into())).filter(|job| job.cron_job().is_some())
     }
 
     /// The conversation that a transcript recorded under this key belongs to: for a cron job, that run.
-    pub(super) fn for_transcript(self, id: &str) -> Self {
+    pub(crate) fn for_transcript(self, id: &str) -> Self {
         self.cron_job().and_then(|_| Self::parse(&format!("{self}:run:{id}"))).unwrap_or(self)
     }
 
-    pub(super) fn is_subagent(&self) -> bool {
+    pub(crate) fn is_subagent(&self) -> bool {
         self.rest().starts_with("subagent:")
     }
 }
@@ -69,7 +69,7 @@ impl fmt::Display for Key {
     }
 }
 
-pub(super) fn is_agent_id(text: &str) -> bool {
+pub(crate) fn is_agent_id(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_alphanumeric())
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
 }

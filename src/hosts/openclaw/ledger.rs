@@ -8,7 +8,7 @@ use super::store::{Store, StoreId};
 use crate::view;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Tie {
+pub(crate) enum Tie {
     /// The key's entry names it as its own.
     Entry,
     /// The key's entry needs it, but it is another's.
@@ -22,7 +22,7 @@ pub(super) enum Tie {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Claim {
+pub(crate) struct Claim {
     pub key: Key,
     /// An id, which covers every stem made from it, or one stem.
     pub name: String,
@@ -33,37 +33,37 @@ pub(super) struct Claim {
 }
 
 impl Claim {
-    pub(super) fn id(key: &Key, id: &str, store: Option<StoreId>, tie: Tie) -> Self {
+    pub(crate) fn id(key: &Key, id: &str, store: Option<StoreId>, tie: Tie) -> Self {
         Self { key: key.clone(), name: id.into(), is_id: true, store, tie }
     }
 
-    pub(super) fn stem(key: &Key, stem: &str, store: StoreId, tie: Tie) -> Self {
+    pub(crate) fn stem(key: &Key, stem: &str, store: StoreId, tie: Tie) -> Self {
         Self { key: key.clone(), name: stem.into(), is_id: false, store: Some(store), tie }
     }
 
     /// Whether an entry that is there now makes it.
-    pub(super) fn is_current(&self) -> bool {
+    pub(crate) fn is_current(&self) -> bool {
         matches!(self.tie, Tie::Entry | Tie::Uses)
     }
 }
 
 /// By the name in lower case, because some disks ignore case.
 #[derive(Default)]
-pub(super) struct Ledger(HashMap<String, Vec<Claim>>);
+pub(crate) struct Ledger(HashMap<String, Vec<Claim>>);
 
 impl Ledger {
-    pub(super) fn add(&mut self, claim: Claim) {
+    pub(crate) fn add(&mut self, claim: Claim) {
         let claims = self.0.entry(claim.name.to_lowercase()).or_default();
         if !claims.contains(&claim) {
             claims.push(claim);
         }
     }
 
-    pub(super) fn all(&self) -> impl Iterator<Item = &Claim> {
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Claim> {
         self.0.values().flatten()
     }
 
-    pub(super) fn knows(&self, name: &str) -> bool {
+    pub(crate) fn knows(&self, name: &str) -> bool {
         !self.named(name).is_empty()
     }
 
@@ -74,7 +74,7 @@ impl Ledger {
     }
 
     /// The claims on a stem or an id: in one store, or anywhere.
-    pub(super) fn on<'a>(&'a self, stem: &str, within: Option<(StoreId, &Store)>) -> Vec<&'a Claim> {
+    pub(crate) fn on<'a>(&'a self, stem: &str, within: Option<(StoreId, &Store)>) -> Vec<&'a Claim> {
         let holds = |claim: &Claim, name: &str| match within {
             None => claim.name == name,
             Some((id, store)) => {

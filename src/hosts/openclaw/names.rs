@@ -3,7 +3,7 @@
 use crate::wire::What;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Transcript,
     /// A transcript that was reset, trimmed or repaired.
     Archive,
@@ -20,7 +20,7 @@ pub(super) enum Role {
 }
 
 impl Role {
-    pub(super) fn what(self) -> What {
+    pub(crate) fn what(self) -> What {
         match self {
             Self::Transcript => What::Transcript,
             Self::Archive | Self::Deleted => What::Archive,
@@ -32,14 +32,14 @@ impl Role {
         }
     }
 
-    pub(super) fn holds_messages(self) -> bool {
+    pub(crate) fn holds_messages(self) -> bool {
         matches!(self, Self::Transcript | Self::Archive | Self::Deleted | Self::Checkpoint)
     }
 }
 
 /// Splits a name into its stem and role. An id may hold dots, so `is_stem` settles that `a.trajectory.jsonl` is
 /// the transcript of `a.trajectory`, if there is such a conversation.
-pub(super) fn parse<'a>(name: &'a str, is_stem: &dyn Fn(&str) -> bool) -> (&'a str, Role) {
+pub(crate) fn parse<'a>(name: &'a str, is_stem: &dyn Fn(&str) -> bool) -> (&'a str, Role) {
     if let Some(stem) = name.strip_suffix(".trajectory-path.json") {
         return (stem, Role::Pointer);
     }
@@ -84,7 +84,7 @@ fn role_of_ending(ending: &str) -> Role {
 }
 
 /// The id in `<id>-topic-<thread>` or `<time>_<id>`.
-pub(super) fn id_in(stem: &str) -> &str {
+pub(crate) fn id_in(stem: &str) -> &str {
     const TIME: &[u8] = b"0000-00-00T00-00-00-000Z_";
     let fits = |(byte, shape): (u8, &u8)| if *shape == b'0' { byte.is_ascii_digit() } else { byte == *shape };
     let is_timed = stem.len() > TIME.len() && stem.bytes().zip(TIME).all(fits);
@@ -92,12 +92,12 @@ pub(super) fn id_in(stem: &str) -> &str {
     id.split_once("-topic-").map_or(id, |(id, _)| id)
 }
 
-pub(super) fn is_id(text: &str) -> bool {
+pub(crate) fn is_id(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_alphanumeric())
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'-'))
 }
 
-pub(super) fn is_uuid(text: &str) -> bool {
+pub(crate) fn is_uuid(text: &str) -> bool {
     let fits = |(at, byte): (usize, u8)| {
         if matches!(at, 8 | 13 | 18 | 23) { byte == b'-' } else { byte.is_ascii_hexdigit() }
     };
@@ -106,19 +106,19 @@ pub(super) fn is_uuid(text: &str) -> bool {
 
 /// What the name was before an upgrade moved it to the import archive, as `<label>.<name>.imported-<ms>`.
 /// The label is a flattened key and may hold dots, so each reading is a candidate.
-pub(super) fn before_import(name: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn before_import(name: &str) -> impl Iterator<Item = &str> {
     let name = name.rsplit_once(".imported-").map_or("", |(name, _)| name);
     name.match_indices('.').map(move |(at, _)| &name[at + 1..])
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum CopyKind {
+pub(crate) enum CopyKind {
     Backup,
     /// A write in progress, or what a crash left of one.
     Temp,
 }
 
-pub(super) fn copy_of_index(name: &str, index_name: &str) -> Option<CopyKind> {
+pub(crate) fn copy_of_index(name: &str, index_name: &str) -> Option<CopyKind> {
     match name.strip_prefix(index_name)?.strip_prefix('.')? {
         ending if ending == "tmp" || ending.ends_with(".tmp") => Some(CopyKind::Temp),
         ending if ending.starts_with("bak") || ending.starts_with("corrupt-") => Some(CopyKind::Backup),

@@ -11,7 +11,7 @@ const SUBAGENT_FILE: &str = "subagents/runs.json";
 
 /// Where one record is.
 #[derive(Clone, Debug)]
-pub(super) enum Location {
+pub(crate) enum Location {
     Row { table: &'static str, column: &'static str, id: String },
     Member(String),
     Line(Vec<u8>),
@@ -19,7 +19,7 @@ pub(super) enum Location {
 
 /// A record that holds a task or a result.
 #[derive(Clone, Debug)]
-pub(super) struct Run {
+pub(crate) struct Run {
     pub place: Place,
     pub location: Location,
     /// The session that did the work.
@@ -62,7 +62,7 @@ impl Run {
 }
 
 /// `agent` owns the keys that have no prefix.
-pub(super) fn in_database(database: &Database, agent: &str) -> view::Result<Vec<Run>> {
+pub(crate) fn in_database(database: &Database, agent: &str) -> view::Result<Vec<Run>> {
     let mut runs = Vec::new();
     let key = |row: &Row, at: usize| row.text(at).map(|text| Key::stored(&text, agent));
     // The first column is the one that identifies a row.
@@ -119,7 +119,7 @@ pub(super) fn in_database(database: &Database, agent: &str) -> view::Result<Vec<
 }
 
 /// The records that 2026.4 keeps in plain files.
-pub(super) fn in_files(root: &Place, agent: &str) -> view::Result<Vec<Run>> {
+pub(crate) fn in_files(root: &Place, agent: &str) -> view::Result<Vec<Run>> {
     let mut runs = Vec::new();
     let key = |record: &Container, name: &str| record.text(name).map(|text| Key::stored(&text, agent));
     let place = root.at(SUBAGENT_FILE);

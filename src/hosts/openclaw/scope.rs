@@ -7,11 +7,11 @@ use crate::path::{Place, Site};
 
 /// An absolute path of any system, in parts, with `.` and `..` resolved.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct StoredPath(Vec<String>);
+pub(crate) struct StoredPath(Vec<String>);
 
 impl StoredPath {
     /// `/x`, `C:\x` and `C:/x` are absolute on every system.
-    pub(super) fn absolute(text: &str) -> Option<Self> {
+    pub(crate) fn absolute(text: &str) -> Option<Self> {
         let text = text.strip_prefix(r"\\?\").unwrap_or(text);
         let start = match text.as_bytes() {
             [b'\\', b'\\', ..] => r"\".to_owned(),
@@ -24,11 +24,11 @@ impl StoredPath {
         Some(Self(vec![start]).join(text))
     }
 
-    pub(super) fn of(path: &Path) -> Self {
+    pub(crate) fn of(path: &Path) -> Self {
         Self::absolute(&path.to_string_lossy()).unwrap_or(Self(vec![String::new()]))
     }
 
-    pub(super) fn join(mut self, relative: &str) -> Self {
+    pub(crate) fn join(mut self, relative: &str) -> Self {
         for part in relative.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")) {
             match part {
                 ".." => self.0.truncate((self.0.len() - 1).max(1)),
@@ -38,12 +38,12 @@ impl StoredPath {
         self
     }
 
-    pub(super) fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         self.0.last().map_or("", String::as_str)
     }
 
     /// The root and the agent, if it ends `agents/<agent>/<folder>/<name>`.
-    pub(super) fn in_agents(&self, folder: &str) -> Option<(Self, String)> {
+    pub(crate) fn in_agents(&self, folder: &str) -> Option<(Self, String)> {
         match &self.0[..] {
             [root @ .., agents, agent, found, _]
                 if agents == "agents" && found == folder && !root.is_empty() =>
@@ -54,7 +54,7 @@ impl StoredPath {
         }
     }
 
-    pub(super) fn strip(&self, base: &Self) -> Option<&[String]> {
+    pub(crate) fn strip(&self, base: &Self) -> Option<&[String]> {
         let ignores_case = !self.0[0].is_empty();
         let is_same =
             |(a, b): (&String, &String)| a == b || (ignores_case && a.to_lowercase() == b.to_lowercase());
@@ -63,7 +63,7 @@ impl StoredPath {
     }
 
     /// As a path of this system, unless it is another's or on the network.
-    pub(super) fn local(&self) -> Option<PathBuf> {
+    pub(crate) fn local(&self) -> Option<PathBuf> {
         Some(PathBuf::from(self.to_string())).filter(|path| path.is_absolute() && self.0[0] != r"\")
     }
 }
@@ -75,7 +75,7 @@ impl std::fmt::Display for StoredPath {
 }
 
 /// The folders that we may change, under each name that they have or had.
-pub(super) struct Scope {
+pub(crate) struct Scope {
     root: Place,
     bases: Vec<(StoredPath, Place)>,
     /// The roots that the host's records name, and whether each is another place than ours.
@@ -83,7 +83,7 @@ pub(super) struct Scope {
 }
 
 impl Scope {
-    pub(super) fn new(site: &Site) -> Self {
+    pub(crate) fn new(site: &Site) -> Self {
         let spellings = |place: &Place| {
             let paths = std::iter::once(place.path()).chain(dunce::canonicalize(place.base()));
             paths.map(|path| (StoredPath::of(&path), place.clone())).collect::<Vec<_>>()
@@ -93,14 +93,14 @@ impl Scope {
     }
 
     /// Notes that this home was once, or is also known as, `root`.
-    pub(super) fn record_root(&mut self, root: StoredPath) {
+    pub(crate) fn record_root(&mut self, root: StoredPath) {
         if !self.recorded_roots.contains_key(&root) {
             let is_elsewhere = !self.is_our_root(&root);
             self.recorded_roots.insert(root, is_elsewhere);
         }
     }
 
-    pub(super) fn is_our_root(&self, path: &StoredPath) -> bool {
+    pub(crate) fn is_our_root(&self, path: &StoredPath) -> bool {
         let is_root = |path: &StoredPath| {
             self.bases.iter().any(|(base, place)| *place == self.root && path.strip(base) == Some(&[]))
         };
@@ -111,12 +111,12 @@ impl Scope {
                 .is_some_and(|real| is_root(&StoredPath::of(&real)))
     }
 
-    pub(super) fn has_moved(&self) -> bool {
+    pub(crate) fn has_moved(&self) -> bool {
         self.recorded_roots.values().any(|&is_elsewhere| is_elsewhere)
     }
 
     /// The place that a stored path means, or `None` if it is outside what we may change.
-    pub(super) fn place_of(&self, path: &StoredPath) -> Option<Place> {
+    pub(crate) fn place_of(&self, path: &StoredPath) -> Option<Place> {
         let ours =
             self.bases.iter().filter(|(_, place)| *place == self.root).map(|(base, place)| (base, place));
         let recorded =
@@ -129,7 +129,7 @@ impl Scope {
     }
 
     /// The same for a path from the config, which may be all that tells of a move.
-    pub(super) fn place_of_setting(&self, path: &StoredPath) -> Option<Place> {
+    pub(crate) fn place_of_setting(&self, path: &StoredPath) -> Option<Place> {
         self.place_of(path).or_else(|| {
             let old_root =
                 path.0.iter().rposition(|part| part.starts_with(".openclaw") || part == ".clawdbot")?;

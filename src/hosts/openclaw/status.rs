@@ -15,7 +15,7 @@ const UNNAMED_LOCK_LIFE: Duration = Duration::from_secs(30 * 60);
 /// A gateway's start time is known only to about a second.
 const START_SLACK_MS: u64 = 10_000;
 
-pub(super) struct Status<'a> {
+pub(crate) struct Status<'a> {
     home: &'a Home<'a>,
     children: HashMap<Key, BTreeSet<&'a Key>>,
     /// The transcript locks whose owners may be alive.
@@ -23,7 +23,7 @@ pub(super) struct Status<'a> {
 }
 
 impl<'a> Status<'a> {
-    pub(super) fn new(home: &'a Home<'a>) -> Self {
+    pub(crate) fn new(home: &'a Home<'a>) -> Self {
         let mut status = Self { home, children: HashMap::new(), locks: HashMap::new() };
         for key in home.live.keys().chain(&home.evidence.keys) {
             if let Some(parent) = status.parent(key) {
@@ -41,7 +41,7 @@ impl<'a> Status<'a> {
     }
 
     /// The key that spawned it, or whose run it is. An entry has the last word over old records.
-    pub(super) fn parent(&self, key: &Key) -> Option<Key> {
+    pub(crate) fn parent(&self, key: &Key) -> Option<Key> {
         let spawned_by = match self.home.live.contains_key(key) {
             true => self.home.entries(key).find_map(|entry| entry.spawned_by.as_ref()),
             false => self.home.evidence.parents.get(key),
@@ -49,12 +49,12 @@ impl<'a> Status<'a> {
         key.job_of_run().or(spawned_by.cloned())
     }
 
-    pub(super) fn children(&self, key: &Key) -> Vec<Key> {
+    pub(crate) fn children(&self, key: &Key) -> Vec<Key> {
         self.children.get(key).into_iter().flatten().map(|&child| child.clone()).collect()
     }
 
     /// Why we take it that a turn is running.
-    pub(super) fn writer(&self, key: &Key) -> Option<String> {
+    pub(crate) fn writer(&self, key: &Key) -> Option<String> {
         if let Some(lock) = self.locks.get(key) {
             return Some(format!("a live process holds {}", lock.place));
         }
@@ -69,7 +69,7 @@ impl<'a> Status<'a> {
     }
 
     /// By the host's records. A file's time, which a copy or a restore changes, is the last resort.
-    pub(super) fn used_at(&self, key: &Key, files: impl FnOnce() -> Vec<&'a File>) -> u64 {
+    pub(crate) fn used_at(&self, key: &Key, files: impl FnOnce() -> Vec<&'a File>) -> u64 {
         let listed = self.home.entries(key).filter_map(|entry| entry.updated_at).max();
         let recorded = || self.home.evidence.times.get(key).copied().filter(|&time| time > 0);
         let written =
@@ -79,7 +79,7 @@ impl<'a> Status<'a> {
 }
 
 /// True also when we cannot tell.
-pub(super) fn is_live_lock(file: &File) -> bool {
+pub(crate) fn is_live_lock(file: &File) -> bool {
     file.role == Role::Lock
         && match view::read(&file.place, MAX_RECORD_BYTES) {
             Ok(Some((bytes, stamp))) => {
@@ -91,7 +91,7 @@ pub(super) fn is_live_lock(file: &File) -> bool {
 }
 
 /// The files that each key claims.
-pub(super) fn files_by_key<'a>(home: &'a Home<'a>) -> HashMap<&'a Key, Vec<&'a File>> {
+pub(crate) fn files_by_key<'a>(home: &'a Home<'a>) -> HashMap<&'a Key, Vec<&'a File>> {
     let mut files = HashMap::<_, Vec<&File>>::new();
     for (at, store) in home.stores.iter().enumerate() {
         for file in &store.files {

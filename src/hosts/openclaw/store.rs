@@ -13,16 +13,16 @@ use crate::plan::{Outline, TEMP_SUFFIX};
 use crate::sys::Stamp;
 use crate::view::{self, FileKind};
 
-pub(super) const INDEX: &str = "sessions.json";
-pub(super) const USAGE_CACHE: &str = ".usage-cost-cache.json";
+pub(crate) const INDEX: &str = "sessions.json";
+pub(crate) const USAGE_CACHE: &str = ".usage-cost-cache.json";
 const IMPORT_ARCHIVE: &str = "session-sqlite-import-archive";
 /// The ids in a first line come before any text.
 const FIRST_LINE: u64 = 8 << 10;
 
 /// A position in `Home::stores`.
-pub(super) type StoreId = usize;
+pub(crate) type StoreId = usize;
 
-pub(super) struct Store {
+pub(crate) struct Store {
     pub folder: Place,
     pub path: StoredPath,
     pub agents: Vec<String>,
@@ -37,14 +37,14 @@ pub(super) struct Store {
     pub subfolders: Vec<Vec<String>>,
 }
 
-pub(super) struct Index {
+pub(crate) struct Index {
     pub place: Place,
     pub entries: Vec<Entry>,
     /// `None` if there is no such file.
     pub outline: Option<Arc<Outline>>,
 }
 
-pub(super) struct IndexCopy {
+pub(crate) struct IndexCopy {
     pub place: Place,
     pub kind: CopyKind,
     pub stamp: Stamp,
@@ -53,7 +53,7 @@ pub(super) struct IndexCopy {
 }
 
 #[derive(Debug)]
-pub(super) struct File {
+pub(crate) struct File {
     pub place: Place,
     pub kind: FileKind,
     pub stem: String,
@@ -61,7 +61,7 @@ pub(super) struct File {
 }
 
 impl Store {
-    pub(super) fn new(folder: Place, is_default: bool) -> Self {
+    pub(crate) fn new(folder: Place, is_default: bool) -> Self {
         Self {
             path: StoredPath::of(&folder.path()),
             folder,
@@ -75,12 +75,12 @@ impl Store {
         }
     }
 
-    pub(super) fn serves(&self, agent: &str) -> bool {
+    pub(crate) fn serves(&self, agent: &str) -> bool {
         self.agents.iter().any(|served| served == agent)
     }
 
     /// The first agent of an index owns its keys that have no prefix.
-    pub(super) fn add_index(&mut self, place: Place, agent: &str) -> view::Result<()> {
+    pub(crate) fn add_index(&mut self, place: Place, agent: &str) -> view::Result<()> {
         if !self.serves(agent) {
             self.agents.push(agent.into());
         }
@@ -98,7 +98,7 @@ impl Store {
     }
 
     /// Reads the folders. `is_stem` knows the stems and ids that records name.
-    pub(super) fn read_files(&mut self, is_stem: &dyn Fn(&str) -> bool) -> view::Result<()> {
+    pub(crate) fn read_files(&mut self, is_stem: &dyn Fn(&str) -> bool) -> view::Result<()> {
         let mut copies = Vec::new();
         let index_names: Vec<String> =
             self.indexes.iter().map(|index| index.place.name().into_owned()).collect();
@@ -144,7 +144,7 @@ impl Store {
         self.read_copies(copies)
     }
 
-    pub(super) fn add(&mut self, place: Place, kind: FileKind, (stem, role): (&str, Role)) {
+    pub(crate) fn add(&mut self, place: Place, kind: FileKind, (stem, role): (&str, Role)) {
         if !stem.is_empty() && (role != Role::Foreign || kind != FileKind::Folder) {
             if !self.stems.contains(stem) {
                 self.stems.insert(stem.into());
@@ -184,7 +184,7 @@ impl Store {
 
 /// What the first line of a transcript or a trajectory says of its conversation.
 #[derive(Debug, Default)]
-pub(super) struct FirstLine {
+pub(crate) struct FirstLine {
     pub id: Option<String>,
     /// Only a trajectory has these.
     pub key: Option<String>,
@@ -194,7 +194,7 @@ pub(super) struct FirstLine {
 
 impl FirstLine {
     /// A file that cannot be read proves nothing.
-    pub(super) fn of(place: &Place) -> Self {
+    pub(crate) fn of(place: &Place) -> Self {
         let bytes = view::head(place, FIRST_LINE).unwrap_or_default();
         let line = Container::head(&bytes);
         let is_header = line.text("type").as_deref() == Some("session");

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use super::super::doomed::Doomed;
-use super::super::home::Source;
-use super::super::names::{self, CopyKind};
-use super::super::scope::StoredPath;
-use super::super::store::{IndexCopy, StoreId, USAGE_CACHE};
 use crate::formats::json::{Container, Match, Selector};
+use crate::hosts::openclaw::doomed::Doomed;
+use crate::hosts::openclaw::home::Source;
+use crate::hosts::openclaw::names::{self, CopyKind};
+use crate::hosts::openclaw::scope::StoredPath;
+use crate::hosts::openclaw::store::{IndexCopy, StoreId, USAGE_CACHE};
 use crate::limits::MAX_STORE_BYTES;
 use crate::plan::{Action, Guard, JobId, Plan, SWEEP_REST, Stage, TEMP_SUFFIX};
 use crate::view;

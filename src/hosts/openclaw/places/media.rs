@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::super::doomed::Doomed;
-use super::super::key::Key;
-use super::super::names::is_uuid;
 use super::messages::{Users, in_doomed_messages, in_surviving_messages};
 use super::transcripts::Removed;
 use super::workspaces::Workspaces;
 use crate::formats::json::Container;
 use crate::formats::needles::Needles;
+use crate::hosts::openclaw::doomed::Doomed;
+use crate::hosts::openclaw::key::Key;
+use crate::hosts::openclaw::names::is_uuid;
 use crate::limits::MAX_RECORD_BYTES;
 use crate::path::Place;
 use crate::plan::{Action, JobId, Plan, Stage};
@@ -51,9 +51,8 @@ pub(super) fn plan(
     let root = &doomed.home.site.root;
     let items = match read_items(doomed) {
         Err(error) if error.reason == Reason::OutOfScope => {
-            return Ok(removed
-                .iter()
-                .for_each(|removed| plan.keep(&removed.jobs, Kept::at(&error.place, Why::Outside))));
+            removed.iter().for_each(|removed| plan.keep(&removed.jobs, Kept::at(&error.place, Why::Outside)));
+            return Ok(());
         }
         items => items?,
     };
@@ -164,7 +163,7 @@ fn read_items(doomed: &Doomed) -> view::Result<Vec<Item>> {
             Some(record),
         );
     }
-    if let Some(state) = Database::open(&root.at(super::super::databases::STATE))? {
+    if let Some(state) = Database::open(&root.at(crate::hosts::openclaw::databases::STATE))? {
         state.rows(
             "managed_outgoing_image_records",
             &["attachment_id", "session_key", "original_media_id", "alt"],

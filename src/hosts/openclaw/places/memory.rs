@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::super::databases::KnownDatabase;
-use super::super::doomed::{Doomed, Fate};
-use super::super::home::Home;
-use super::super::names;
 use super::dreams::Dreams;
+use crate::hosts::openclaw::databases::KnownDatabase;
+use crate::hosts::openclaw::doomed::{Doomed, Fate};
+use crate::hosts::openclaw::home::Home;
+use crate::hosts::openclaw::names;
 use crate::plan::{JobId, Plan, RowEdit, Stage};
 use crate::view::{self, Database};
 use crate::wire::{Kept, Why};
@@ -38,7 +38,7 @@ pub(super) const TABLES: [Tables; 2] = [
 ];
 
 /// The stem of the session file that an indexed path names: `sessions/[<agent>/]<file>`.
-pub(in super::super) fn stem_of<'a>(home: &Home, path: &'a str) -> Option<&'a str> {
+pub(crate) fn stem_of<'a>(home: &Home, path: &'a str) -> Option<&'a str> {
     Some(names::parse(path.strip_prefix("sessions/")?.rsplit('/').next()?, &|stem| home.ledger.knows(stem)).0)
 }
 

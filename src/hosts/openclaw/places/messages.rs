@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::super::databases::KnownDatabase;
-use super::super::doomed::Doomed;
-use super::super::key::Key;
 use super::transcripts::Removed;
 use crate::formats::needles::Needles;
+use crate::hosts::openclaw::databases::KnownDatabase;
+use crate::hosts::openclaw::doomed::Doomed;
+use crate::hosts::openclaw::key::Key;
 use crate::parallel;
 use crate::plan::JobId;
 use crate::view::{self, Database, FileKind};
@@ -21,13 +21,15 @@ const MESSAGE_TABLES: [(&str, &str); 6] = [
     ("cron_jobs", "job_id"),
 ];
 
+type Holders<T> = BTreeMap<T, BTreeSet<JobId>>;
+
 /// The jobs whose messages hold each needle, and the jobs with a message that could not be read.
 pub(super) fn in_doomed_messages<T: Clone + Ord + Send + Sync>(
     doomed: &Doomed,
     removed: &[Removed],
     needles: &Needles<T>,
-) -> view::Result<(BTreeMap<T, BTreeSet<JobId>>, Vec<JobId>)> {
-    let (mut found, mut unread) = (BTreeMap::<T, BTreeSet<JobId>>::new(), Vec::new());
+) -> view::Result<(Holders<T>, Vec<JobId>)> {
+    let (mut found, mut unread) = (Holders::<T>::new(), Vec::new());
     let mut add = |jobs: &[JobId], (hits, is_whole): (BTreeSet<T>, bool)| {
         hits.into_iter().for_each(|hit| found.entry(hit).or_default().extend(jobs));
         unread.extend(jobs.iter().filter(|_| !is_whole));

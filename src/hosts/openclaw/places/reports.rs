@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::super::databases::NODES;
-use super::super::doomed::Doomed;
-use super::super::gateway::temp_folders;
 use super::workspaces::Workspaces;
 use super::{dreams, memory, run_records, session_rows, state_rows};
 use crate::formats::needles::Needles;
+use crate::hosts::openclaw::databases::NODES;
+use crate::hosts::openclaw::doomed::Doomed;
+use crate::hosts::openclaw::gateway::temp_folders;
 use crate::parallel;
 use crate::path::Place;
 use crate::plan::{JobId, Plan};

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::super::doomed::{Doomed, Grounds};
-use super::super::key::Key;
-use super::super::names::is_uuid;
-use super::super::runs::{Location, Run};
-use super::super::scope::StoredPath;
 use super::workspaces::Workspaces;
 use crate::formats::json::{Match, Selector};
 use crate::formats::lines::LineEdit;
+use crate::hosts::openclaw::doomed::{Doomed, Grounds};
+use crate::hosts::openclaw::key::Key;
+use crate::hosts::openclaw::names::is_uuid;
+use crate::hosts::openclaw::runs::{Location, Run};
+use crate::hosts::openclaw::scope::StoredPath;
 use crate::plan::{Action, JobId, Plan, RowEdit, Stage};
 use crate::view::{self, Database};
 use crate::wire::{Kept, What, Why};

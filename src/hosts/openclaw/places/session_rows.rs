@@ -1,10 +1,10 @@
 //! The sessions of an agent database. Most of their tables cascade from the node and its windows.
 
-use super::super::databases::{KnownDatabase, NODES};
-use super::super::doomed::{Doomed, Fate};
-use super::super::home::Source;
-use super::super::key::Key;
 use crate::formats::needles::Needles;
+use crate::hosts::openclaw::databases::{KnownDatabase, NODES};
+use crate::hosts::openclaw::doomed::{Doomed, Fate};
+use crate::hosts::openclaw::home::Source;
+use crate::hosts::openclaw::key::Key;
 use crate::path::Place;
 use crate::plan::{Action, JobId, Plan, RowEdit, Stage};
 use crate::view::{self, Database};
@@ -24,7 +24,7 @@ pub(super) const BY_KEY: [(&str, &str); 3] = [
 ];
 
 /// The size of one id's text.
-pub(in super::super) fn size(database: &Database, id: &str) -> view::Result<u64> {
+pub(crate) fn size(database: &Database, id: &str) -> view::Result<u64> {
     let tables = ["transcript_events", "trajectory_runtime_events", "session_transcript_cold_archives"];
     tables
         .iter()

@@ -1,7 +1,7 @@
 //! The rows of the state database that belong to one session.
 
-use super::super::databases::KnownDatabase;
-use super::super::doomed::Doomed;
+use crate::hosts::openclaw::databases::KnownDatabase;
+use crate::hosts::openclaw::doomed::Doomed;
 use crate::plan::{Plan, RowEdit, Stage};
 use crate::view::{self, Database};
 

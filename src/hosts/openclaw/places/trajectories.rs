@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::super::doomed::{Doomed, Fate};
-use super::super::home::Home;
-use super::super::names::{self, Role};
-use super::super::scope::StoredPath;
-use super::super::store::{FirstLine, StoreId};
 use super::transcripts::Removed;
 use crate::formats::json::Container;
+use crate::hosts::openclaw::doomed::{Doomed, Fate};
+use crate::hosts::openclaw::home::Home;
+use crate::hosts::openclaw::names::{self, Role};
+use crate::hosts::openclaw::scope::StoredPath;
+use crate::hosts::openclaw::store::{FirstLine, StoreId};
 use crate::limits::MAX_RECORD_BYTES;
 use crate::path::Place;
 use crate::plan::{Action, JobId, Plan, Stage};
@@ -40,7 +40,7 @@ fn place_of(home: &Home, path: &StoredPath) -> Option<Place> {
 }
 
 /// The target of a pointer, unless it is in the pointer's own folder and so is read anyway.
-pub(in super::super) fn readable_target(home: &Home, store: StoreId, pointer: &Place) -> Option<Place> {
+pub(crate) fn readable_target(home: &Home, store: StoreId, pointer: &Place) -> Option<Place> {
     let path = target(pointer).ok()??;
     place_of(home, &path).filter(|_| home.store_holding(&path).is_none_or(|(holder, _)| holder != store))
 }
@@ -92,7 +92,10 @@ fn settle(
         Ok(None) => return Ok(()),
         Ok(Some(FileKind::File)) => {}
         Err(error) if error.reason != Reason::OutOfScope => return Err(error),
-        _ => return Ok(plan.keep(jobs, Kept::at(place, Why::Outside))),
+        _ => {
+            plan.keep(jobs, Kept::at(place, Why::Outside));
+            return Ok(());
+        }
     }
     let (name, line) = (place.name(), FirstLine::of(place));
     let stem = names::parse(&name, &|stem| home.ledger.knows(stem)).0;

@@ -1,10 +1,10 @@
 //! The files in the sessions folders, and the host's plain-text copies of them in the temp directory.
 
-use super::super::doomed::{Doomed, Fate};
-use super::super::gateway::temp_folders;
-use super::super::ledger::Tie;
-use super::super::names::Role;
-use super::super::store::{File, FirstLine, StoreId};
+use crate::hosts::openclaw::doomed::{Doomed, Fate};
+use crate::hosts::openclaw::gateway::temp_folders;
+use crate::hosts::openclaw::ledger::Tie;
+use crate::hosts::openclaw::names::Role;
+use crate::hosts::openclaw::store::{File, FirstLine, StoreId};
 use crate::path::Place;
 use crate::plan::{Action, JobId, Plan, Stage};
 use crate::view::{self, FileKind};

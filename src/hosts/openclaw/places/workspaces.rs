@@ -2,24 +2,24 @@
 
 use std::path::PathBuf;
 
-use super::super::home::Home;
+use crate::hosts::openclaw::home::Home;
 use crate::path::Place;
 use crate::view::{self, FileKind, Folder};
 
-pub(in super::super) struct Workspace {
+pub(crate) struct Workspace {
     pub place: Place,
     /// The agents whose memory index covers it.
     pub agents: Vec<String>,
 }
 
 #[derive(Default)]
-pub(in super::super) struct Workspaces {
+pub(crate) struct Workspaces {
     pub inside: Vec<Workspace>,
     /// Those that exist where we may not change them, each with its agent.
     pub outside: Vec<(String, PathBuf)>,
 }
 
-pub(in super::super) fn find(home: &Home) -> Workspaces {
+pub(crate) fn find(home: &Home) -> Workspaces {
     let (root, mut found) = (&home.site.root, Workspaces::default());
     let configured = home.config.workspaces();
     let is_folder = |place: &Place| matches!(Folder::open(place), Ok(Some(_)));

@@ -1,0 +1,140 @@
+//! Finds the databases, and reads the sessions that are in them.
+
+use std::collections::HashMap;
+
+use super::{Home, Listing, Source};
+use crate::formats::json::{Container, Match, Selector};
+use crate::hosts::openclaw::databases::{
+    self, AGENT_FILE, EARLY_STATE, KnownDatabase, NODES, Purpose, STATE,
+};
+use crate::hosts::openclaw::entry::Entry;
+use crate::hosts::openclaw::evidence::{self};
+use crate::hosts::openclaw::key::{Key, is_agent_id};
+use crate::hosts::openclaw::ledger::{Claim, Tie};
+use crate::hosts::openclaw::runs::{self};
+use crate::hosts::openclaw::scope::StoredPath;
+use crate::path::Place;
+use crate::view::{self, Database};
+
+impl Home<'_> {
+    pub(super) fn read_databases(&mut self, agent_folders: &[(String, Place)]) {
+        let root = &self.site.root;
+        let mut moved = HashMap::new();
+        self.read_database(root.at(STATE), Purpose::State, None, &mut moved);
+        EARLY_STATE
+            .into_iter()
+            .for_each(|file| self.read_database(root.at(file), Purpose::EarlyState, None, &mut moved));
+
+        let mut found: Vec<_> = (agent_folders.iter())
+            .map(|(agent, folder)| {
+                (agent.clone(), Purpose::Agent, Ok(self.granted_target(folder.at("agent")).at(AGENT_FILE)))
+            })
+            .collect();
+        for (agent, path) in moved {
+            let path =
+                StoredPath::absolute(&path).unwrap_or_else(|| StoredPath::of(&root.path()).join(&path));
+            // The usual place under another root is ours, after a move.
+            if path.in_agents("agent").is_none() || self.scope.place_of(&path).is_some() {
+                found.push((agent, Purpose::Agent, self.reach(&path, "the config")));
+            }
+        }
+        for entry in view::list(&root.at("memory")).unwrap_or_default() {
+            if let Some(agent) = entry.text().strip_suffix(".sqlite").filter(|agent| is_agent_id(agent)) {
+                found.push((
+                    agent.to_ascii_lowercase(),
+                    Purpose::EarlyMemory,
+                    Ok(root.at("memory").listed(&entry.name)),
+                ));
+            }
+        }
+        for agent in &self.agents {
+            let configured = self.config.memory_index(agent);
+            found.extend(configured.map(|path| {
+                (agent.clone(), Purpose::EarlyMemory, self.reach(&path, "`memorySearch.store.path`"))
+            }));
+        }
+        for (agent, purpose, place) in found {
+            match place {
+                Ok(place) => self.read_database(place, purpose, Some(agent), &mut HashMap::new()),
+                Err(error) => self.note(Some(agent), Err(error)),
+            }
+        }
+    }
+
+    /// Adds to `agent_databases` the paths that it lists.
+    fn read_database(
+        &mut self,
+        place: Place,
+        purpose: Purpose,
+        agent: Option<String>,
+        agent_databases: &mut HashMap<String, String>,
+    ) {
+        if self.databases.iter().any(|known| known.place == place) {
+            return;
+        }
+        let read = databases::open_checked(&place, purpose).and_then(|database| {
+            let Some(database) = database else { return Ok(()) };
+            let has_sessions = purpose == Purpose::Agent && database.has(NODES);
+            self.databases.push(KnownDatabase { place, agent: agent.clone(), has_sessions });
+            let owner = agent.clone().unwrap_or_else(|| self.default_agent.clone());
+            database.rows("agent_databases", &["agent_id", "path"], |row| {
+                agent_databases.extend(row.text(0).zip(row.text(1)))
+            })?;
+            self.read_sessions(&database, &owner)?;
+            self.runs.append(&mut runs::in_database(&database, &owner)?);
+            evidence::from_database(self, &database, &owner)
+        });
+        self.note(agent, read);
+    }
+
+    fn read_sessions(&mut self, database: &Database, agent: &str) -> view::Result<()> {
+        let key = |text: Option<String>| text.map(|text| Key::stored(&text, agent));
+        let columns = [
+            "session_key",
+            "entry_json",
+            "current_session_id",
+            "spawned_by",
+            "fork_source_session_key",
+            "status",
+            "label",
+            "updated_at",
+            "last_activity_at",
+        ];
+        database.rows(NODES, &columns, |row| {
+            let Some(spelled) = row.text(0) else { return };
+            let mut entry =
+                Entry::new(Selector::new(&[], Match::Name, &spelled), agent, &Container::head(row.bytes(1)));
+            entry.id = row.text(2).or(entry.id);
+            entry.spawned_by = key(row.text(3)).or(entry.spawned_by);
+            entry.forked_from = key(row.text(4)).or(entry.forked_from);
+            entry.is_running |= row.bytes(5) == b"running";
+            entry.title = row.text(6).or(entry.title);
+            entry.updated_at = entry.updated_at.max(Some(row.number(7).max(row.number(8))));
+            let owned = entry.id.iter().chain(&entry.earlier.ids).map(|id| (id, Tie::Entry));
+            for (id, tie) in owned.chain(entry.borrowed.ids.iter().map(|id| (id, Tie::Uses))) {
+                self.ledger.add(Claim::id(&entry.key, id, None, tie));
+            }
+            self.add_listing(Listing {
+                entry,
+                source: Source::Database(database.place.clone()),
+                outside: None,
+            });
+        })?;
+        database.rows("session_windows", &["session_key", "session_id"], |row| {
+            if let Some((key, id)) = key(row.text(0)).zip(row.text(1)) {
+                self.ledger.add(Claim::id(&key, &id, None, Tie::Entry));
+            }
+        })?;
+        database.rows_where(
+            "session_pending_inputs",
+            &["session_key", "consumed_event_id"],
+            ("state", "queued"),
+            |row| {
+                self.in_turn.extend(key(row.text(0)).filter(|_| row.text(1).is_none()));
+            },
+        )?;
+        database.rows("worker_session_placements", &["session_key", "turn_claim_owner"], |row| {
+            self.in_turn.extend(key(row.text(0)).filter(|_| row.text(1).is_some()));
+        })
+    }
+}

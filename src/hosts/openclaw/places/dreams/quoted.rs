@@ -1,0 +1,165 @@
+//! Reads a workspace's notes, corpus and dream reports.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::rows::WrittenNote;
+use crate::formats::lines::{self, LineEdit};
+use crate::formats::needles::Needles;
+use crate::formats::sha256_hex;
+use crate::hosts::openclaw::doomed::Doomed;
+use crate::hosts::openclaw::names;
+use crate::hosts::openclaw::places::workspaces::Workspace;
+use crate::limits::{MAX_RECORD_BYTES, MAX_STORE_BYTES};
+use crate::path::Place;
+use crate::plan::{Action, JobId, Plan, Stage};
+use crate::view::{self, FileKind};
+use crate::wire::What;
+
+const CORPUS: &str = "memory/.dreams/session-corpus";
+
+/// What one workspace holds of the conversations that go. Paths are relative to it, with `/`.
+pub(super) struct Quoted<'a> {
+    pub workspace: &'a Workspace,
+    /// Each corpus file's lines, by number.
+    pub lines: BTreeMap<String, BTreeMap<u64, (Vec<u8>, JobId)>>,
+    /// Notes that are as the host wrote them, or are already gone.
+    pub own_notes: BTreeMap<String, JobId>,
+    /// Notes and prose that stay.
+    pub kept: BTreeMap<String, BTreeSet<JobId>>,
+    /// Blocks of dream reports that cite those lines and notes.
+    pub blocks: Vec<(String, Vec<u8>, JobId)>,
+    /// A part that is a link.
+    pub outside: Option<(Place, Vec<JobId>)>,
+}
+
+impl Quoted<'_> {
+    pub(super) fn place(&self, path: &str) -> Option<Place> {
+        self.workspace.place.descend(path.split('/'))
+    }
+
+    pub(super) fn edit(&self, plan: &mut Plan, path: &str, job: JobId, edit: LineEdit) {
+        self.place(path).iter().for_each(|place| {
+            plan.add(&[job], Stage::Records, place, What::Memory, Action::EditLines(edit.clone()))
+        });
+    }
+
+    /// The files in a folder that end so, by their relative paths.
+    fn files(&self, folder: &str, ending: &str) -> view::Result<Vec<(String, Place)>> {
+        let Some(place) = self.place(folder) else { return Ok(Vec::new()) };
+        let files = view::list(&place)?
+            .into_iter()
+            .filter(|entry| entry.kind == FileKind::File && entry.text().ends_with(ending));
+        Ok(files.map(|entry| (format!("{folder}/{}", entry.text()), place.listed(&entry.name))).collect())
+    }
+
+    pub(super) fn read_notes(
+        &mut self,
+        needles: &Needles<JobId>,
+        written: &[WrittenNote],
+    ) -> view::Result<()> {
+        for (path, place) in self.files("memory", ".md")? {
+            let (jobs, read) = view::scan(&place, needles);
+            read?;
+            let candidates = || written.iter().filter(|note| note.path == path && jobs.contains(&note.job));
+            let bytes = if candidates().next().is_some() {
+                view::read(&place, MAX_RECORD_BYTES).ok().flatten()
+            } else {
+                None
+            };
+            match bytes.and_then(|(bytes, _)| candidates().find(|note| note.hash == sha256_hex(&bytes))) {
+                Some(note) => _ = self.own_notes.insert(path.clone(), note.job),
+                None if !jobs.is_empty() => _ = self.kept.insert(path.clone(), jobs.clone()),
+                None => {}
+            }
+        }
+        for note in written.iter().filter(|note| self.workspace.agents.contains(&note.agent)) {
+            if self.place(&note.path).is_some_and(|place| matches!(view::exists(&place), Ok(false))) {
+                self.own_notes.insert(note.path.clone(), note.job);
+            }
+        }
+        Ok(())
+    }
+
+    /// A line starts `[<agent>/sessions/<agent>/<id>#L<n>]`.
+    pub(super) fn read_corpus(&mut self, doomed: &Doomed) -> view::Result<()> {
+        for (path, place) in self.files(CORPUS, ".txt")? {
+            let Some((bytes, _)) = view::read(&place, MAX_STORE_BYTES)? else { continue };
+            for (number, line) in (1..).zip(lines::spans(&bytes).map(|span| &bytes[span])) {
+                let text = String::from_utf8_lossy(line);
+                let source = text
+                    .strip_prefix('[')
+                    .and_then(|rest| rest.split_once(']'))
+                    .and_then(|(source, _)| source.split_once("#L"));
+                if let Some(job) = source.and_then(|(source, _)| job_of_session_path(doomed, source)) {
+                    self.lines.entry(path.clone()).or_default().insert(number, (line.to_vec(), job));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn read_reports(&mut self) -> view::Result<()> {
+        let quoted = self.lines.values().flat_map(|lines| lines.values().map(|&(_, job)| job));
+        let dreamed: BTreeSet<JobId> = quoted.chain(self.own_notes.values().copied()).collect();
+        if dreamed.is_empty() {
+            return Ok(());
+        }
+        for phase in view::list(&self.workspace.place.at("memory/dreaming"))? {
+            for (path, place) in self.files(&format!("memory/dreaming/{}", phase.text()), ".md")? {
+                let Some((bytes, _)) = view::read(&place, MAX_STORE_BYTES)? else { continue };
+                let blocks = self
+                    .quotes_in(&bytes)
+                    .into_iter()
+                    .map(|(block, job)| (path.clone(), block.to_vec(), job));
+                self.blocks.extend(blocks.collect::<Vec<_>>());
+                // A theme is a single word, drawn from any number of conversations.
+                if memchr::memmem::find(&bytes, b"- Theme:").is_some() {
+                    self.kept.insert(path, dreamed.clone());
+                }
+            }
+        }
+        // The model's own prose, which names no source.
+        for path in ["DREAMS.md", "MEMORY.md"] {
+            if !self.lines.is_empty() && view::exists(&self.workspace.place.at(path))? {
+                self.kept.insert(path.into(), dreamed.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// The list items, each with its indented lines, that quote a line or a note that goes.
+    pub(super) fn quotes_in<'t>(&self, text: &'t [u8]) -> Vec<(&'t [u8], JobId)> {
+        let mut blocks = Vec::<std::ops::Range<usize>>::new();
+        for line in lines::spans(text) {
+            match blocks.last_mut() {
+                Some(block) if text[line.clone()].starts_with(b"  ") => block.end = line.end,
+                _ => blocks.push(line),
+            }
+        }
+        let job_cited = |block: &[u8]| {
+            let block = String::from_utf8_lossy(block);
+            let citations = block.rsplit_once("evidence").filter(|_| !block.starts_with("- Theme:"))?.1;
+            citations.split([' ', ',', '=', ']', '\r', '\n']).find_map(|citation| {
+                let (path, range) = citation.rsplit_once(':')?;
+                self.job_at(path, range.split('-').next()?.parse().ok()?)
+            })
+        };
+        blocks
+            .into_iter()
+            .filter_map(|block| Some((&text[block.clone()], job_cited(&text[block])?)))
+            .collect()
+    }
+
+    pub(super) fn job_at(&self, path: &str, line: u64) -> Option<JobId> {
+        self.own_notes.get(path).copied().or_else(|| Some(self.lines.get(path)?.get(&line)?.1))
+    }
+}
+
+/// For a path that ends `<agent>/<id>`, with or without the ending of a file.
+pub(super) fn job_of_session_path(doomed: &Doomed, path: &str) -> Option<JobId> {
+    let (home, mut parts) = (doomed.home, path.rsplit('/'));
+    let name = parts.next()?;
+    let stem =
+        if name.contains(".jsonl") { names::parse(name, &|stem| home.ledger.knows(stem)).0 } else { name };
+    doomed.fate(home.store_of(parts.next()), stem).jobs_if_it_goes()?.pop()
+}
