@@ -67,7 +67,9 @@ for (const [name, operation] of Object.entries(OPERATIONS)) {
 
 test('control: a plain open and close does lose one', { skip: skip || process.platform !== 'linux' }, async (t) => {
   const caller = openHome(t, ['a']);
-  assert.equal(await commitsSeenAround(caller, () => fs.closeSync(fs.openSync(caller.file))), 1);
+  // What a second copy of SQLite would do to the caller's locks, without our care.
+  const openAndClose = () => ['', '-shm'].forEach((suffix) => fs.closeSync(fs.openSync(caller.file + suffix)));
+  assert.equal(await commitsSeenAround(caller, openAndClose), 1);
 });
 
 test('a caller that commits all the while loses none', { skip }, async (t) => {

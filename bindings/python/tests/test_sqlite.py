@@ -70,7 +70,9 @@ def test_an_idle_caller_loses_no_commit(caller, name):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="relies on SQLite's use of POSIX locks")
 def test_control_a_plain_open_and_close_does_lose_one(caller):
-    caller.file.open("rb").close()
+    # What a second copy of SQLite would do to the caller's locks, without our care.
+    for suffix in ("", "-shm"):
+        open(f"{caller.file}{suffix}", "rb").close()
     assert caller.lost_commits() == 1
 
 
