@@ -6,6 +6,7 @@ mod dsh;
 #[cfg(feature = "cli")]
 mod locate;
 mod openclaw;
+mod reference;
 #[cfg(feature = "cli")]
 mod requests;
 mod support;
