@@ -239,8 +239,10 @@ impl Run<'_> {
     fn forget_intents(&mut self, journal: &mut Journal) {
         let waiting: BTreeSet<JobId> = self.progress.not_compacted.iter().map(|&(_, job)| job).collect();
         let busy = self.plan.busy_jobs();
-        let is_finished =
-            |job: &JobId| busy[*job] && self.progress.failed[*job].is_empty() && !waiting.contains(job);
+        let is_finished = |&job: &JobId| {
+            let worker = self.plan.jobs[job].covered_by.unwrap_or(job);
+            busy[job] && self.progress.failed[worker].is_empty() && !waiting.contains(&worker)
+        };
         let finished: Vec<JobId> = (0..busy.len()).filter(is_finished).collect();
         if let Err(error) =
             journal.forget(finished.iter().map(|&job| self.plan.jobs[job].intent.session.as_str()))

@@ -8,9 +8,8 @@ use super::references::{self, References};
 use super::search_index::{self, SearchIndex};
 use super::stores::{self, Stores};
 use super::temp::TempFiles;
-use super::{Doomed, ids, log};
+use super::{Doomed, ids, log, patches};
 use crate::hosts::batch::{self, Target};
-use crate::limits::MAX_RECORD_BYTES;
 use crate::path::Site;
 use crate::plan::{Action, Context, Intent, IntentMember, JobId, Plan, Stage};
 use crate::view;
@@ -131,7 +130,10 @@ impl Family<'_> {
                 .or_else(|| writer().map(|sign| batch::active(id, sign)))
                 .or_else(|| batch::changed(request, id, || session.used_at()))
         });
-        Target { members, refusal: refusal.or_else(|| self.moved_logs().filter(|_| is_known && !has_log)) }
+        Target {
+            members,
+            refusal: refusal.or_else(|| (is_known && !has_log).then(|| patches::moved_logs(self.site))?),
+        }
     }
 
     fn children(&self, id: &str) -> Vec<String> {
@@ -158,27 +160,6 @@ impl Family<'_> {
             }
         });
         self.subagents.get(id).into_iter().flatten().map(|&child| child.to_owned()).chain(recorded).collect()
-    }
-
-    /// A patch file can move the logs, by a script that we cannot run. Then a missing log proves nothing.
-    fn moved_logs(&self) -> Option<Refusal> {
-        let root = &self.site.root;
-        let profiles = view::list(&root.at("profiles")).unwrap_or_default();
-        let profiles = profiles.iter().map(|profile| root.at("profiles").listed(&profile.name));
-        let mut patches =
-            std::iter::once(root.clone()).chain(profiles).map(|folder| folder.at("cordis.patch.yml"));
-        let moves_logs = |text: &str| {
-            text.split("- ").any(|row| row.contains("session-persistence") && row.contains("root:"))
-        };
-        let patch = patches.find(|patch| {
-            matches!(view::read(patch, MAX_RECORD_BYTES), Ok(Some((bytes, _))) if moves_logs(&String::from_utf8_lossy(&bytes)))
-        });
-        patch.filter(|_| self.site.extra_roots.is_empty()).map(|patch| {
-            Refusal::new(
-                Reason::OutOfScope,
-                format!("{patch} moves the logs out of the home. Name their folder in `extraRoots`."),
-            )
-        })
     }
 }
 

@@ -7,6 +7,7 @@ mod home;
 mod ids;
 mod list;
 mod log;
+mod patches;
 mod references;
 mod search_index;
 mod stores;

@@ -63,3 +63,18 @@ fn an_unreadable_workspace_store_is_refused() {
     home.write(WORKSPACE, "{\"unit\":");
     home.assert_refuses(json!({"op": "sweep"}), "unreadable-store");
 }
+
+#[test]
+fn a_log_that_a_patch_moved_is_not_taken_for_gone() {
+    let (home, b, _) = with_bystander();
+    home.write(
+        "root/cordis.patch.yml",
+        "- id: session-persistence-jsonl\n  config:\n    root: !!js logs()\n",
+    );
+    home.rename("root/sessions", "logs");
+    home.assert_refuses(json!({"op": "sweep", "orphans": true}), "out-of-scope");
+    home.assert_refuses(json!({"sessions": [b.id]}), "out-of-scope");
+
+    home.call(json!({"sessions": [b.id], "extraRoots": [home.abs("logs")]})).assert_ok();
+    home.assert_nowhere(&b.secret);
+}

@@ -114,3 +114,17 @@ fn sixteen_processes_each_delete_another_key() {
         home.call_in_child(&home.request(json!({"sessions": [key]})).to_string(), &[])
     });
 }
+
+#[test]
+fn a_doubled_key_does_not_forget_a_job_that_failed() {
+    let home = OpenClaw::new();
+    let a = home.chat("a");
+    let intent =
+        json!({"version": 1, "jobs": [{"session": a.key, "members": [{"key": a.key, "ids": ["old"]}]}]});
+    let record = home.write_json("root/.session-delete/intent.json", &intent);
+    home.write(&format!("{}/in-the-way", a.with_id("old").transcript()), "");
+
+    home.call(json!({"sessions": [a.key, a.key]})).assert_reason("partial");
+
+    assert_eq!(home.read_json(&record), intent);
+}
