@@ -56,7 +56,7 @@ impl Run {
 
     fn of_cron(self, job: Option<String>, key: Option<Key>, id: Option<String>, started: u64) -> Self {
         let worker = key.map(|key| id.as_deref().map_or(key.clone(), |id| key.for_transcript(id)));
-        let cron_run = job.as_ref().map(|job| format!("cron:{job}:{started}"));
+        let cron_run = job.as_ref().filter(|_| started > 0).map(|job| format!("cron:{job}:{started}"));
         Self { worker, worker_id: id, cron_job: job, cron_run, time: started, ..self }
     }
 }
@@ -64,7 +64,10 @@ impl Run {
 /// `agent` owns the keys that have no prefix.
 pub(crate) fn in_database(database: &Database, agent: &str) -> view::Result<Vec<Run>> {
     let mut runs = Vec::new();
-    let key = |row: &Row, at: usize| row.text(at).map(|text| Key::stored(&text, agent));
+    // `system:cron:<job>` owns a job's tasks. It is no session, so it must not look like one that is gone.
+    let key = |row: &Row, at: usize| {
+        row.text(at).filter(|text| !text.starts_with("system:")).map(|text| Key::stored(&text, agent))
+    };
     // The first column is the one that identifies a row.
     let mut read = |table: &'static str, columns: &[&'static str], fill: &dyn Fn(Run, &Row) -> Run| {
         database.rows(table, columns, |row| {

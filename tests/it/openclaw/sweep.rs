@@ -181,3 +181,20 @@ fn orphans_spares_what_is_no_transcript_and_what_is_being_written() {
     home.call(json!({"op": "sweep", "orphans": true}));
     before.assert_unchanged();
 }
+
+#[test]
+fn a_live_cron_jobs_records_are_no_orphans() {
+    let home = OpenClaw::new();
+    let job = home.chat("cron:job");
+    let run_key = format!("{}:run:{}", job.key, job.id);
+    let line = json!({"jobId": "job", "runAtMs": THEN, "sessionId": job.id, "sessionKey": run_key});
+    home.write("root/cron/runs/job.jsonl", jsonl(&[line]));
+    home.create_database("root/tasks/runs.sqlite", TASKS_SCHEMA).insert(json!([["task_runs", {
+        "task_id": "t", "runtime": "cron", "source_id": "job", "run_id": format!("cron:job:{THEN}"),
+        "requester_session_key": "", "owner_key": "system:cron:job",
+    }]]));
+    let before = home.snapshot();
+    assert_eq!(home.sweep(false).paths("kept"), NONE);
+    home.sweep(true);
+    before.assert_unchanged();
+}

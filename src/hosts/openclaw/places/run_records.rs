@@ -55,6 +55,7 @@ fn verdicts<'a>(doomed: &Doomed<'a>) -> Vec<(&'a Run, Verdict<'a>)> {
     let verdict = |run: &'a Run| match &run.flow {
         Some(flow) if is_flow(run) && needed.contains(flow) => None,
         Some(flow) if is_flow(run) => own(run).or(links.get(flow).map(|&job| Verdict::Goes(job))),
+        _ if run.worker_id.is_some() => own(run),
         _ => {
             own(run).or(run.cron_run.as_ref().and_then(|link| links.get(link)).map(|&job| Verdict::Goes(job)))
         }
