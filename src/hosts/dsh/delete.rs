@@ -8,15 +8,12 @@ use super::references::{self, References};
 use super::search_index::{self, SearchIndex};
 use super::stores::{self, Stores};
 use super::temp::TempFiles;
-use super::{Doomed, ids, log, patches};
+use super::{Doomed, copies, ids, log, patches};
 use crate::hosts::batch::{self, Target};
 use crate::path::Site;
 use crate::plan::{Action, Context, Intent, IntentMember, JobId, Plan, Stage};
 use crate::view;
-use crate::wire::{CallerStore, DeleteRequest, Kept, Reason, Refusal, WarningCode, What, Why};
-
-/// How much of other logs, compressed, we read only to report who quotes a conversation.
-const MENTION_SCAN_BYTES: u64 = 16 << 20;
+use crate::wire::{CallerStore, DeleteRequest, Reason, Refusal, What};
 
 /// All that a plan is made from.
 pub(super) struct Disk {
@@ -40,7 +37,7 @@ pub(super) fn plan(site: &Site, request: &DeleteRequest, context: &Context) -> R
         job.can_unlist_early = true;
     }
     disk.plan_leftovers(&mut plan, &doomed, request.unshared_attachments)?;
-    keep_copies(&mut plan, &disk.home, &doomed);
+    copies::keep(&mut plan, site, &disk, &doomed);
     for id in targets
         .iter()
         .filter(|target| target.refusal.is_none())
@@ -181,63 +178,5 @@ pub(super) fn remove_logs(plan: &mut Plan, session: &Session, job: JobId) {
             view::size(folder),
             Action::RemoveTree { last },
         );
-    }
-}
-
-/// Lists the surviving conversations that hold a copy: forks, a sub-agent's parent, and those that quote it.
-fn keep_copies(plan: &mut Plan, home: &Home, doomed: &Doomed) {
-    let [going, staying] = references::split(home, doomed);
-    let parent = |session: &Session| session.header.as_ref().and_then(|header| header.parent.clone());
-    let mut keep = |job: JobId, why: Why, id: &str| {
-        if let Some(place) =
-            home.sessions.get(id).and_then(Session::place).filter(|_| !doomed.contains_key(id))
-        {
-            plan.keep(&[job], Kept::at(place, why).by(id));
-        }
-    };
-    for (id, session) in &going {
-        if let Some(parent) =
-            parent(session).filter(|_| session.header.as_ref().is_some_and(|header| header.is_subagent))
-        {
-            keep(doomed[*id], Why::Parent, &parent);
-        }
-    }
-    for (id, session) in staying.iter().filter(|(_, session)| parent(session).is_some()) {
-        let is_seeded = |id: &String| {
-            home.sessions.get(id).filter(|it| it.header.as_ref().is_some_and(|header| header.is_seeded))
-        };
-        let sources = batch::tree(parent(session).unwrap_or_default(), |id| is_seeded(id).and_then(parent));
-        let is_copy = session.header.as_ref().is_some_and(|header| header.is_seeded || !header.is_subagent);
-        for &job in
-            sources.iter().take(if is_copy { usize::MAX } else { 1 }).filter_map(|source| doomed.get(source))
-        {
-            keep(job, if is_copy { Why::Fork } else { Why::Shared }, id);
-        }
-    }
-
-    let Some(since) =
-        going.iter().map(|(_, session)| session.header.as_ref().map_or(0, |header| header.created_at)).min()
-    else {
-        return;
-    };
-    let later: Vec<_> = staying
-        .into_iter()
-        .filter(|(_, session)| session.logs.iter().any(|log| log.stamp.modified_ms() >= since))
-        .collect();
-    if later.iter().flat_map(|(_, session)| &session.logs).map(|log| log.stamp.len).sum::<u64>()
-        > MENTION_SCAN_BYTES
-    {
-        let message = "Other conversations were not searched for quotes of this one. `find` does that.";
-        return plan.warn(WarningCode::MentionsUnchecked, message);
-    }
-    let quote = |id: &str| format!("\"sessionId\":{}", serde_json::Value::from(id));
-    let quoting = References::read(&later, going.iter().map(|(id, _)| quote(id)));
-    for (id, _) in going {
-        quoting
-            .by_name
-            .get(&quote(id))
-            .into_iter()
-            .flatten()
-            .for_each(|other| keep(doomed[id], Why::Fork, other));
     }
 }

@@ -8,7 +8,7 @@ use crate::hosts::{batch, title};
 use crate::parallel;
 use crate::path::Site;
 use crate::plan::Context;
-use crate::view::Unreadable;
+use crate::view::{self, Unreadable};
 use crate::wire::{Kind, SessionInfo};
 
 pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
@@ -49,6 +49,7 @@ fn describe(site: &Site, id: &str, session: &Session) -> SessionInfo {
             .text("val")
             .or_else(|| rows.nested("titleInput").nested("val").nested("first").text("text"))
     });
+    let checkpoint_bytes = stores::checkpoint_file(&site.root, id).map_or(0, |file| view::size(&file));
     SessionInfo {
         session: id.into(),
         title: cached.unwrap_or_else(|| session.newest_log().and_then(log::title)).as_deref().and_then(title),
@@ -60,7 +61,7 @@ fn describe(site: &Site, id: &str, session: &Session) -> SessionInfo {
         parent: header.and_then(|header| header.parent.clone()),
         agent: None,
         updated_at: session.used_at(),
-        bytes: session.logs.iter().map(|log| log.stamp.len).sum(),
+        bytes: session.logs.iter().map(|log| log.stamp.len).sum::<u64>() + checkpoint_bytes,
         active: session.writer(&Context::default()).is_some(),
     }
 }

@@ -139,6 +139,10 @@ pub(super) fn checkpoint_folder(root: &Place) -> Place {
     root.at("storages/session_projcache/sessions")
 }
 
+pub(super) fn checkpoint_file(root: &Place, id: &str) -> Option<Place> {
+    checkpoint_folder(root).child(format!("{id}.json"))
+}
+
 /// From `<id>.json`, or that with the suffix of a backup or a temp file.
 pub(super) fn checkpoint_id(name: &str) -> Option<&str> {
     let (id, suffix) = name.split_once(".json")?;
@@ -147,8 +151,7 @@ pub(super) fn checkpoint_id(name: &str) -> Option<&str> {
 
 /// Reads the rows of a session's checkpoint, if it has a sound one.
 pub(super) fn checkpoint<T>(root: &Place, id: &str, read: impl FnOnce(&Container) -> T) -> Option<T> {
-    let place = checkpoint_folder(root).child(format!("{id}.json"))?;
-    let (bytes, _) = view::read(&place, MAX_RECORD_BYTES).ok()??;
+    let (bytes, _) = view::read(&checkpoint_file(root, id)?, MAX_RECORD_BYTES).ok()??;
     Some(read(&Container::document(&bytes).ok()?.nested("record").nested("rows")))
 }
 

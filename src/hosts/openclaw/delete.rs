@@ -7,12 +7,12 @@ use super::doomed::{Doomed, Grounds};
 use super::home::{Home, Source};
 use super::key::Key;
 use super::names::Role;
-use super::places;
 use super::status::{self, Status};
+use super::{copies, places};
 use crate::hosts::batch::{self, Target};
 use crate::path::Site;
 use crate::plan::{Context, Intent, IntentMember, Plan};
-use crate::wire::{DeleteRequest, HostCall, Kept, Reason, Refusal, ViaHost, WarningCode, Why};
+use crate::wire::{DeleteRequest, HostCall, Reason, Refusal, ViaHost, WarningCode};
 
 pub(super) fn plan(site: &Site, request: &DeleteRequest, context: &Context) -> Result<Plan, Refusal> {
     let keys: Vec<Option<Key>> = request.sessions.iter().map(|text| Key::parse(text)).collect();
@@ -45,7 +45,7 @@ pub(super) fn plan(site: &Site, request: &DeleteRequest, context: &Context) -> R
     let doomed = Doomed { home: &home, keys, grounds: Grounds::Keys { cascade: request.cascade } };
     describe_intents(&mut plan, &doomed, &targets, context);
     places::plan(&mut plan, &doomed)?;
-    keep_copies(&mut plan, &doomed, &checks.status);
+    copies::keep(&mut plan, &doomed, &checks.status)?;
     if plan.busy_jobs().contains(&true) {
         warn(&mut plan, &doomed);
     }
@@ -155,39 +155,6 @@ fn describe_intents(plan: &mut Plan, doomed: &Doomed, targets: &[Target<Key>], c
     }
 }
 
-/// Lists the surviving conversations that hold a copy: forks, and the other end of a spawn.
-fn keep_copies(plan: &mut Plan, doomed: &Doomed, status: &Status) {
-    let home = doomed.home;
-    let mut copies = Vec::new();
-    for (key, &job) in &doomed.keys {
-        let parent = status.parent(key).filter(|_| key.job_of_run().is_none());
-        copies.extend(parent.map(|parent| (job, Why::Parent, parent)));
-        copies.extend(status.children(key).into_iter().map(|child| (job, Why::Shared, child)));
-    }
-    let source = |key: &Key| {
-        home.entries(key).find_map(|entry| entry.forked_from.clone().filter(|_| entry.spawned_by.is_none()))
-    };
-    for (fork, first) in home.live.keys().filter_map(|key| Some((key, source(key)?))) {
-        copies.extend(
-            batch::tree(first, source)
-                .iter()
-                .filter_map(|key| Some((doomed.job_of(key)?, Why::Fork, fork.clone()))),
-        );
-    }
-    let files = LazyCell::new(|| status::files_by_key(home));
-    for (job, why, key) in copies.into_iter().filter(|(_, _, key)| doomed.survives(key)) {
-        let place = match &home.live[&key][0].source {
-            Source::Database(database) => database,
-            Source::Index { store, index } => {
-                let transcript =
-                    files.get(&key).into_iter().flatten().find(|file| file.role == Role::Transcript);
-                transcript.map_or(&home.stores[*store].indexes[*index].place, |file| &file.place)
-            }
-        };
-        plan.keep(&[job], Kept::at(place, why).by(key));
-    }
-}
-
 fn warn(plan: &mut Plan, doomed: &Doomed) {
     let home = doomed.home;
     if home.gateway.is_running {
@@ -217,7 +184,11 @@ fn host_calls(home: &Home, key: &Key) -> Vec<HostCall> {
             .chain(extra.map(|flag| (flag.into(), true.into())))
             .collect(),
     };
-    let reset = home.is_main(key).then(|| call("sessions.reset", None));
+    // A reset can save a memory note, so it is no harmless extra. In files, only one agent's is refused.
+    let in_sqlite =
+        home.live.get(key).into_iter().flatten().any(|it| matches!(it.source, Source::Database(_)));
+    let is_refused = home.is_main(key) && (in_sqlite || key.agent() == home.default_agent);
+    let reset = is_refused.then(|| call("sessions.reset", None));
     reset
         .into_iter()
         .chain([call("sessions.delete", Some("deleteTranscript"))])

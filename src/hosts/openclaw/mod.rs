@@ -4,6 +4,7 @@
 //! and each file in `places` plans one kind of place from those fates.
 
 mod config;
+mod copies;
 mod databases;
 mod delete;
 mod doomed;

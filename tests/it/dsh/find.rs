@@ -19,6 +19,33 @@ fn after_a_delete_the_text_is_only_where_it_was_kept() {
 }
 
 #[test]
+fn every_place_that_holds_a_survivors_copy_is_kept() {
+    let home = Dsh::new();
+    let parent = home.chat("parent");
+    let child = home.chat_with("child", json!({"parentSession": "parent", "origin": "subagent"}));
+    home.chat_with(
+        "earlier-fork",
+        json!({"parentSession": "parent", "isSeeded": true, "createdAt": THEN - 1}),
+    );
+    home.log_events(&parent, &[catalog_event(&child), user_message(&child.secret)]);
+    let fork = home.fork("fork", &parent);
+    home.edit_json(&fork.checkpoint(), |file| file["record"]["rows"]["turnOutline"] = json!(child.secret));
+    home.create_database("root/search/sessions.db", search::SCHEMA).insert(json!([
+        ["persisted_sessions", {"id": "fork"}],
+        ["persisted_docs", {"session_id": "fork", "text": child.secret}],
+    ]));
+
+    let deleted = home.delete("child");
+
+    assert_eq!(deleted.assert_ok().field("kept", "session"), ["fork", "parent"]);
+    let left = home.find(&child.secret).paths("matches");
+    assert_eq!(left.len(), 4);
+    for path in &left {
+        deleted.assert_kept(path, &["fork", "parent"]);
+    }
+}
+
+#[test]
 fn looks_in_every_place_where_the_host_keeps_text() {
     let home = Dsh::new();
     let places = [

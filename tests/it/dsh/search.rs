@@ -2,7 +2,7 @@
 
 use super::*;
 
-const SCHEMA: &str = "PRAGMA application_id = 0x44534851; PRAGMA user_version = 8;
+pub const SCHEMA: &str = "PRAGMA application_id = 0x44534851; PRAGMA user_version = 8;
     CREATE TABLE search_state (singleton INTEGER PRIMARY KEY, global_generation);
     CREATE TABLE persisted_sessions (id TEXT PRIMARY KEY, cwd);
     CREATE VIRTUAL TABLE persisted_docs USING fts5(text, session_id UNINDEXED)";

@@ -12,7 +12,7 @@ fn name_in_log(home: &Dsh, session: &Session, file: &str) {
 
 fn spill(home: &Dsh, session: &Session, run: &str) -> String {
     let folder = format!("tmp/dsh-spill-{run}/session-{}", &sha256(&session.id)[..12]);
-    home.write(&format!("{folder}/5c52f016fae5-bash.txt"), &session.secret)
+    home.write(&format!("{folder}/{}-bash.txt", &sha256(&folder)[..12]), &session.secret)
 }
 
 /// A spilled result and a subprocess log, both named in the session's log.

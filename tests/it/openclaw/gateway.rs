@@ -26,7 +26,7 @@ fn an_idle_conversation_goes_with_a_warning() {
 #[test]
 fn a_running_status_is_active_only_while_the_gateway_lives() {
     let home = OpenClaw::new();
-    let a = home.chat_with("a", json!({"status": "running"}));
+    let a = home.chat_with("a", mid_run());
     home.run_gateway();
     home.assert_refuses(json!({"sessions": [a.key]}), "active");
     home.gateway_lock(&home.host_temp_name(), DEAD_PID);
@@ -35,18 +35,27 @@ fn a_running_status_is_active_only_while_the_gateway_lives() {
 }
 
 #[test]
+fn a_running_status_from_before_this_gateway_started_is_a_crashs_leftover() {
+    let home = OpenClaw::new();
+    let a = home.chat_with("a", json!({"status": "running", "updatedAt": THEN}));
+    home.run_gateway();
+    home.delete(&a.key).assert_ok();
+    home.assert_nowhere(&a.secret);
+}
+
+#[test]
 fn another_homes_gateway_does_not_count() {
     let (home, other) = (OpenClaw::new(), OpenClaw::new());
     let lock = other.run_gateway();
     home.write(&lock, other.read(&lock));
-    let a = home.chat_with("a", json!({"status": "running"}));
+    let a = home.chat_with("a", mid_run());
     assert!(!home.delete(&a.key).assert_ok().warns("host-running"));
 }
 
 #[test]
 fn each_sign_of_a_turn_in_sqlite_is_active_only_while_the_gateway_lives() {
     let (home, _, only_b) = sqlite_with_bystander();
-    let running = home.node_with("running", json!({"status": "running"}));
+    let running = home.node_with("running", mid_run());
     let (queued, claimed) = (home.node("queued"), home.node("claimed"));
     home.agent_db().insert(json!([
         ["session_pending_inputs", {"session_key": queued.key, "session_id": queued.id, "state": "queued"}],
@@ -125,7 +134,7 @@ fn the_main_session_is_reset_instead_and_its_new_id_goes_too() {
     home.run_gateway();
     let only_b = home.snapshot();
     let main = home.chat("main");
-    assert_eq!(calls(&via_host(&home, &main.key, "available")), ["sessions.reset agent:main:main"]);
+    assert_eq!(calls(&via_host(&home, &main.key, "available"))[0], "sessions.reset agent:main:main");
     home.rename(&main.transcript(), &main.file(&format!(".jsonl.reset.{STAMP}")));
     home.add(&main.with_id(&uuid("after the reset")), json!({}));
     via_host(&home, &main.key, "done").assert_ok();
@@ -133,14 +142,14 @@ fn the_main_session_is_reset_instead_and_its_new_id_goes_too() {
 }
 
 #[test]
-fn only_the_default_agents_main_session_is_reset() {
+fn in_files_only_the_default_agents_main_session_is_reset() {
     let home = OpenClaw::new();
     let agents = json!({"list": [{"id": "main"}, {"id": "work", "default": true}]});
     home.write_json("root/openclaw.json", &json!({"agents": agents, "session": {"mainKey": "home"}}));
     home.run_gateway();
     for (key, method) in [("agent:work:home", "sessions.reset"), ("agent:main:home", "sessions.delete")] {
         home.chat(key);
-        assert_eq!(calls(&via_host(&home, key, "available")), [format!("{method} {key}")]);
+        assert_eq!(calls(&via_host(&home, key, "available"))[0], format!("{method} {key}"));
     }
 }
 
@@ -148,7 +157,7 @@ fn only_the_default_agents_main_session_is_reset() {
 fn a_conversation_in_mid_run_needs_stop_active_and_must_really_stop() {
     let home = OpenClaw::new();
     home.run_gateway();
-    let a = home.chat_with("a", json!({"status": "running"}));
+    let a = home.chat_with("a", mid_run());
     let lock = home.lock(&a.transcript(), std::process::id());
     let request = |step: &str| json!({"sessions": [a.key], "viaHost": step, "stopActive": true});
     home.assert_refuses(json!({"sessions": [a.key], "viaHost": "available"}), "active");

@@ -10,6 +10,7 @@ fn keys(home: &OpenClaw, filter: Value) -> Vec<String> {
 fn gives_each_kind_with_its_parent() {
     for (home, add) in generations() {
         let source = json!({"sessionKey": "agent:main:a"});
+        let newest_run = format!("cron:job:run:{}", Chat::named("cron:job").id);
         let conversations = [
             ("main", json!({}), "main", None),
             ("a", json!({}), "chat", None),
@@ -26,7 +27,7 @@ fn gives_each_kind_with_its_parent() {
                 Some("a"),
             ),
             ("cron:job", json!({}), "cron", None),
-            ("cron:job:run:r1", json!({}), "cron-run", Some("cron:job")),
+            (newest_run.as_str(), json!({}), "cron-run", Some("cron:job")),
         ];
         for (name, fields, ..) in &conversations {
             add(&home, name, fields.clone());

@@ -90,7 +90,7 @@ fn as_root_on_another_users_home() {
 
     let home = OpenClaw::new();
     let a = home.chat("a");
-    let running = home.chat_with("running", json!({"status": "running"}));
+    let running = home.chat_with("running", mid_run());
     let c = home.chat("c");
     home.gateway_lock(&format!("openclaw-{USER}"), std::process::id());
     let paths = || home.snapshot().nodes.into_keys().map(|path| home.path(&path)).collect::<Vec<_>>();

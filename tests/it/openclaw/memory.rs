@@ -111,3 +111,19 @@ fn a_vector_is_erased_without_the_extension_that_stores_it() {
     assert_eq!(read("id", "rowids"), [sha256(b.memory_path())]);
     home.assert_nowhere(&a.secret);
 }
+
+#[test]
+fn every_place_that_holds_a_forks_copy_is_kept() {
+    let home = OpenClaw::new();
+    let index = create_index(&home, "root/memory/main.sqlite", ["files", "chunks", "embedding_cache"]);
+    let a = home.chat("a");
+    let fork = home.fork("dashboard:f", &a);
+    home.append(&home.trajectory(&fork)[0], jsonl(&[json!({"data": {"history": a.secret}})]));
+    home.write(&fork.file(&format!(".jsonl.bak.{STAMP}")), home.read(&fork.transcript()));
+    index(&format!("sessions/{}.jsonl", fork.id), &a.secret);
+
+    let deleted = home.delete(&a.key);
+
+    assert_eq!(deleted.assert_ok().paths("kept"), home.find(&a.secret).paths("matches"));
+    assert_eq!(deleted.field("kept", "session"), [fork.key]);
+}

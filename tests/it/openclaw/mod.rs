@@ -41,6 +41,11 @@ fn sqlite_with_bystander() -> (OpenClaw, Chat, Snapshot) {
     (home, b, only_b)
 }
 
+/// The fields of an entry whose turn began just now.
+fn mid_run() -> Value {
+    json!({"status": "running", "updatedAt": std::time::UNIX_EPOCH.elapsed().unwrap().as_secs() * 1000})
+}
+
 /// Adds a conversation with more fields in its entry.
 type Add = fn(&OpenClaw, &str, Value) -> Chat;
 

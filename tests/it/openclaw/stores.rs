@@ -16,6 +16,7 @@ fn move_store(home: &OpenClaw, store: &str) {
 fn a_store_for_each_agent_inside_the_root() {
     let home = OpenClaw::new();
     move_store(&home, "root/stores/{agentId}/sessions.json");
+    home.edit_json("root/openclaw.json", |config| config["agents"] = json!({"list": [{"id": "work"}]}));
     chat_in(&home, "root/stores/work", "agent:work:b");
     let only_b = home.snapshot();
     let a = chat_in(&home, "root/stores/work", "agent:work:a");

@@ -6,7 +6,9 @@ use super::dreams::Dreams;
 use crate::hosts::openclaw::databases::KnownDatabase;
 use crate::hosts::openclaw::doomed::{Doomed, Fate};
 use crate::hosts::openclaw::home::Home;
+use crate::hosts::openclaw::key::Key;
 use crate::hosts::openclaw::names;
+use crate::path::Place;
 use crate::plan::{JobId, Plan, RowEdit, Stage};
 use crate::view::{self, Database};
 use crate::wire::{Kept, Why};
@@ -40,6 +42,22 @@ pub(super) const TABLES: [Tables; 2] = [
 /// The stem of the session file that an indexed path names: `sessions/[<agent>/]<file>`.
 pub(crate) fn stem_of<'a>(home: &Home, path: &'a str) -> Option<&'a str> {
     Some(names::parse(path.strip_prefix("sessions/")?.rsplit('/').next()?, &|stem| home.ledger.knows(stem)).0)
+}
+
+/// The databases in which each conversation's transcripts are indexed.
+pub(crate) fn indexes_by_key<'a>(home: &'a Home) -> view::Result<BTreeMap<&'a Key, BTreeSet<&'a Place>>> {
+    let mut indexes = BTreeMap::<_, BTreeSet<_>>::new();
+    for known in home.databases.iter().filter(|known| known.agent.is_some()) {
+        let Some(database) = Database::open(&known.place)? else { continue };
+        let store = home.store_of(known.agent.as_deref());
+        for tables in &TABLES {
+            let paths = database.distinct(tables.sources, "path")?;
+            for key in paths.iter().filter_map(|path| home.owner(store, stem_of(home, path)?)) {
+                indexes.entry(key).or_default().insert(&known.place);
+            }
+        }
+    }
+    Ok(indexes)
 }
 
 pub(super) fn plan(
