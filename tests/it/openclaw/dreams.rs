@@ -62,6 +62,22 @@ fn its_lines_are_blanked_and_its_blocks_and_claims_go() {
 }
 
 #[test]
+fn what_was_dreamed_from_a_forks_copy_is_kept() {
+    let home = OpenClaw::sqlite();
+    let (a, b) = (home.node("a"), home.node("b"));
+    let copy = Chat { secret: a.secret.clone(), ..home.fork_node("dashboard:f", &a) };
+    add_rows(&home, &copy, 1);
+    dream(&home, "root/workspace", &copy, &b);
+
+    let deleted = home.delete(&a.key);
+
+    let left = home.find(&a.secret).paths("matches");
+    assert_eq!(left.len(), 4);
+    assert_eq!(deleted.assert_ok().paths("kept"), left);
+    assert_eq!(deleted.field("kept", "session"), [copy.key]);
+}
+
+#[test]
 fn the_diary_is_reported_and_stays() {
     let (home, b, _) = sqlite_with_bystander();
     let a = home.node("a");

@@ -13,7 +13,9 @@ pub(super) mod trajectories;
 mod transcripts;
 pub(super) mod workspaces;
 
+use super::databases::STATE;
 use super::doomed::Doomed;
+use crate::path::Place;
 use crate::plan::{JobId, Plan};
 use crate::view::{self, Database};
 
@@ -61,6 +63,13 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
         plan.guards.extend(home.gateway.startup_locks.iter().cloned());
     }
     Ok(())
+}
+
+/// The notes and dreams that quote these conversations.
+pub(super) fn quoting(conversations: &Doomed) -> view::Result<Vec<(JobId, Place)>> {
+    let (workspaces, needles) = (workspaces::find(conversations.home), conversations.needles());
+    let state = conversations.home.site.root.at(STATE);
+    Ok(dreams::Dreams::read(conversations, &workspaces, &needles)?.places(&state))
 }
 
 /// Cache and search rows whose transcript is gone, whoever removed it.

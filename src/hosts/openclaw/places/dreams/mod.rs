@@ -15,6 +15,7 @@ use crate::formats::lines::LineEdit;
 use crate::formats::needles::Needles;
 use crate::hosts::openclaw::doomed::Doomed;
 use crate::hosts::openclaw::places::workspaces::Workspaces;
+use crate::path::Place;
 use crate::plan::{Action, JobId, Plan, Stage};
 use crate::view::{self};
 use crate::wire::{Kept, Reason, What, Why};
@@ -85,6 +86,24 @@ impl<'a> Dreams<'a> {
 
     pub(super) fn jobs_cited_in(&self, agent: &str, text: &[u8]) -> Vec<JobId> {
         self.of(agent).flat_map(|quoted| quoted.quotes_in(text)).map(|(_, job)| job).collect()
+    }
+
+    /// Each place that quotes them, for conversations that stay.
+    pub(super) fn places(&self, state: &Place) -> Vec<(JobId, Place)> {
+        let mut places: Vec<_> = self.claims.values().map(|&(job, _)| (job, state.clone())).collect();
+        for quoted in &self.workspaces {
+            let lines = quoted
+                .lines
+                .iter()
+                .flat_map(|(path, lines)| lines.values().map(move |&(_, job)| (path, job)));
+            let blocks = quoted.blocks.iter().map(|(path, _, job)| (path, *job));
+            let notes = quoted.own_notes.iter().map(|(path, &job)| (path, job));
+            let prose = quoted.kept.iter().flat_map(|(path, jobs)| jobs.iter().map(move |&job| (path, job)));
+            let paths: BTreeSet<_> = lines.chain(blocks).chain(notes).chain(prose).collect();
+            places.extend(paths.into_iter().filter_map(|(path, job)| Some((job, quoted.place(path)?))));
+        }
+        places.retain(|(_, place)| matches!(view::exists(place), Ok(true)));
+        places
     }
 
     pub(super) fn plan_citations(&self, plan: &mut Plan) {
