@@ -1,6 +1,8 @@
 //! The integration tests, as one binary. Each works in a throwaway home and judges the disk.
 
 mod abi;
+#[cfg(feature = "cli")]
+mod cli;
 mod contract;
 mod dsh;
 #[cfg(feature = "cli")]

@@ -34,8 +34,8 @@ A conversation's sub-agents go with it, and so do a cron job's runs. Forks stay.
 
 Examples:
   sessdel delete
-  sessdel delete agent:main:session-1001 --dry-run
-  sessdel delete agent:main:session-1001 --yes --json")]
+  sessdel delete agent:main:lisbon --dry-run
+  sessdel delete agent:main:lisbon --yes --json")]
     Delete(DeleteArgs),
 
     /// Delete conversations by age and kind

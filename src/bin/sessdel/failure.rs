@@ -3,6 +3,8 @@
 use serde::Serialize;
 use session_delete::{Reason, Status};
 
+use crate::ui::count;
+
 /// Ordered so that the greatest of several is the one to exit with.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
@@ -44,6 +46,12 @@ impl Failure {
 
     pub fn of(status: &Status) -> Option<Self> {
         Some(Self::new(Cause::Library(status.reason?), status.message.clone().unwrap_or_default()))
+    }
+
+    /// A listing or search that had to leave places out is not the whole truth.
+    pub fn unread(places: usize) -> Option<Self> {
+        let message = format!("{} could not be read.", count(places, "place"));
+        (places > 0).then(|| Self::new(Cause::Library(Reason::UnreadableStore), message))
     }
 
     /// The first of those with the greatest exit code.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
-use session_delete::{Failed, FindRequest, Match, Reason};
+use session_delete::{Failed, FindRequest, Match};
 
 use crate::args::FindArgs;
 use crate::deletion::Deletion;
@@ -122,10 +122,7 @@ impl<'a> Search<'a> {
         }
         failures.dedup();
         failures.iter().for_each(|failure| ui.error(failure));
-        if !unreadable.is_empty() {
-            let message = format!("{} could not be searched.", count(unreadable.len(), "place"));
-            failures.push(Failure::new(Cause::Library(Reason::UnreadableStore), message));
-        }
+        failures.extend(Failure::unread(unreadable.len()));
         Self { verdict: Failure::worst(&failures).into(), matches, unreadable }
     }
 

@@ -40,6 +40,7 @@ impl<'a> Listing<'a> {
             sessions.extend(home.tag(reply.sessions));
             unreadable.extend(home.tag(reply.unreadable));
         }
+        failures.extend(Failure::unread(unreadable.len()));
         sessions.sort_by_key(|one| std::cmp::Reverse(one.item.updated_at));
         Self { verdict: Failure::worst(&failures).into(), sessions, unreadable }
     }

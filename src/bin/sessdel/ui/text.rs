@@ -51,7 +51,11 @@ pub fn in_flags(message: &str) -> String {
         ("`tempDir`", "--temp-dir"),
         ("`root`", "--root"),
         ("`host`", "--host"),
-        ("`orphans: true`", "--orphans"),
+        ("`text`", "the text"),
+        ("after `ifIdleSince`", "in the meantime"),
+        ("A dry run of `sweep`", "`sessdel sweep --dry-run`"),
+        ("`find`", "`sessdel find`"),
+        ("`list`", "`sessdel list`"),
     ];
     flags.iter().fold(message.into(), |message, (field, flag)| message.replace(field, flag))
 }

@@ -1,0 +1,55 @@
+//! `sessdel sweep`, without a terminal.
+
+use super::*;
+
+#[test]
+fn clears_what_the_hosts_delete_left_and_orphans_only_when_asked() {
+    let claw = OpenClaw::new();
+    let (_live, deleted, orphan) = (claw.chat("live"), claw.chat("deleted"), claw.chat("orphan"));
+    let archive = claw.host_delete(&deleted);
+    claw.drop_entry(&orphan);
+    let before = claw.snapshot();
+
+    sessdel(&[&claw], &["sweep", "--dry-run"]).exits(0).says("archive").says("would be cleared");
+    sessdel(&[&claw], &["sweep"]).exits(1).complains("--yes");
+    before.assert_unchanged();
+
+    sessdel(&[&claw], &["sweep", "-y"])
+        .exits(0)
+        .says("Cleared 1 leftover")
+        .says("--orphans")
+        .says(&orphan.id);
+    before.assert_changes(&[&archive], &[]);
+
+    let reply = sessdel(&[&claw], &["sweep", "-y", "--orphans", "--json"]).exits(0).json();
+    assert_eq!(reply["removed"][0]["path"], claw.abs(&orphan.transcript()));
+    before.assert_changes(&[archive, orphan.transcript()], &[]);
+
+    sessdel(&[&claw], &["sweep"]).exits(0).says("Nothing to sweep");
+}
+
+#[test]
+fn many_leftovers_are_grouped_unless_verbose() {
+    let claw = OpenClaw::new();
+    claw.chat("live");
+    let chats: Vec<_> = (0..20).map(|number| claw.chat(&format!("chat-{number}"))).collect();
+    chats.iter().for_each(|chat| drop(claw.host_delete(chat)));
+
+    sessdel(&[&claw], &["sweep", "-n"]).exits(0).says("20 items in agents").never_says(&chats[0].id);
+    chats.iter().fold(sessdel(&[&claw], &["sweep", "-n", "-v"]), |run, chat| run.says(&chat.id));
+}
+
+#[test]
+fn refuses_with_a_damaged_index() {
+    let claw = OpenClaw::new();
+    claw.host_delete(&claw.chat("deleted"));
+    claw.write(INDEX, "");
+    let before = claw.snapshot();
+
+    sessdel(&[&claw], &["sweep", "-y", "--orphans"])
+        .exits(1)
+        .complains("sessions.json")
+        .never_says("Nothing to sweep");
+
+    before.assert_unchanged();
+}
