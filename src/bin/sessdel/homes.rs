@@ -134,5 +134,5 @@ fn none_found(place: &Place) -> String {
 }
 
 pub fn names<'a>(homes: impl IntoIterator<Item = &'a Home>) -> String {
-    homes.into_iter().map(Home::to_string).collect::<Vec<_>>().join(" and ")
+    homes.into_iter().map(Home::to_string).collect::<Vec<_>>().join(" or ")
 }

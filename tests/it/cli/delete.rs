@@ -115,7 +115,7 @@ fn explains_a_kept_copy_and_what_removes_it() {
     let a = claw.chat("a");
     let fork = claw.fork("f", &a);
 
-    sessdel(&[&claw], &["delete", &a.key, "-y"]).exits(0).says("copied into agent:main:f. Delete that too");
+    sessdel(&[&claw], &["delete", &a.key, "-y"]).exits(0).says("delete the fork too:\n    agent:main:f\n");
     assert_eq!(claw.snapshot().holding(&a.secret), [fork.transcript()]);
 
     sessdel(&[&claw], &["delete", &fork.key, "-y"]).exits(0).never_says("Kept");

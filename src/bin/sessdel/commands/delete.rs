@@ -102,7 +102,8 @@ fn home_of<'a>(ui: &Ui, name: &str, answers: Vec<(&'a Home, Option<&Failure>)>) 
             Err(Failure::new(Cause::Library(Reason::Unknown), message))
         }
         _ => {
-            let message = format!("{name} is in both {}. Choose one with --host.", homes::names(holders));
+            let message =
+                format!("{name} could mean the one in {}. Choose one with --host.", homes::names(holders));
             Err(Failure::new(Cause::Ambiguous, message))
         }
     }

@@ -85,7 +85,7 @@ fn read_text(ui: &Ui, args: &FindArgs) -> Result<String, Failure> {
     let text = match &args.text {
         Some(text) => text.clone(),
         None if std::io::IsTerminal::is_terminal(&std::io::stdin()) => {
-            ui.ask_hidden("Text to find (hidden):")?
+            ui.ask_hidden("One line of text to find (hidden):")?
         }
         None => {
             let text = String::from_utf8(super::read_stdin()?)
@@ -141,8 +141,11 @@ impl<'a> Search<'a> {
         match (self.matches.is_empty(), self.verdict.is_ok()) {
             (true, true) => ui.success(&format!("The text is nowhere in {}.", homes::names(homes))),
             (true, false) => ui.say("Not found, but the search was not complete."),
-            (false, _) if holders.is_empty() => ui.say(&format!("{found_in} {places}.")),
-            (false, _) => ui.say(&format!("{found_in} {} ({places}).", count(holders.len(), "conversation"))),
+            (false, _) if holders.is_empty() => ui.say(&format!(
+                "{found_in} {places}, of no one conversation. `sessdel sweep` clears what a deleted one left; a \
+                 log or a note is yours to edit."
+            )),
+            (false, _) => ui.say(&format!("{found_in} {} ({places} in all).", count(holders.len(), "conversation"))),
         }
         holders
     }
@@ -166,11 +169,7 @@ impl<'a> Search<'a> {
         });
         ui.conversations(&rows.collect::<Vec<_>>());
         if let Some(unowned) = places.get(&None) {
-            ui.explain(
-                "Outside any one conversation. `sessdel sweep` clears what a deleted one left; a log or a note \
-                 is yours to edit:",
-                unowned,
-            );
+            ui.explain("Not tied to one conversation:", unowned);
         }
         ui.blank();
         holders

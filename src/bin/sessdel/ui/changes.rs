@@ -12,7 +12,7 @@ use crate::homes::Home;
 
 /// Beyond this many paths, each group gets one line.
 const MOST_PATHS: usize = 16;
-/// However narrow the terminal, a path keeps this much.
+/// With less room than this, a path gets a line of its own.
 const LEAST_PATH: usize = 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,8 +45,14 @@ impl Ui {
                 };
                 let start = format!("{verb}  {kind:kind_width$}  {size:>8}  ");
                 let width = self.width().filter(|_| !self.output.verbose).unwrap_or(usize::MAX);
-                let room = width.saturating_sub(console::measure_text_width(&start)).max(LEAST_PATH);
-                self.line(&format!("{start}{}", text::shorten(&self.clean(&place), room)));
+                let room = width.saturating_sub(console::measure_text_width(&start));
+                let place = self.clean(&place);
+                if room >= LEAST_PATH {
+                    self.line(&format!("{start}{}", text::shorten(&place, room)));
+                } else {
+                    self.line(start.trim_end());
+                    self.line(&format!("  {}", text::shorten(&place, width.saturating_sub(2))));
+                }
             }
         }
     }

@@ -9,21 +9,20 @@ use super::{Ui, text};
 use crate::homes::Home;
 
 /// The places shown in one list without `--verbose`.
-const MOST_PLACES: usize = 8;
+const MOST_PLACES: usize = 6;
 
 impl Ui {
     pub fn kept_after_delete<'a>(&self, home: &Home, kept: impl IntoIterator<Item = &'a Kept>) {
-        self.kept(home, kept, |why, holder| advice(home, why, holder));
+        self.kept(home, kept, advice);
     }
 
     pub fn kept_after_sweep(&self, home: &Home, kept: &[Kept]) {
-        self.kept(home, kept, |why, holder| match why {
+        self.kept(home, kept, |kept| match kept.why {
             Why::Unproven => {
                 "No known conversation owns these, and none is proven deleted. If the host's list of \
-                              conversations is complete, --orphans removes them:"
-                    .into()
+                 conversations is complete, --orphans removes them:"
             }
-            _ => advice(home, why, holder),
+            _ => advice(kept),
         });
     }
 
@@ -33,7 +32,7 @@ impl Ui {
     }
 
     pub fn explain(&self, explanation: &str, places: &[String]) {
-        self.line(&text::wrap(&format!("- {}", self.clean(explanation)), self.width(), "  "));
+        self.line(&text::wrap(&format!("- {explanation}"), self.width(), "  "));
         self.places(places);
     }
 
@@ -52,43 +51,51 @@ impl Ui {
         &self,
         home: &Home,
         kept: impl IntoIterator<Item = &'a Kept>,
-        advice: impl Fn(Why, Option<&str>) -> String,
+        advice: fn(&Kept) -> &'static str,
     ) {
         let mut groups: BTreeMap<_, BTreeSet<String>> = BTreeMap::new();
         for kept in kept {
             let place = self.place(home, &kept.path, kept.table.as_deref());
-            groups.entry((kept.why, kept.session.as_deref())).or_default().insert(place);
+            // Where a conversation holds it, its name is what the user can act on.
+            let line = match (holder(kept), self.output.verbose) {
+                (Some(holder), true) => format!("{holder}: {place}"),
+                (Some(holder), false) => holder.into(),
+                (None, _) => place,
+            };
+            groups.entry((kept.why, advice(kept))).or_default().insert(line);
         }
         if groups.is_empty() {
             return;
         }
         self.blank();
         self.line(&format!("{} {}", style("Kept in").bold().yellow(), self.clean(&home.root)));
-        for ((why, holder), places) in groups {
-            self.explain(&advice(why, holder), &Vec::from_iter(places));
+        for ((_, advice), lines) in groups {
+            self.explain(advice, &Vec::from_iter(lines));
         }
     }
 }
 
-fn advice(home: &Home, why: Why, holder: Option<&str>) -> String {
-    let other = holder.unwrap_or("another conversation");
-    match why {
-        Why::Fork => format!("Its history was copied into {other}. Delete that too to remove the copy:"),
-        Why::Parent => format!("A sub-agent's task and result are also in {other}. Delete that to remove them:"),
-        Why::Shared if holder.is_none() && home.host == "dsh" => {
-            "Other conversations may use these. Deleting with --unshared-attachments removes the attachments that \
-             no other uses:"
-                .into()
+fn holder(kept: &Kept) -> Option<&str> {
+    kept.session.as_deref().filter(|_| matches!(kept.why, Why::Fork | Why::Parent | Why::Shared))
+}
+
+fn advice(kept: &Kept) -> &'static str {
+    match kept.why {
+        Why::Fork => "A fork has a copy of the history. To remove the copy, delete the fork too:",
+        Why::Parent => "A sub-agent's task and result stay in its parent, until that is deleted:",
+        Why::Shared if holder(kept).is_some() => "Some of it stays in use by these, until they are deleted:",
+        Why::Shared => {
+            "Other conversations may use these. `sessdel sweep --orphans` offers those that none does; \
+             --unshared-attachments takes them as you delete:"
         }
-        Why::Shared => format!("Also used by {other}. It goes when that is deleted:"),
-        Why::Outside => "Outside the folders that may be changed (see --extra-root). Remove it by hand:".into(),
-        Why::Unproven => "It may belong to another conversation. Look at it, and remove it by hand if not:".into(),
-        Why::Log => "The host's log may quote it. Remove the log by hand if that matters:".into(),
-        Why::Note => "A memory note, which you may have edited. Remove what you do not want from it:".into(),
-        Why::Job => "A scheduled job has its prompt. Remove the job in the host:".into(),
+        Why::Outside => "Outside the folders that may be changed (see --extra-root). Remove it by hand:",
+        Why::Unproven => "It may belong to another conversation. Look at it, and remove it by hand if not:",
+        Why::Log => "The host's log may quote it. Remove the log by hand if that matters:",
+        Why::Note => "A memory note, which you may have edited. Remove what you do not want from it:",
+        Why::Job => "A scheduled job has its prompt. Remove the job in the host, if it should go too:",
         Why::NotCompacted => {
-            "The rows are gone, but their bytes may not be. Stop the host, then run `sessdel sweep`:".into()
+            "The rows are gone, but their bytes may not be. Stop the host, then run `sessdel sweep`:"
         }
-        _ => format!("Kept as `{}`:", text::code(why)),
+        _ => "Some of it is still here. --json says why:",
     }
 }

@@ -84,7 +84,9 @@ impl Ui {
     /// A file of the demo, and what became of it.
     pub fn file(&self, path: &str, bytes: Option<usize>, state: &str) {
         let size = bytes.map_or(String::new(), |bytes| size(bytes as u64));
-        self.line(&format!("{state:6}  {size:>6}  {}", self.clean(path)));
+        let start = format!("{state:6}  {size:>6}  ");
+        let room = self.width().unwrap_or(usize::MAX).saturating_sub(start.len());
+        self.line(&format!("{start}{}", text::shorten(&self.clean(path), room)));
     }
 
     pub fn note(&self, message: &str) {

@@ -43,16 +43,13 @@ impl Ui {
         let titles: Vec<_> = rows.iter().map(|row| self.title(row)).collect();
         let names: Vec<_> = rows.iter().map(|row| self.clean(row.session)).collect();
         let room = width.saturating_sub(measure_text_width(&facts[0]));
-        let title_width = match widest(&titles) {
-            0 => 0,
-            widest_title => {
-                let spare = room.saturating_sub(widest(&names) + GAP.len());
-                widest_title.clamp("TITLE".len(), spare.clamp(LEAST_TITLE, MOST_TITLE))
-            }
-        };
-        let fits = |name: &str| measure_text_width(&cell("", title_width)) + measure_text_width(name) <= room;
+        let title_width = title_width(&titles, &names, room);
+        let has_room = |name: &str| measure_text_width(&(cell("", title_width) + name)) <= room;
+        // A column that most names have left would only shorten the titles.
+        let has_column = names.iter().filter(|name| has_room(name)).count() * 2 >= names.len();
+        let fits = |name: &str| has_column && has_room(name);
 
-        let header = if names.iter().any(|name| fits(name)) {
+        let header = if has_column {
             format!("{}{}SESSION", facts[0], cell("TITLE", title_width))
         } else {
             format!("{}{}", facts[0], if title_width == 0 { "" } else { "TITLE" })
@@ -119,6 +116,16 @@ fn facts(rows: &[Row], width: usize) -> Vec<String> {
             format!("{used:used_width$}{GAP}{kind:kind_width$}{GAP}{size:>size_width$}{GAP}")
         })
         .collect()
+}
+
+/// What is left of `room` beside the longest name that can stay on its line.
+fn title_width(titles: &[String], names: &[String], room: usize) -> usize {
+    let room = room.saturating_sub(GAP.len());
+    let staying = names.iter().filter(|name| measure_text_width(name) + LEAST_TITLE <= room);
+    match widest(titles) {
+        0 => 0,
+        wanted => wanted.clamp("TITLE".len(), (room - widest(staying)).clamp(LEAST_TITLE, MOST_TITLE)),
+    }
 }
 
 fn cell(text: &str, width: usize) -> String {
