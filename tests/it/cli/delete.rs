@@ -160,3 +160,22 @@ fn a_damaged_index_is_a_refusal_that_names_it() {
 
     before.assert_unchanged();
 }
+
+#[test]
+#[cfg(unix)]
+fn a_failed_write_is_partial_and_a_rerun_finishes() {
+    let claw = OpenClaw::new();
+    let a = claw.chat("a");
+    claw.chat_with("bystander", json!({"label": "long".repeat(4000)}));
+    let before = claw.snapshot();
+    // The new index is larger than this shell may write.
+    let script = "trap '' XFSZ; ulimit -f 8; exec \"$0\" delete agent:main:a -y --root root --temp-dir tmp";
+    let mut shell = claw.command("sh");
+    shell.args(["-c", script, SESSDEL]);
+
+    run(shell, "").exits(3).complains("sessions.json").never_says("Deleted");
+    assert!(claw.keys(INDEX).contains(&a.key));
+
+    sessdel(&[&claw], &["delete", &a.key, "-y"]).exits(0);
+    before.assert_changes(&[a.transcript()], &[INDEX]);
+}

@@ -63,12 +63,14 @@ fn the_manuals_commands_work() {
 fn the_manuals_transcript_is_real() {
     let dates = Regex::new(r"\d{4}-\d\d-\d\d").unwrap();
     let plain = |text: &str| -> Vec<String> {
-        dates.replace_all(text.trim(), "DATE").lines().map(|line| line.trim_end().into()).collect()
+        // Where a sentence breaks depends on the length of the temp folder's path.
+        dates.replace_all(text.trim(), "DATE").split_whitespace().map(String::from).collect()
     };
     let user = DemoUser::new();
     for exchange in format!("\n{}", blocks("console")[0]).split("\n$ ").skip(1) {
         let (line, shown) = exchange.split_once('\n').unwrap();
-        let screen = user.enters(line);
+        // What it printed is the test here, and `find` ends with 1.
+        let screen = user.enters(&format!("{line}; true"));
         assert_eq!(plain(&screen), plain(shown), "\n{screen}");
     }
 }

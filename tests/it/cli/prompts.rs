@@ -170,7 +170,8 @@ fn ctrl_c_ends_the_batch_in_hand_and_a_rerun_finishes() {
     terminal.sees(QUESTION);
     // The first batch waits for this lock, so Ctrl-C falls inside it.
     let lock = claw.lock(INDEX, std::process::id());
-    terminal.types("y\r").sees("0/210 (1s)").types(CTRL_C).sees("Stopping after this step");
+    terminal.types("y\r").read_until(|screen| screen.contains("0/210 (") && !screen.contains("(0s)"));
+    terminal.types(CTRL_C).sees("Stopping after this step");
     claw.remove(&lock);
     terminal.exits(130);
     assert_eq!(claw.keys(INDEX).len(), 11);

@@ -27,7 +27,7 @@ impl<'a> Deletion<'a> {
         let mut report = self.preview(ui, chosen, refused);
         let question = ui.for_question(self.consent);
         report.show_plan(&question, self.homes, self.consent);
-        report.show_failures(ui);
+        report.show_problems(ui);
         if self.consent.dry_run || report.count() == 0 {
             report.show_result(ui, self.homes);
             return report;
@@ -40,7 +40,7 @@ impl<'a> Deletion<'a> {
             return report;
         }
         batches::delete(ui, self, &mut report, previewed_at);
-        report.show_failures(ui);
+        report.show_problems(ui);
         report.show_result(ui, self.homes);
         report
     }

@@ -70,6 +70,7 @@ pub struct Report<'a> {
     dry_run: bool,
     by_age: bool,
     warnings: Vec<At<'a, Warning>>,
+    warnings_shown: usize,
 }
 
 #[derive(Serialize)]
@@ -85,7 +86,7 @@ pub struct ReportJson<'a> {
 
 impl<'a> Report<'a> {
     pub(super) fn new(dry_run: bool, by_age: bool) -> Self {
-        Self { results: Vec::new(), dry_run, by_age, warnings: Vec::new() }
+        Self { results: Vec::new(), dry_run, by_age, warnings: Vec::new(), warnings_shown: 0 }
     }
 
     pub(super) fn warn_of(&mut self, home: &'a Home, warnings: &[Warning]) {
@@ -151,11 +152,13 @@ impl<'a> Report<'a> {
             ui.changes(home, &changes, consent.will_ask());
             ui.blank();
         }
-        self.warnings.iter().for_each(|warning| ui.warning(&warning.item));
     }
 
-    /// Shows the failures that were not shown yet. Names that failed alike share a message.
-    pub(super) fn show_failures(&mut self, ui: &Ui) {
+    /// Shows the warnings and failures that were not shown yet. Names that failed alike share a message.
+    pub(super) fn show_problems(&mut self, ui: &Ui) {
+        self.warnings[self.warnings_shown..].iter().for_each(|warning| ui.warning(&warning.item));
+        self.warnings_shown = self.warnings.len();
+
         let new: Vec<_> = (self.results.iter().filter(|one| !one.failure_shown))
             .filter_map(|one| Some((one, one.verdict.failure()?)))
             .collect();

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::Path;
+use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::{Map, json};
 
@@ -16,9 +17,9 @@ pub fn build(root: &Path) -> io::Result<()> {
     let conversations = [
         ("agent:main:main", "0b5e11aa", "Everyday questions", 1, "What is on today?"),
         (TRIP, "9c2d47b3", "Trip to Lisbon", 3, &secret),
-        ("agent:main:subagent:5f1c", "5f1c08de", "Write the arrival notes", 3, &secret),
+        ("agent:main:subagent:5f1c", "5f1c08de", "Write the arrival notes", 4, &secret),
         ("agent:main:weekly", "4a2a7e92", "周报草稿", 120, "帮我写这周的周报。"),
-        ("agent:main:cron:news", "c7e3a001", "Morning news", 1, "Sum up the news."),
+        ("agent:main:cron:news", "c7e3a001", "Morning news", 2, "Sum up the news."),
         ("agent:main:cron:news:run:c7e3a000", "c7e3a000", "Morning news", 30, "Sum up the news."),
     ];
     let mut index = Map::new();
@@ -45,7 +46,7 @@ pub fn build(root: &Path) -> io::Result<()> {
 }
 
 fn transcript(id: &str, time: u64, said: &str) -> String {
-    let timestamp = jiff::Timestamp::from_millisecond(time as i64).unwrap_or_default().to_string();
+    let timestamp = humantime::format_rfc3339_millis(UNIX_EPOCH + Duration::from_millis(time)).to_string();
     json_lines(&[
         json!({"type": "session", "version": 3, "id": id, "timestamp": timestamp}),
         json!({"type": "message", "timestamp": timestamp,
