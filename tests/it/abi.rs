@@ -158,7 +158,10 @@ mod c_example {
             valgrind
                 .args(["--show-leak-kinds=definite,indirect", "--errors-for-leak-kinds=definite,indirect"]);
             valgrind.arg(&example).arg(library_path()).arg(home.request(fields).to_string());
-            Reply::new(&run(&mut valgrind), &home.dir)
+            // Only the status counts: an older valgrind warns that it does not know `openat2`.
+            let output = valgrind.output().unwrap();
+            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+            Reply::new(str::from_utf8(&output.stdout).unwrap(), &home.dir)
         };
 
         let (files, sqlite, dsh) = (OpenClaw::new(), OpenClaw::sqlite(), Dsh::new());
