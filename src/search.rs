@@ -17,7 +17,8 @@ use crate::wire::{Failed, FindReply, Match};
 pub(crate) trait Haystack: Sync {
     /// Every file, and every place that could not be listed.
     fn places(&self) -> Vec<view::Result<(Place, FileKind)>>;
-    fn owner_of_file(&self, place: &Place) -> Option<String>;
+    /// A shared file can have several: those for whose part `is_match` holds.
+    fn owners_of_file(&self, place: &Place, is_match: &dyn Fn(&str) -> bool) -> Vec<String>;
     /// `cell` gives the row's text in a column.
     fn owner_of_row(&self, database: &Place, cell: &dyn Fn(&str) -> Option<String>) -> Option<String>;
 }
@@ -89,11 +90,14 @@ impl Search<'_> {
         }
         let Some((file, stamp)) = view::open(place)? else { return Ok(()) };
         if view::decoded(file, stamp.len).and_then(|text| self.stream(text)).at(place)? {
-            matches.insert(Match {
+            let owners = self.haystack.owners_of_file(place, &|part| self.searcher.is_match(part));
+            let sessions =
+                if owners.is_empty() { vec![None] } else { owners.into_iter().map(Some).collect() };
+            matches.extend(sessions.into_iter().map(|session| Match {
                 path: place.to_string(),
-                session: self.haystack.owner_of_file(place),
+                session,
                 table: None,
-            });
+            }));
         }
         Ok(())
     }

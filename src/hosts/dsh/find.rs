@@ -50,12 +50,12 @@ impl Haystack for Places<'_> {
         std::iter::once(&self.site.root).chain(outside).flat_map(|place| view::walk(place, enter)).collect()
     }
 
-    fn owner_of_file(&self, place: &Place) -> Option<String> {
-        let folder = place.split()?.0;
+    fn owners_of_file(&self, place: &Place, _: &dyn Fn(&str) -> bool) -> Vec<String> {
+        let Some((folder, _)) = place.split() else { return Vec::new() };
         if folder == stores::checkpoint_folder(&self.site.root) {
-            return stores::checkpoint_id(&place.name()).map(str::to_owned);
+            return Vec::from_iter(stores::checkpoint_id(&place.name()).map(str::to_owned));
         }
-        self.owners.get(place).or(self.owners.get(&folder)).cloned()
+        Vec::from_iter(self.owners.get(place).or(self.owners.get(&folder)).cloned())
     }
 
     fn owner_of_row(&self, _: &Place, cell: &dyn Fn(&str) -> Option<String>) -> Option<String> {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::gateway::temp_folders;
-use super::home::Home;
+use super::home::{Home, Listing, Source};
 use super::names::Role;
 use super::places::{trajectories, workspaces};
 use super::store::FirstLine;
@@ -82,9 +82,18 @@ impl Haystack for Places<'_> {
         found.into_iter().map(Ok).chain(unreadable.into_iter().map(Err)).collect()
     }
 
-    fn owner_of_file(&self, place: &Place) -> Option<String> {
+    fn owners_of_file(&self, place: &Place, is_match: &dyn Fn(&str) -> bool) -> Vec<String> {
         let by_first_line = || Some(self.home.owner(None, &FirstLine::of(place).id?)?.to_string());
-        self.files.get(place).cloned().unwrap_or_else(by_first_line)
+        let is_listed_here = |listing: &&Listing| match listing.source {
+            Source::Index { store, index } => self.home.stores[store].indexes[index].place == *place,
+            Source::Database(_) => false,
+        };
+        if let Some(owner) = self.files.get(place) {
+            return Vec::from_iter(owner.clone());
+        }
+        let entries = self.home.live.values().flatten().filter(is_listed_here).map(|listing| &listing.entry);
+        let titled = entries.filter(|entry| entry.title.as_deref().is_some_and(is_match));
+        titled.map(|entry| entry.key.to_string()).chain(by_first_line()).collect()
     }
 
     fn owner_of_row(&self, database: &Place, cell: &dyn Fn(&str) -> Option<String>) -> Option<String> {

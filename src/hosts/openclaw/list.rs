@@ -2,24 +2,19 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::first_prompt;
 use super::home::{Home, Source};
 use super::key::Key;
 use super::ledger::Tie;
-use super::names::Role;
 use super::places::session_rows;
 use super::status::{self, Status};
 use super::store::File;
-use crate::formats::json::Container;
-use crate::formats::lines;
 use crate::hosts::{batch, title};
 use crate::parallel;
-use crate::path::Site;
+use crate::path::{Place, Site};
 use crate::plan::Context;
 use crate::view::{self, Database, Unreadable};
 use crate::wire::{Kind, SessionInfo};
-
-/// How far into a transcript we look for the first prompt, which stands in for a missing label.
-const TITLE_BYTES: u64 = 32 << 10;
 
 pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
     let home = Home::read(site, &Context::default(), []);
@@ -48,7 +43,12 @@ pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
         let text = label(key)
             .or_else(|| label(&key.job_of_run()?))
             .or(row_prompt)
-            .or_else(|| first_prompt_in(&own_files));
+            .or_else(|| first_prompt::in_files(&own_files));
+        // The transcript that a job shares with its newest run counts once, for the job.
+        let job = key.job_of_run();
+        let is_counted = |file: &&&File| {
+            !home.claims(None, &file.stem).iter().any(|claim| Some(&claim.key) == job.as_ref())
+        };
         SessionInfo {
             session: key.to_string(),
             title: text.as_deref().and_then(title),
@@ -67,7 +67,8 @@ pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
                 .map(|member| status.used_at(member, || files_of(member)))
                 .max()
                 .unwrap_or(0),
-            bytes: row_bytes + own_files.iter().map(|file| view::size(&file.place)).sum::<u64>(),
+            bytes: row_bytes
+                + own_files.iter().filter(is_counted).map(|file| view::size(&file.place)).sum::<u64>(),
             active: tree.iter().any(|member| status.writer(member).is_some()),
         }
     });
@@ -77,7 +78,7 @@ pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
 /// Adds each conversation's size in the database, and its first prompt.
 fn read_rows(
     home: &Home,
-    place: &crate::path::Place,
+    place: &Place,
     stored: &mut HashMap<Key, (u64, Option<String>)>,
 ) -> view::Result<()> {
     let Some(database) = Database::open(place)? else { return Ok(()) };
@@ -91,46 +92,8 @@ fn read_rows(
             *bytes += session_rows::size(&database, id)?;
         }
         if let Some(id) = listing.entry.id.as_ref().filter(|_| listing.entry.title.is_none()) {
-            database.first_rows_where(
-                "transcript_events",
-                &["event_json", "event_zstd"],
-                ("session_id", id),
-                16,
-                |row| {
-                    let mut text = row.bytes(0).to_vec();
-                    if let Some(Ok(packed)) = view::decoded_cell(row.bytes(1)) {
-                        let _as_far_as_it_goes =
-                            std::io::copy(&mut std::io::Read::take(packed, 1 << 20), &mut text);
-                    }
-                    *prompt = prompt.take().or_else(|| prompt_in(&text));
-                },
-            )?;
+            *prompt = first_prompt::in_database(&database, id)?;
         }
     }
     Ok(())
-}
-
-fn first_prompt_in(files: &[&File]) -> Option<String> {
-    let head =
-        view::head(&files.iter().rfind(|file| file.role == Role::Transcript)?.place, TITLE_BYTES).ok()?;
-    lines::spans(&head).find_map(|line| prompt_in(&head[line]))
-}
-
-fn prompt_in(event: &[u8]) -> Option<String> {
-    let message = Container::head(event).nested("message");
-    message.text("role").filter(|role| role == "user")?;
-    let text = message
-        .text("content")
-        .or_else(|| message.nested("content").containers().find_map(|(_, part)| part.text("text")))?;
-    // The host puts the sender's details, and a time in brackets, before what the user wrote.
-    let text = text
-        .rsplit_once("```\n\n")
-        .filter(|_| text.contains("(untrusted metadata)"))
-        .map_or(&*text, |(_, rest)| rest);
-    Some(
-        text.strip_prefix('[')
-            .and_then(|rest| rest.split_once("] "))
-            .map_or(text, |(_, rest)| rest)
-            .to_owned(),
-    )
 }

@@ -11,6 +11,7 @@ mod doomed;
 mod entry;
 mod evidence;
 mod find;
+mod first_prompt;
 mod gateway;
 mod home;
 mod key;

@@ -124,3 +124,11 @@ fn a_schema_that_we_cannot_edit_is_still_searched_or_reported() {
     let reply = home.call(json!({"op": "find", "text": a.secret}));
     assert!([reply.paths("matches"), reply.paths("unreadable")].concat().contains(&AGENT_DB.into()));
 }
+
+#[test]
+fn a_label_in_the_index_names_its_conversation() {
+    let home = OpenClaw::new();
+    home.chat("b");
+    let a = home.chat_with("a", json!({"label": "door code 4711"}));
+    assert_eq!(home.find("code 4711").field("matches", "session"), [a.key]);
+}
