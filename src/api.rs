@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::engine::{self, Report};
 use crate::hosts::{self, Host};
 use crate::limits::{MAX_BATCH, MAX_TEXT_BYTES};
-use crate::path::{Place, Site};
+use crate::path::{Place, Site, is_same_folder};
 use crate::plan::{Context, Plan};
 use crate::wire::*;
 use crate::{search, sys};
@@ -174,12 +174,12 @@ fn locate(location: &Location) -> Result<(&'static dyn Host, Site), Refusal> {
     }
     let mut temp_dirs = location.temp_dir.clone().map_or_else(|| host.default_temp_dirs(), |dir| vec![dir]);
     temp_dirs.dedup();
-    let granted = |paths: &[PathBuf]| paths.iter().map(|path| Place::granted(path)).collect();
+    let granted = |path: &PathBuf| Place::granted(&sys::usual_spelling(path));
     let site = Site {
-        root: Place::granted(root),
-        is_default_root: Some(root) == default_root.as_ref(),
-        temp_dirs: granted(&temp_dirs),
-        extra_roots: granted(&location.extra_roots),
+        root: granted(root),
+        is_default_root: default_root.as_ref().is_some_and(|default| is_same_folder(default, root)),
+        temp_dirs: temp_dirs.iter().map(granted).collect(),
+        extra_roots: location.extra_roots.iter().map(granted).collect(),
     };
     Ok((host, site))
 }

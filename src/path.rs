@@ -26,12 +26,18 @@ impl Place {
 
     /// For a name that came from listing this folder.
     pub(crate) fn listed(&self, name: impl AsRef<OsStr>) -> Self {
-        self.child(name).expect("a listed name is one path component")
+        self.with_component(name.as_ref()).expect("a listed name is one path component")
     }
 
     /// For a name read from data. `None` unless it is one ordinary component.
     pub(crate) fn child(&self, name: impl AsRef<OsStr>) -> Option<Self> {
         let name = name.as_ref();
+        // On Windows, `a.jsonl::$DATA` is another name for `a.jsonl`.
+        let names_stream = cfg!(windows) && name.as_encoded_bytes().contains(&b':');
+        self.with_component(name).filter(|_| !names_stream)
+    }
+
+    fn with_component(&self, name: &OsStr) -> Option<Self> {
         let is_plain = Path::new(name).components().next() == Some(Component::Normal(name));
         is_plain.then(|| Self { base: self.base.clone(), below: self.below.join(name) })
     }
@@ -80,6 +86,11 @@ impl fmt::Display for Place {
     }
 }
 
+/// Whether two spellings, in whatever letter case and through whatever links, lead to one folder.
+pub(crate) fn is_same_folder(a: &Path, b: &Path) -> bool {
+    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
 /// The folders that one request lets us into.
 #[derive(Debug)]
 pub(crate) struct Site {
@@ -99,6 +110,9 @@ mod tests {
         let root = Place::granted(Path::new("/root"));
         for name in ["", ".", "..", "a/b", "a/", "/a", "./a", "../a"] {
             assert_eq!(root.child(name), None, "{name:?}");
+        }
+        for name in [r"a\b", "C:a", "a.jsonl:stream", "a.jsonl::$DATA"] {
+            assert_eq!(root.child(name).is_none(), cfg!(windows), "{name:?}");
         }
         assert_eq!(root.child("..a").unwrap().path(), Path::new("/root").join("..a"));
         assert_eq!(root.split(), None);

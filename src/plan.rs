@@ -182,8 +182,8 @@ impl RowEdit {
 pub(crate) enum Guard {
     /// `<store>.lock`, created exclusively and naming its owner's pid. We wait for it.
     PidFile { store: Place },
-    /// An `flock` on this file or, on Windows, this semaphore. Its holder is a live writer.
-    Writer { file: Place, semaphore: String },
+    /// An `flock` on this file or, on Windows, these semaphores. Its holder is a live writer.
+    Writer { file: Place, semaphores: Vec<String> },
     /// An exclusive transaction on this database, which keeps the host from starting.
     Startup { database: Place },
 }

@@ -60,7 +60,7 @@ impl Journal {
             remove::file(&rewrite::temp_of(&self.place))?;
             remove::file(&self.place)?;
             if let Some((root, name)) = Folder::around(&folder)? {
-                let _the_next_call_tries_again = root.dir.remove_dir(name);
+                let _the_next_call_tries_again = sys::remove_folder(&root.dir, name);
             }
         }
         self.intents.clear();

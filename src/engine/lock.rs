@@ -99,9 +99,9 @@ fn take(guard: &Guard) -> Result<Option<Held>, Refusal> {
                 return Err(Refusal::new(Reason::Busy, message));
             }
         },
-        Guard::Writer { file, semaphore } => {
+        Guard::Writer { file, semaphores } => {
             let Some((folder, name)) = Folder::around(file)? else { return Ok(Some(Held::Absent)) };
-            match sys::poll(PROBE_WAIT, || sys::Lock::as_writer(&folder.dir, name, semaphore)) {
+            match sys::poll(PROBE_WAIT, || sys::Lock::as_writer(&folder.dir, name, semaphores)) {
                 // Nobody holds a file that is not there and cannot be created.
                 Err(_) if cfg!(unix) && folder.metadata(name)?.is_none() => Some(Held::Absent),
                 result => result.at(file)?.map(Held::Writer),

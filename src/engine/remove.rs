@@ -3,8 +3,6 @@
 use std::ffi::OsStr;
 use std::io;
 
-use cap_fs_ext::DirExt;
-
 use crate::limits::MAX_DEPTH;
 use crate::path::Place;
 use crate::sys;
@@ -20,7 +18,7 @@ pub(super) fn tree(place: &Place, last: &[String]) -> io::Result<()> {
 }
 
 fn file_in(folder: &Folder, name: &OsStr) -> io::Result<()> {
-    unless_gone(sys::insist(&folder.dir, name, || folder.dir.remove_file_or_symlink(name)))
+    unless_gone(sys::remove_file(&folder.dir, name))
 }
 
 fn tree_in(parent: &Folder, name: &OsStr, last: &[String], depth: usize) -> io::Result<()> {
@@ -45,7 +43,7 @@ fn tree_in(parent: &Folder, name: &OsStr, last: &[String], depth: usize) -> io::
         first_error.map_or(Ok(()), Err)?;
         last.iter().try_for_each(|name| tree_in(&folder, name.as_ref(), &[], depth + 1))?;
     }
-    unless_gone(sys::insist(&parent.dir, name, || parent.dir.remove_dir(name)))
+    unless_gone(sys::remove_folder(&parent.dir, name))
 }
 
 fn unless_gone(removed: io::Result<()>) -> io::Result<()> {

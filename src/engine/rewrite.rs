@@ -34,8 +34,9 @@ pub(super) fn cut(place: &Place, actions: &[&Action]) -> io::Result<bool> {
             return Ok(false);
         }
         let replaced = replace(place, Some(stamp), move |temp| {
-            copy_without(&source, stamp.len, &cuts, temp)?;
-            sys::copy_access(&source, temp)
+            // First, because on Windows a new file is open to all whom its folder admits.
+            sys::copy_access(&source, temp)?;
+            copy_without(&source, stamp.len, &cuts, temp)
         })?;
         if replaced {
             return Ok(true);
@@ -105,14 +106,10 @@ pub(super) fn replace(
             created => created,
         }?;
         fill(&mut file)?;
-        file.sync_all()?;
+        sys::sync_file(&file)?;
         drop(file);
-        // The last look comes right before the rename, also when that has to be tried again.
-        sys::insist(&folder.dir, name, || {
-            if expected.is_some() && folder.metadata(name)?.as_ref().map(Stamp::of) != expected {
-                return Ok(false);
-            }
-            folder.dir.rename(temp_name, &folder.dir, name).map(|()| true)
+        sys::rename_if(&folder.dir, (temp_name, name), || {
+            Ok(expected.is_none() || folder.metadata(name)?.as_ref().map(Stamp::of) == expected)
         })
     };
     let replaced = attempt();

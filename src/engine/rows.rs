@@ -13,9 +13,10 @@ use crate::view::{Database, quoted};
 pub(super) fn connect(place: &Place) -> io::Result<Database> {
     let database = Database::connect(place, HOST_LOCK_WAIT, || Ok("mode=rw"))?;
     // Without foreign keys a host's cascades would not run, and it would refuse to start.
+    // Without `fullfsync`, a commit on macOS could reach the disk after the steps that follow it.
     database
         .connection
-        .execute_batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+        .execute_batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA fullfsync = ON")
         .map_err(to_io)?;
     Ok(database)
 }

@@ -1,13 +1,13 @@
 //! What differs between operating systems.
 
 #[cfg_attr(unix, path = "unix.rs")]
-#[cfg_attr(windows, path = "windows.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
 mod os;
-#[cfg_attr(unix, path = "process_unix.rs")]
-#[cfg_attr(windows, path = "process_windows.rs")]
+#[cfg(unix)]
+#[path = "process_unix.rs"]
 pub(crate) mod process;
-#[cfg_attr(unix, path = "sqlite_unix.rs")]
-#[cfg_attr(windows, path = "sqlite_windows.rs")]
+#[cfg(unix)]
+#[path = "sqlite_unix.rs"]
 pub(crate) mod sqlite;
 mod turn;
 

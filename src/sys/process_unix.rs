@@ -6,7 +6,17 @@ pub(crate) fn exists(pid: u32) -> bool {
     // SAFETY: signal 0 only checks.
     let found = unsafe { libc::kill(signed, 0) } == 0;
     let is_gone = !found && std::io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH);
-    !is_gone && stat_field(pid, 3).as_deref() != Some("Z")
+    !is_gone && !is_zombie(pid)
+}
+
+#[cfg(not(target_vendor = "apple"))]
+fn is_zombie(pid: u32) -> bool {
+    stat_field(pid, 3).as_deref() == Some("Z")
+}
+
+#[cfg(target_vendor = "apple")]
+fn is_zombie(pid: u32) -> bool {
+    bsd_info(pid).is_some_and(|info| info.pbi_status == libc::SZOMB)
 }
 
 /// Linux's count of clock ticks from boot to its start.
@@ -29,13 +39,30 @@ pub(crate) fn started_at_ms(pid: u32) -> Option<u64> {
     Some(booted * 1000 + (start_ticks(pid)? * 1000).checked_div(ticks_per_second)?)
 }
 
+/// If we may not look at it, the earliest that it can be. After a restart, a lock's pid is often a daemon's.
 #[cfg(target_vendor = "apple")]
 pub(crate) fn started_at_ms(pid: u32) -> Option<u64> {
+    bsd_info(pid).map(|info| info.pbi_start_tvsec * 1000 + info.pbi_start_tvusec / 1000).or_else(booted_at_ms)
+}
+
+#[cfg(target_vendor = "apple")]
+fn bsd_info(pid: u32) -> Option<libc::proc_bsdinfo> {
+    const ALSO_ZOMBIES: u64 = 1;
     let size = size_of::<libc::proc_bsdinfo>() as libc::c_int;
     // SAFETY: all zeroes is a valid `proc_bsdinfo`, and the kernel writes at most `size` bytes into it.
     unsafe {
         let mut info: libc::proc_bsdinfo = std::mem::zeroed();
-        let written = libc::proc_pidinfo(pid as _, libc::PROC_PIDTBSDINFO, 0, (&raw mut info).cast(), size);
-        (written == size).then(|| info.pbi_start_tvsec * 1000 + info.pbi_start_tvusec / 1000)
+        let buffer = (&raw mut info).cast();
+        (libc::proc_pidinfo(pid as _, libc::PROC_PIDTBSDINFO, ALSO_ZOMBIES, buffer, size) == size)
+            .then_some(info)
     }
+}
+
+#[cfg(target_vendor = "apple")]
+fn booted_at_ms() -> Option<u64> {
+    let (mut time, mut size) = (libc::timeval { tv_sec: 0, tv_usec: 0 }, size_of::<libc::timeval>());
+    let (name, buffer) = (c"kern.boottime".as_ptr(), (&raw mut time).cast());
+    // SAFETY: the name is a C string, and the kernel writes at most `size` bytes into `time`.
+    let is_known = unsafe { libc::sysctlbyname(name, buffer, &mut size, std::ptr::null_mut(), 0) } == 0;
+    u64::try_from(time.tv_sec).ok().filter(|_| is_known).map(|seconds| seconds * 1000)
 }

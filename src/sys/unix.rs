@@ -1,20 +1,52 @@
 //! Files and locks on Unix.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs::{File, TryLockError};
 use std::io;
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt as _, PermissionsExt, fchown};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
-use cap_std::fs::{Dir, Metadata, MetadataExt, OpenOptions, OpenOptionsExt};
+use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
+pub(crate) use cap_std::fs::Dir;
+use cap_std::fs::{FileType, Metadata, MetadataExt, OpenOptions, OpenOptionsExt};
+
+pub(crate) fn usual_spelling(path: &Path) -> PathBuf {
+    path.components().collect()
+}
+
+pub(crate) fn open_base(path: &Path) -> io::Result<Dir> {
+    Dir::open_ambient_dir(path, cap_std::ambient_authority())
+}
+
+pub(crate) fn open_folder(dir: &Dir, name: &OsStr) -> io::Result<Dir> {
+    dir.open_dir_nofollow(name)
+}
+
+pub(crate) fn open_file(dir: &Dir, name: &OsStr) -> io::Result<File> {
+    // Without `nonblock`, opening a pipe would wait for ever.
+    let file =
+        dir.open_with(name, OpenOptions::new().read(true).follow(FollowSymlinks::No).nonblock(true))?;
+    Ok(file.into_std())
+}
+
+/// Each name, with its type if the listing tells it.
+pub(crate) fn entries(dir: &Dir) -> io::Result<impl Iterator<Item = io::Result<(OsString, FileType)>>> {
+    let describe =
+        |entry: cap_std::fs::DirEntry| (entry.file_name(), entry.file_type().unwrap_or(FileType::unknown()));
+    Ok(dir.entries()?.map(move |entry| entry.map(describe)))
+}
+
+pub(crate) fn metadata(dir: &Dir, name: &OsStr) -> io::Result<Metadata> {
+    dir.symlink_metadata(name)
+}
 
 pub(crate) fn identity(metadata: &Metadata) -> (u64, u64) {
     (metadata.dev(), metadata.ino())
 }
 
-pub(crate) fn owner_id(metadata: &Metadata) -> Option<u32> {
-    Some(metadata.uid())
+pub(crate) fn owner_id(dir: &Dir) -> Option<u32> {
+    Some(dir.dir_metadata().ok()?.uid())
 }
 
 /// Creates a file that only its owner can read. It belongs to the folder's owner, even if we are root.
@@ -26,7 +58,7 @@ pub(crate) fn create_private(dir: &Dir, name: &OsStr) -> io::Result<File> {
 
 pub(crate) fn create_folder(dir: &Dir, name: &OsStr) -> io::Result<()> {
     dir.create_dir(name)?;
-    give_to_owner_of(dir, &open_plain(dir, name)?).inspect_err(|_| drop(dir.remove_dir(name)))
+    give_to_owner_of(dir, &open_file(dir, name)?).inspect_err(|_| drop(dir.remove_dir(name)))
 }
 
 fn give_to_owner_of(dir: &Dir, file: &File) -> io::Result<()> {
@@ -50,23 +82,47 @@ pub(crate) fn copy_access(from: &File, to: &File) -> io::Result<()> {
     to.set_permissions(PermissionsExt::from_mode(old.mode()))
 }
 
+pub(crate) fn sync_file(file: &File) -> io::Result<()> {
+    const UNSUPPORTED: [i32; 3] = [libc::ENOTSUP, libc::ENOTTY, libc::EINVAL];
+    let is_unsupported =
+        |error: &io::Error| error.raw_os_error().is_some_and(|code| UNSUPPORTED.contains(&code));
+    match file.sync_all() {
+        // On macOS that was `F_FULLFSYNC`, which shares and some external disks lack.
+        Err(error) if cfg!(target_vendor = "apple") && is_unsupported(&error) => {
+            // SAFETY: the descriptor is open.
+            match unsafe { libc::fsync(file.as_raw_fd()) } {
+                0 => Ok(()),
+                _ => Err(io::Error::last_os_error()),
+            }
+        }
+        result => result,
+    }
+}
+
 pub(crate) fn sync_folder(dir: &Dir) -> io::Result<()> {
-    match dir.open(".")?.sync_all() {
+    match sync_file(&dir.open(".")?.into_std()) {
         // Some network and FUSE file systems cannot sync a folder.
         Err(error) if matches!(error.raw_os_error(), Some(libc::EINVAL | libc::ENOTSUP)) => Ok(()),
         result => result,
     }
 }
 
-/// Runs `change`, which removes or replaces `name`. On Unix no other program can stand in its way.
-pub(crate) fn insist<T>(_: &Dir, _name: &OsStr, mut change: impl FnMut() -> io::Result<T>) -> io::Result<T> {
-    change()
+/// Removes a file, or a link without its target.
+pub(crate) fn remove_file(dir: &Dir, name: &OsStr) -> io::Result<()> {
+    dir.remove_file(name)
 }
 
-fn open_plain(dir: &Dir, name: &OsStr) -> io::Result<File> {
-    Ok(dir
-        .open_with(name, OpenOptions::new().read(true).follow(FollowSymlinks::No).nonblock(true))?
-        .into_std())
+pub(crate) fn remove_folder(dir: &Dir, name: &OsStr) -> io::Result<()> {
+    dir.remove_dir(name)
+}
+
+/// Renames `from` over `to`, unless `is_wanted`, which is asked right before, says no.
+pub(crate) fn rename_if(
+    dir: &Dir,
+    (from, to): (&OsStr, &OsStr),
+    is_wanted: impl Fn() -> io::Result<bool>,
+) -> io::Result<bool> {
+    if is_wanted()? { dir.rename(from, dir, to).map(|()| true) } else { Ok(false) }
 }
 
 /// An `flock`. It is released explicitly, because a forked child would keep it alive.
@@ -83,16 +139,16 @@ impl Lock {
         }
     }
 
-    pub(crate) fn as_writer(dir: &Dir, name: &OsStr, _semaphore: &str) -> io::Result<Option<Self>> {
-        let file = match open_plain(dir, name) {
+    pub(crate) fn as_writer(dir: &Dir, name: &OsStr, _semaphores: &[String]) -> io::Result<Option<Self>> {
+        let file = match open_file(dir, name) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => create_private(dir, name)?,
             opened => opened?,
         };
         Ok(acquired(file.try_lock())?.then_some(Self(file)))
     }
 
-    pub(crate) fn has_writer(dir: &Dir, name: &OsStr, _semaphore: &str) -> io::Result<bool> {
-        match open_plain(dir, name).map(Self) {
+    pub(crate) fn has_writer(dir: &Dir, name: &OsStr, _semaphores: &[String]) -> io::Result<bool> {
+        match open_file(dir, name).map(Self) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
             // Shared, so that two looks do not take each other for a writer.
             opened => Ok(!acquired(opened?.0.try_lock_shared())?),

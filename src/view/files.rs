@@ -5,13 +5,12 @@ use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read};
 
-use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
-use cap_std::fs::{Dir, FileType, Metadata, OpenOptions};
+use cap_std::fs::{FileType, Metadata};
 
 use super::{At, Result, Unreadable};
 use crate::limits::MAX_DEPTH;
 use crate::path::Place;
-use crate::sys::Stamp;
+use crate::sys::{self, Dir, Stamp};
 
 const IS_A_LINK: &str = "it is a link, and links are not followed";
 
@@ -56,7 +55,7 @@ pub(crate) struct Folder {
 impl Folder {
     pub(crate) fn open(place: &Place) -> Result<Option<Self>> {
         let base = Place::granted(place.base());
-        let opened = Dir::open_ambient_dir(place.base(), cap_std::ambient_authority());
+        let opened = sys::open_base(place.base());
         let mut folder = if_present(opened).at(&base)?.map(|dir| Self { place: base, dir });
         for name in place.below() {
             folder = folder.map_or(Ok(None), |folder| folder.folder(name))?;
@@ -72,7 +71,7 @@ impl Folder {
 
     pub(crate) fn folder(&self, name: &OsStr) -> Result<Option<Self>> {
         let place = self.place.listed(name);
-        match self.dir.open_dir_nofollow(name) {
+        match sys::open_folder(&self.dir, name) {
             Ok(dir) => Ok(Some(Self { place, dir })),
             Err(error) => match self.metadata(name)?.map(|metadata| metadata.file_type().into()) {
                 Some(FileKind::Link) => Err(Unreadable::outside(&place, IS_A_LINK)),
@@ -85,13 +84,12 @@ impl Folder {
     /// Sorted by name.
     pub(crate) fn entries(&self) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
-        for entry in self.dir.entries().at(&self.place)? {
-            let entry = entry.at(&self.place)?;
-            let name = entry.file_name();
-            let kind = match entry.file_type().map(FileKind::from) {
+        for entry in sys::entries(&self.dir).at(&self.place)? {
+            let (name, kind) = entry.at(&self.place)?;
+            let kind = match FileKind::from(kind) {
                 // Some file systems do not tell the type in a listing.
-                Ok(FileKind::Special) | Err(_) => self.metadata(&name)?.map(|found| found.file_type().into()),
-                Ok(kind) => Some(kind),
+                FileKind::Special => self.metadata(&name)?.map(|found| found.file_type().into()),
+                kind => Some(kind),
             };
             entries.extend(kind.map(|kind| Entry { name, kind }));
         }
@@ -100,17 +98,14 @@ impl Folder {
     }
 
     pub(crate) fn metadata(&self, name: &OsStr) -> Result<Option<Metadata>> {
-        if_present(self.dir.symlink_metadata(name))
+        if_present(sys::metadata(&self.dir, name))
             .map_err(|error| Unreadable::new(&self.place.listed(name), error))
     }
 
     /// Opens a regular file. Never use it on a database: closing one drops the caller's locks.
     pub(crate) fn file(&self, name: &OsStr) -> Result<Option<(File, Stamp)>> {
         let fail = |cause: &dyn ToString| Unreadable::new(&self.place.listed(name), cause.to_string());
-        // Without `nonblock`, opening a pipe would wait for ever.
-        let opened =
-            self.dir.open_with(name, OpenOptions::new().read(true).follow(FollowSymlinks::No).nonblock(true));
-        let file = match if_present(opened) {
+        let file = match if_present(sys::open_file(&self.dir, name)) {
             Ok(Some(file)) => file,
             Ok(None) => return Ok(None),
             Err(_) if self.metadata(name)?.is_some_and(|metadata| metadata.is_symlink()) => {
@@ -118,8 +113,8 @@ impl Folder {
             }
             Err(error) => return Err(fail(&error)),
         };
-        match file.metadata().map_err(|error| fail(&error))? {
-            metadata if metadata.is_file() => Ok(Some((file.into_std(), Stamp::of(&metadata)))),
+        match Metadata::from_file(&file).map_err(|error| fail(&error))? {
+            metadata if metadata.is_file() => Ok(Some((file, Stamp::of(&metadata)))),
             _ => Err(fail(&"it is not a regular file")),
         }
     }

@@ -2,6 +2,7 @@
 
 mod files;
 mod owner;
+mod spelling;
 mod sql;
 mod text;
 
@@ -9,6 +10,7 @@ pub(crate) use files::{
     Entry, FileKind, Folder, exists, kind, list, open, read, read_whole, size, stamp, walk,
 };
 pub(crate) use owner::LockOwner;
+pub(crate) use spelling::as_listed;
 pub(crate) use sql::{Database, Row, quoted, read_raw, sqlite_header};
 pub(crate) use text::{ZSTD_MAGIC, decoded, decoded_cell, head, scan};
 

@@ -5,6 +5,7 @@ mod abi;
 mod cli;
 mod contract;
 mod dsh;
+mod letter_case;
 #[cfg(feature = "cli")]
 mod locate;
 mod openclaw;
@@ -12,3 +13,5 @@ mod reference;
 #[cfg(feature = "cli")]
 mod requests;
 mod support;
+#[cfg(windows)]
+mod windows;

@@ -135,7 +135,10 @@ impl Family<'_> {
 
     fn children(&self, id: &str) -> Vec<String> {
         let sessions = &self.disk.home.sessions;
-        let mut recorded = stores::checkpoint(&self.site.root, id, stores::catalog).unwrap_or_default();
+        // A disk that ignores case would hand over the checkpoint of another id.
+        let has_checkpoint = self.disk.stores.checkpoints.contains_key(id);
+        let catalog = has_checkpoint.then(|| stores::checkpoint(&self.site.root, id, stores::catalog));
+        let mut recorded = catalog.flatten().unwrap_or_default();
         if let Some((log, header)) =
             sessions.get(id).and_then(|session| session.newest_log().zip(session.header.as_ref()))
         {

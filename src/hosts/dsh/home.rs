@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsStr;
 
-use super::ids;
 use super::log::{self, Header};
-use crate::formats::sha256_hex;
+use super::{ids, semaphores};
 use crate::parallel;
 use crate::path::{Place, Site};
 use crate::plan::{Context, Guard};
@@ -54,18 +53,16 @@ impl Session {
     pub(super) fn guards(&self) -> impl Iterator<Item = Guard> {
         self.folders.iter().map(|folder| {
             let file = folder.at(LOCK);
-            let path = std::path::absolute(file.path()).unwrap_or_else(|_| file.path());
-            let digest = sha256_hex(path.to_string_lossy().to_lowercase());
-            Guard::Writer { file, semaphore: format!("Local\\dsh-session-lock-{digest}") }
+            Guard::Writer { semaphores: semaphores::of(&file), file }
         })
     }
 
     /// Why we take it that DSH has it open.
     pub(super) fn writer(&self, context: &Context) -> Option<String> {
         self.guards().filter(|guard| !context.held.contains(guard)).find_map(|guard| {
-            let Guard::Writer { file, semaphore } = &guard else { return None };
+            let Guard::Writer { file, semaphores } = &guard else { return None };
             let probe = |(folder, name): (Folder, &OsStr)| {
-                sys::Lock::has_writer(&folder.dir, name, semaphore).at(file)
+                sys::Lock::has_writer(&folder.dir, name, semaphores).at(file)
             };
             match Folder::around(file).and_then(|found| found.map_or(Ok(false), probe)) {
                 Ok(is_held) => is_held.then(|| format!("{file} is held")),

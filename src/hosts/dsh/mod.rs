@@ -11,6 +11,7 @@ mod log;
 mod patches;
 mod references;
 mod search_index;
+mod semaphores;
 mod stores;
 mod sweep;
 mod temp;

@@ -77,8 +77,8 @@ impl Gateway {
 
 /// The host's folders in the temp directories. They are named for the home's owner, who may not be us.
 pub(crate) fn temp_folders(site: &Site) -> Vec<Place> {
-    let root = Folder::open(&site.root).ok().flatten().and_then(|root| root.dir.dir_metadata().ok());
-    let own = root.as_ref().and_then(sys::owner_id).map(|uid| format!("openclaw-{uid}"));
+    let root = Folder::open(&site.root).ok().flatten();
+    let own = root.and_then(|root| sys::owner_id(&root.dir)).map(|uid| format!("openclaw-{uid}"));
     let names = || std::iter::once("openclaw").chain(own.as_deref());
     site.temp_dirs.iter().flat_map(|temp| names().map(|name| temp.listed(name))).collect()
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::path::{Place, Site};
+use crate::view;
 
 /// An absolute path of any system, in parts, with `.` and `..` resolved.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -12,6 +13,9 @@ pub(crate) struct StoredPath(Vec<String>);
 impl StoredPath {
     /// `/x`, `C:\x` and `C:/x` are absolute on every system.
     pub(crate) fn absolute(text: &str) -> Option<Self> {
+        if let Some(share) = text.strip_prefix(r"\\?\UNC\") {
+            return Self::absolute(&format!(r"\\{share}"));
+        }
         let text = text.strip_prefix(r"\\?\").unwrap_or(text);
         let start = match text.as_bytes() {
             [b'\\', b'\\', ..] => r"\".to_owned(),
@@ -125,7 +129,7 @@ impl Scope {
         let extra = || self.bases.iter().find_map(|(base, place)| Some((path.strip(base)?, place)));
         let inside = ours.chain(recorded).filter_map(|(base, place)| Some((path.strip(base)?, place)));
         let (below, base) = inside.min_by_key(|(below, _)| below.len()).or_else(extra)?;
-        base.descend(below)
+        base.descend(below).as_ref().map(view::as_listed)
     }
 
     /// The same for a path from the config, which may be all that tells of a move.
@@ -133,7 +137,7 @@ impl Scope {
         self.place_of(path).or_else(|| {
             let old_root =
                 path.0.iter().rposition(|part| part.starts_with(".openclaw") || part == ".clawdbot")?;
-            let here = self.root.descend(&path.0[old_root + 1..])?;
+            let here = view::as_listed(&self.root.descend(&path.0[old_root + 1..])?);
             (!path.local().is_some_and(|path| path.exists()) && here.path().exists()).then_some(here)
         })
     }

@@ -2,7 +2,6 @@
 
 use super::*;
 
-#[cfg(unix)]
 #[test]
 fn a_held_lock_anywhere_in_the_tree_is_active_until_it_is_released() {
     let (home, b, only_b) = with_bystander();

@@ -180,6 +180,22 @@ impl Dsh {
         file.lock().unwrap();
         HeldLock(file)
     }
+
+    /// On Windows it is a semaphore, which ends with its last handle.
+    #[cfg(windows)]
+    #[allow(unsafe_code)]
+    pub fn hold_lock(&self, session: &Session) -> std::os::windows::io::OwnedHandle {
+        use windows_sys::Win32::System::Threading::{CreateSemaphoreW, WaitForSingleObject};
+
+        let name = format!("Local\\dsh-session-lock-{}\0", sha256(self.abs(&session.lock()).to_lowercase()));
+        let name: Vec<u16> = name.encode_utf16().collect();
+        // SAFETY: the name ends in NUL, and a handle that can be waited for is open and ours.
+        unsafe {
+            let semaphore = CreateSemaphoreW(std::ptr::null(), 1, 1, name.as_ptr());
+            assert_eq!(WaitForSingleObject(semaphore, 0), 0, "the semaphore is held");
+            std::os::windows::io::FromRawHandle::from_raw_handle(semaphore)
+        }
+    }
 }
 
 #[cfg(unix)]

@@ -7,7 +7,7 @@ use crate::hosts::openclaw::ledger::{Claim, Tie};
 use crate::hosts::openclaw::names::{self, Role};
 use crate::hosts::openclaw::scope::StoredPath;
 use crate::hosts::openclaw::store::StoreId;
-use crate::view::{FileKind, Folder};
+use crate::view::{self, FileKind, Folder};
 
 impl Home<'_> {
     pub(super) fn claim_entries(&mut self) {
@@ -61,6 +61,7 @@ impl Home<'_> {
         let path = StoredPath::absolute(file).unwrap_or_else(|| self.stores[from].path.clone().join(file));
         let Some((store, mut parts)) = self.store_holding(&path) else { return false };
         let is_own = store == from || self.stores[store].serves(key.agent());
+        self.respell_folders(store, &mut parts);
         let name = parts.join("/");
         let stem = name.strip_suffix(".jsonl").unwrap_or(&name);
         if is_own || tie == Tie::Entry {
@@ -74,6 +75,19 @@ impl Home<'_> {
             self.stores[store].subfolders.push(parts);
         }
         is_own
+    }
+
+    /// Gives the subfolders in a file's parts the names that the disk lists.
+    fn respell_folders(&self, store: StoreId, parts: &mut [String]) {
+        let store = &self.stores[store];
+        let Some((_, folders)) = parts.split_last_mut() else { return };
+        if folders.is_empty() || store.subfolders.iter().any(|known| known == folders) {
+            return;
+        }
+        let Some(listed) = store.folder.descend(&*folders).as_ref().map(view::as_listed) else { return };
+        for (part, name) in folders.iter_mut().rev().zip(listed.below().iter().rev()) {
+            *part = name.to_string_lossy().into_owned();
+        }
     }
 
     /// The store that a stored path lies in, and its parts below that folder.

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
+use super::patience::patiently;
+
 pub(crate) fn isolate_locks() {}
 
 pub(crate) fn check_isolation() -> io::Result<()> {
@@ -14,5 +16,5 @@ pub(crate) fn close_unlinked() {}
 
 /// Reads the bytes of a file that may be a database.
 pub(crate) fn read_raw<T>(path: &Path, read: impl FnOnce(&File) -> io::Result<T>) -> io::Result<T> {
-    read(&File::open(path)?)
+    read(&patiently(|| File::open(path))?)
 }

@@ -1,33 +1,32 @@
 //! Whether a process exists, and since when.
 
 use std::io;
-use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
+use std::os::windows::io::{AsRawHandle, OwnedHandle};
+use std::time::SystemTime;
 
 use windows_sys::Win32::Foundation::{ERROR_INVALID_PARAMETER, FILETIME, STILL_ACTIVE};
+use windows_sys::Win32::System::SystemInformation::GetTickCount64;
 use windows_sys::Win32::System::Threading::{
     GetExitCodeProcess, GetProcessTimes, OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION,
 };
 
+use super::{has_code, owned};
+use crate::sys::epoch_ms;
+
 const MS_FROM_1601_TO_1970: u64 = 11_644_473_600_000;
 
 fn open(pid: u32) -> io::Result<OwnedHandle> {
-    // SAFETY: a handle that is not null is valid, new and ours alone.
-    unsafe {
-        let handle = OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, 0, pid);
-        if handle.is_null() {
-            Err(io::Error::last_os_error())
-        } else {
-            Ok(OwnedHandle::from_raw_handle(handle))
-        }
-    }
+    // SAFETY: the handle is new.
+    unsafe { owned(OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, 0, pid)) }
 }
 
 /// True also when we may not look at it.
 pub(crate) fn exists(pid: u32) -> bool {
     let process = match open(pid) {
         Ok(process) => process,
-        Err(error) => return error.raw_os_error() != Some(ERROR_INVALID_PARAMETER as i32),
+        Err(error) => return !has_code(&error, ERROR_INVALID_PARAMETER),
     };
+    // One that has ended can be opened for as long as its parent keeps a handle.
     let mut code = 0;
     // SAFETY: the handle is open, and `code` outlives the call.
     let is_known = unsafe { GetExitCodeProcess(process.as_raw_handle(), &mut code) } != 0;
@@ -39,7 +38,14 @@ pub(crate) fn start_ticks(_pid: u32) -> Option<u64> {
     None
 }
 
+/// If we may not look at it, the earliest that it can be. After a restart, a lock's pid is often a service's.
 pub(crate) fn started_at_ms(pid: u32) -> Option<u64> {
+    // SAFETY: `GetTickCount64` has no preconditions.
+    let booted = || epoch_ms(SystemTime::now()).checked_sub(unsafe { GetTickCount64() });
+    created_at_ms(pid).or_else(booted)
+}
+
+fn created_at_ms(pid: u32) -> Option<u64> {
     let process = open(pid).ok()?;
     let [mut created, mut exited, mut kernel, mut user] = [FILETIME::default(); 4];
     // SAFETY: the handle is open, and the four times outlive the call.

@@ -1,0 +1,32 @@
+//! Windows.
+
+mod access;
+mod files;
+mod lock;
+mod patience;
+pub(crate) mod process;
+pub(crate) mod sqlite;
+
+use std::io;
+use std::os::windows::io::{FromRawHandle, OwnedHandle};
+
+pub(crate) use access::copy_access;
+pub(crate) use files::*;
+pub(crate) use lock::Lock;
+use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE};
+
+/// Takes over what a call that opens a handle has just returned, or gives that call's error.
+///
+/// # Safety
+/// Nothing else may own the handle.
+unsafe fn owned(handle: HANDLE) -> io::Result<OwnedHandle> {
+    if handle.is_null() || handle == INVALID_HANDLE_VALUE {
+        return Err(io::Error::last_os_error());
+    }
+    // SAFETY: it is open, and the caller gives it up.
+    Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
+}
+
+fn has_code(error: &io::Error, code: u32) -> bool {
+    error.raw_os_error() == Some(code as i32)
+}
