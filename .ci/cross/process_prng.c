@@ -1,0 +1,8 @@
+/* Wine 8 has no bcryptprimitives.dll, and without it every Rust program exits with 53 and no message. */
+#include <windows.h>
+
+#include <ntsecapi.h>
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE buffer, SIZE_T length) {
+    return RtlGenRandom(buffer, (ULONG)length);
+}
