@@ -276,10 +276,9 @@ pub(crate) fn quoted(identifier: &str) -> String {
 }
 
 /// With the base resolved, since SQLite is told to refuse a link anywhere in the path.
+/// On Windows it is verbatim, so that it may be long and each name in it is literal.
 fn real_path(place: &Place) -> Result<PathBuf> {
-    let path = place.base().canonicalize().at(place)?.join(place.below());
-    // On Windows it stays verbatim where it has to: if it is long, or a folder's name ends in a dot.
-    Ok(dunce::simplified(&path).into())
+    Ok(place.base().canonicalize().at(place)?.join(place.below()))
 }
 
 /// Reads the bytes of a regular file that may be a database.

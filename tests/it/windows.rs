@@ -251,7 +251,8 @@ fn a_home_on_a_network_share() {
 fn a_home_whose_paths_are_longer_than_260_characters() {
     let home = OpenClaw::sqlite();
     let a = home.node("a");
-    let root = home.rename("root", &format!("{}root", "a-long-name-for-a-folder/".repeat(12)));
+    // Wine cannot resolve a longer root.
+    let root = home.rename("root", &"r".repeat(245 - home.abs("").len()));
     home.call(json!({"root": home.abs(&root), "sessions": [a.key]})).assert_ok();
     home.assert_nowhere(&a.secret);
 }
