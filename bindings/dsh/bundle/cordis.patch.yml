@@ -1,0 +1,3 @@
+- insert:
+    - id: session-delete
+      name: session-delete-dsh

@@ -1,0 +1,166 @@
+import { useEffect, useState } from 'react';
+
+import { Modal } from './modal.jsx';
+import { explain, formatSize, whatStays } from './wording.js';
+
+/** @import { Result } from '../host/types.js' */
+/** @import { OverlayProps, Target, Translate, UseSessions } from './types.js' */
+
+/** @param {{preview: Result | undefined, t: Translate, useSessions: UseSessions}} props */
+function Summary({ preview, t, useSessions }) {
+  const sessions = useSessions((list) => list.byId);
+  const pending = <span className="sessdel-pending" aria-label={t('checking')} />;
+  const stays = preview && whatStays(preview, t, (id) => sessions[id]?.title);
+
+  return (
+    <dl className="sessdel-summary" aria-busy={!preview} aria-live="polite">
+      <dt>{t('subagents')}</dt>
+      <dd>{preview ? preview.descendants.length : pending}</dd>
+      {preview && preview.schedules > 0 && (
+        <>
+          <dt>{t('schedules')}</dt>
+          <dd>{preview.schedules}</dd>
+        </>
+      )}
+      <dt>{t('size')}</dt>
+      <dd>{preview ? formatSize(preview.bytes) : pending}</dd>
+      <dt className="sessdel-stays">{t('stays')}</dt>
+      <dd>
+        {stays ? (
+          <ul>
+            {stays.map((line, index) => (
+              <li key={index}>{line}</li>
+            ))}
+          </ul>
+        ) : (
+          pending
+        )}
+      </dd>
+    </dl>
+  );
+}
+
+/** @param {{result: Result, t: Translate}} props */
+function Problem({ result, t }) {
+  const { headline, detail } = explain(result, t);
+  return (
+    <div role="alert" className="sessdel-problem">
+      <p>{headline}</p>
+      {detail && <p className="sessdel-detail">{detail}</p>}
+      {result.failed.length > 0 && (
+        <ul className="sessdel-detail" tabIndex={0}>
+          {result.failed.map(({ path, error }, index) => (
+            <li key={index}>
+              <code>{path}</code>
+              {error}
+            </li>
+          ))}
+        </ul>
+      )}
+    </div>
+  );
+}
+
+/** @param {Omit<OverlayProps, 'useTarget'> & {target: Target}} props */
+function DeleteDialog({ target: { sessionId, title }, t, useSessions, deleteSession, close }) {
+  const [unsharedAttachments, setUnsharedAttachments] = useState(false);
+  const [checks, setChecks] = useState(0);
+  const [checking, setChecking] = useState(true);
+  const [deleting, setDeleting] = useState(false);
+  const [preview, setPreview] = useState(/** @type {Result | undefined} */ (undefined));
+  const [failure, setFailure] = useState(/** @type {Result | undefined} */ (undefined));
+
+  useEffect(() => {
+    let current = true;
+    deleteSession(sessionId, { dryRun: true, unsharedAttachments }).then((result) => {
+      if (!current) return;
+      setPreview(result);
+      setChecking(false);
+    });
+    return () => {
+      current = false;
+    };
+  }, [deleteSession, sessionId, unsharedAttachments, checks]);
+
+  const waiting = checking || deleting;
+  const refused = preview?.ok === false;
+  const problem = failure ?? (refused ? preview : undefined);
+  // After any other problem, some of the conversation may be gone.
+  const stopped = problem?.reason === 'active' || (refused && !failure && preview.reason !== 'unknown');
+
+  /** Deletes only what the user has seen: after a refused dry run it only checks again. */
+  async function proceed() {
+    if (waiting) return;
+    if (refused) {
+      setChecking(true);
+      setChecks(checks + 1);
+      return;
+    }
+    setDeleting(true);
+    const result = await deleteSession(sessionId, { unsharedAttachments });
+    if (result.ok) return close();
+    setFailure(result);
+    setDeleting(false);
+  }
+
+  /** @param {boolean} checked */
+  function chooseAttachments(checked) {
+    if (deleting) return;
+    setChecking(true);
+    setUnsharedAttachments(checked);
+  }
+
+  function dismiss() {
+    if (!deleting) close();
+  }
+
+  function proceedLabel() {
+    if (deleting) return t('deleting');
+    if (refused) return t('checkAgain');
+    return t(failure ? 'retry' : 'delete');
+  }
+
+  // aria-disabled, because a disabled control drops the focus.
+  const footer = (
+    <>
+      <button type="button" className="sessdel-button" aria-disabled={deleting} onClick={dismiss} data-initial-focus>
+        {t(failure?.reason === 'partial' ? 'close' : 'cancel')}
+      </button>
+      {problem?.reason !== 'unknown' && (
+        <button type="button" className="sessdel-button" data-danger={!refused} aria-disabled={waiting} onClick={proceed}>
+          {proceedLabel()}
+        </button>
+      )}
+    </>
+  );
+
+  return (
+    <Modal
+      title={t('title')}
+      description={t(stopped ? 'description.stopped' : 'description', { title: title || t('untitled') })}
+      closeLabel={t('close')}
+      onDismiss={dismiss}
+      footer={footer}
+    >
+      {!problem && <Summary preview={preview} t={t} useSessions={useSessions} />}
+      {(!problem || unsharedAttachments) && (
+        <label className="sessdel-choice">
+          <input
+            type="checkbox"
+            checked={unsharedAttachments}
+            aria-disabled={deleting}
+            onChange={(event) => chooseAttachments(event.target.checked)}
+          />
+          {t('attachments')}
+        </label>
+      )}
+      {problem && <Problem result={problem} t={t} />}
+    </Modal>
+  );
+}
+
+/** @param {OverlayProps} props */
+export function DeleteOverlay({ useTarget, ...props }) {
+  const target = useTarget((current) => current);
+  return target && <DeleteDialog key={target.sessionId} target={target} {...props} />;
+}

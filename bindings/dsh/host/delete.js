@@ -1,0 +1,98 @@
+// The order of a deletion. The plugin arranges the host's state; what goes from the disk is the library's decision.
+import { flushLoaded, isLoaded, refuseIfStuck, refuseIfWorking, unload } from './agents.js';
+import { archive, currentMarks, restore } from './archive.js';
+import { deleteOnDisk } from './disk.js';
+import { locate } from './location.js';
+import { forget, hasRecords, settleCheckpoints, tasksOf } from './records.js';
+import { emptyResult, messageOf, Refusal, resultOfError } from './result.js';
+
+/** @import { Context, Library, Request, Result } from './types.js' */
+
+/**
+ * @param {Context} ctx
+ * @param {string} id
+ */
+async function hostStillHas(ctx, id) {
+  // `stat` throws on a log that DSH cannot read, which is the library's to judge.
+  return isLoaded(ctx, id) || Boolean(await ctx.sessionPersistence.stat(id).catch(() => undefined));
+}
+
+/**
+ * Brings the host to a state in which nothing writes to the conversations, and has the library delete them.
+ * @param {Context} ctx
+ * @param {Library} library
+ * @param {Request} request
+ * @param {string[]} ids the conversation, then its descendants
+ */
+async function unloadAndDelete(ctx, library, request, ids) {
+  await archive(ctx, ids);
+  // Again, because DSH does not check a conversation that was archived already.
+  await refuseIfWorking(ctx, ids);
+  await unload(ctx, ids.toReversed());
+  await settleCheckpoints(ctx);
+  if (request.unsharedAttachments) await flushLoaded(ctx);
+
+  const result = await deleteOnDisk(ctx, library, request);
+  if (result.ok && (await hostStillHas(ctx, request.sessionId))) {
+    throw new Refusal('failed', 'Its files were removed, but DSH still has the session. Restart DSH and delete it again.');
+  }
+  return result;
+}
+
+/**
+ * @param {Context} ctx
+ * @param {string} sessionId
+ * @param {Result} result
+ * @returns {Promise<Result>}
+ */
+async function finish(ctx, sessionId, result) {
+  const failed = await forget(ctx, locate(ctx).root, [...result.descendants, sessionId]);
+  if (failed.length === 0) return result;
+  const message = 'The session is gone, but DSH could not change all of its records. Try again.';
+  return { ...result, ok: false, reason: 'partial', message, failed };
+}
+
+/**
+ * A conversation with no files left may still be in the host's records: it was deleted from outside, or we stopped short.
+ * @param {Context} ctx
+ * @param {Request} request
+ * @param {Result} unknown
+ * @returns {Promise<Result>}
+ */
+async function deleteRecordsOnly(ctx, { sessionId, dryRun }, unknown) {
+  if (await hostStillHas(ctx, sessionId)) {
+    throw new Refusal('active', 'DSH has the session open, but its files are gone. Restart DSH.', 'restart');
+  }
+  if (!(await hasRecords(ctx, sessionId))) return unknown;
+  const result = { ...emptyResult(), schedules: (await tasksOf(ctx, [sessionId])).length };
+  return dryRun ? result : finish(ctx, sessionId, result);
+}
+
+/**
+ * @param {Context} ctx
+ * @param {Library} library
+ * @param {Request} request
+ * @returns {Promise<Result>}
+ */
+export async function deleteSession(ctx, library, request) {
+  const preview = await deleteOnDisk(ctx, library, { ...request, dryRun: true });
+  if (preview.reason === 'unknown') return deleteRecordsOnly(ctx, request, preview);
+  if (!preview.ok) return preview;
+
+  const ids = [request.sessionId, ...preview.descendants];
+  await refuseIfWorking(ctx, ids);
+  refuseIfStuck(ctx, ids);
+  const schedules = (await tasksOf(ctx, ids)).length;
+  if (request.dryRun) return { ...preview, schedules };
+
+  const marks = currentMarks(ctx);
+  const result = await unloadAndDelete(ctx, library, request, ids).catch(resultOfError);
+  if (result.ok) return finish(ctx, request.sessionId, { ...result, schedules });
+  try {
+    await restore(ctx, ids, marks);
+    return result;
+  } catch (error) {
+    const message = `${result.message} Its pin or archive state could not be restored: ${messageOf(error)}`;
+    return { ...result, message };
+  }
+}

@@ -1,0 +1,74 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { forgetDraftIfDeleted } from '../client/drafts.js';
+import { en, zh } from '../client/messages.js';
+import { connect } from '../client/remote.js';
+import { explain, formatSize, whatStays } from '../client/wording.js';
+
+const t = (key, params) => en[key].replace(/\{(\w+)\}/g, (_, name) => params[name]);
+
+test('both languages have the same messages, with the same blanks', () => {
+  const blanks = (messages) => Object.entries(messages).map(([key, text]) => [key, text.match(/\{\w+\}/g)]);
+  assert.deepEqual(blanks(zh), blanks(en));
+});
+
+test('sizes', () => {
+  const sizes = [0, 999, 1000, 1234, 48_213, 999_600, 5.25e9].map(formatSize);
+  assert.deepEqual(sizes, ['0 B', '999 B', '1 kB', '1.2 kB', '48 kB', '1 MB', '5.3 GB']);
+});
+
+test('what stays counts a copy or an attachment once, however many paths it has', () => {
+  const hash = 'ab'.repeat(32);
+  const kept = [
+    ...['f1', 'f1', 'f2', 'f3', 'f4', 'f5'].map((session, index) => ({ path: `/log${index}`, why: 'fork', session })),
+    { path: `C:\\h\\attachments\\v1\\file-objects\\ab\\${hash}`, why: 'shared' },
+    { path: `C:\\h\\attachments\\v1\\files\\ab\\${hash}\\a.txt`, why: 'shared' },
+    { path: '/tmp/dsh-spill-x/session-1', why: 'shared', session: 'f1' },
+    { path: '/other', why: 'a-later-code' },
+  ];
+  const warnings = [{ code: 'mentions-unchecked' }];
+  assert.deepEqual(whatStays({ kept, warnings }, t, (id) => ({ f1: 'One', f2: 'Two' })[id]), [
+    'The copy in “One”',
+    'The copy in “Two”',
+    'The copy in “Untitled session”',
+    'The copies in 2 more sessions',
+    'Any quotes of it in other sessions',
+    '1 attachment',
+    '2 files that may be shared',
+    'Files in your workspace',
+  ]);
+});
+
+test('every problem has a headline of its own, and an unexpected one shows its message', () => {
+  const problems = [
+    ...['working', 'locked', 'restart', 'moved', 'addon'].map((cause) => ({ reason: 'active', cause })),
+    ...['unknown', 'partial', 'failed'].map((reason) => ({ reason })),
+  ];
+  assert.equal(new Set(problems.map((problem) => explain(problem, t).headline)).size, problems.length);
+  assert.equal(explain({ reason: 'invalid-id', message: 'Why.' }, t).detail, 'Why.');
+});
+
+test('a lost connection is a failure, not a deletion', async () => {
+  const calls = [async () => ({ ok: false, error: { message: 'Lost.' } }), () => Promise.reject(new Error('Lost.'))];
+  for (const call of calls) {
+    const { ok, reason, message } = await connect({ call })('a', {});
+    assert.deepEqual([ok, reason, message], [false, 'failed', 'Lost.']);
+  }
+});
+
+test('a removal that was only announced keeps the draft', async () => {
+  const saved = new Map(['dsh.conversation.a', 'dsh.sidebar-right.v1.a', 'dsh.conversation.b.a'].map((key) => [key, '{}']));
+  const storage = { getItem: (key) => saved.get(key) ?? null, removeItem: (key) => saved.delete(key) };
+  const answering = (result) => async (_id, options) => {
+    assert.deepEqual(options, { dryRun: true });
+    return result;
+  };
+
+  for (const result of [{ ok: true }, { reason: 'active' }, { reason: 'failed' }]) {
+    await forgetDraftIfDeleted(storage, answering(result), 'a');
+    assert.equal(saved.size, 3);
+  }
+  await forgetDraftIfDeleted(storage, answering({ reason: 'unknown' }), 'a');
+  assert.deepEqual([...saved.keys()], ['dsh.conversation.b.a']);
+});

@@ -1,0 +1,133 @@
+import assert from 'node:assert/strict';
+import path from 'node:path';
+import { test } from 'node:test';
+
+import { FakeHost, HOME } from './support/fake-host.js';
+
+/** `a` is open, with its sub-agent, pinned between two others, and has a reminder. */
+function busyHost() {
+  return Object.assign(new FakeHost(), {
+    loaded: ['a', 'child', 'b'],
+    pinned: ['b', 'a', 'c'],
+    tasks: [{ id: 't1', sessionId: 'a' }, { id: 't2', sessionId: 'b' }],
+  });
+}
+
+const fail = (message) => () => {
+  throw new Error(message);
+};
+
+test('the library runs after the last writer, and the host forgets only that tree', async () => {
+  const host = busyHost();
+  const result = await host.delete('a', { unsharedAttachments: true });
+
+  assert.deepEqual(result, { ok: true, descendants: ['child'], bytes: 10, schedules: 1, kept: [], failed: [], warnings: [] });
+  assert.deepEqual(host.log, [
+    ...['archive a', 'archive child', 'unload child', 'unload a', 'checkpoints settled', 'flush b', 'library'],
+    ...['api-session/removed child', 'api-session/removed a'],
+  ]);
+  const others = ['b', 'c'];
+  const tasks = [{ id: 't2', sessionId: 'b' }];
+  assert.deepEqual(host.state(), { stored: others, members: others, archived: [], pinned: others, tasks, checkpoints: others });
+  const { liveSessions, callerEdits, assumeIdle } = host.requests.at(-1);
+  assert.deepEqual([liveSessions, callerEdits, assumeIdle], [['b'], ['workspace', 'schedule'], undefined]);
+});
+
+test('a dry run leaves the host alone', async () => {
+  const host = busyHost();
+  const before = host.state();
+  assert.equal((await host.delete('a', { dryRun: true })).schedules, 1);
+  assert.deepEqual([host.state(), host.log], [before, []]);
+});
+
+const REFUSALS = {
+  'a turn runs': [(host) => (host.activity.a = [{ kind: 'turn' }]), 'active', 'working'],
+  'a sub-agent has a job': [(host) => (host.activity.child = [{ kind: 'job' }]), 'active', 'working'],
+  'work of an unknown kind runs': [(host) => (host.activity.a = [{ kind: 'new' }]), 'active', 'working'],
+  'the host cannot say': [(host) => (host.ctx.waterfall = fail('no')), 'active', 'restart'],
+  'the host has no teardown': [(host) => (host.ctx.registry.values = () => []), 'active', 'restart'],
+  'the teardown fails': [(host) => (host.teardown = fail('no')), 'active', 'restart'],
+  'the teardown does nothing': [(host) => (host.teardown = () => {}), 'active', 'restart'],
+  'archiving fails': [(host) => (host.ctx.workspaceRegistry.archiveSession = fail('no')), 'failed', undefined],
+  'the addon does not load': [(host) => (host.library = async () => fail('no')()), 'failed', 'addon'],
+};
+
+for (const [name, [arrange, reason, cause]] of Object.entries(REFUSALS)) {
+  test(`nothing is deleted or changed when ${name}`, async () => {
+    const host = busyHost();
+    arrange(host);
+    const before = host.state();
+    const result = await host.delete('a');
+    assert.deepEqual([result.ok, result.reason, result.cause], [false, reason, cause]);
+    assert.deepEqual(host.state(), before);
+    assert.ok(!host.log.includes('library'));
+  });
+}
+
+for (const archived of [[], ['a']]) {
+  test(`a turn that starts after the first check is refused (archived: ${archived.length})`, async () => {
+    const host = Object.assign(new FakeHost(), { loaded: ['a'], archived });
+    host.services.schedule.catalog = async () => {
+      host.activity.a = [{ kind: 'turn' }];
+      return [];
+    };
+    assert.equal((await host.delete('a')).cause, 'working');
+    assert.deepEqual([host.loaded, host.archived], [['a'], archived]);
+  });
+}
+
+for (const [fromLibrary, reason] of Object.entries({ active: 'active', partial: 'partial', busy: 'failed', internal: 'failed' })) {
+  test(`the library's ${fromLibrary} is ${reason}, and the row, the pins and the reminder stay`, async () => {
+    const host = busyHost();
+    const failed = [{ path: '/x', error: 'denied' }];
+    host.onDelete = () => ({ ok: false, reason: fromLibrary, message: 'Why.', failed });
+    const before = host.state();
+    const result = await host.delete('a');
+    assert.deepEqual([result.ok, result.reason, result.message, result.failed], [false, reason, 'Why.', failed]);
+    assert.deepEqual(host.state(), before);
+    assert.ok(host.log.includes('api-session/added a'));
+  });
+}
+
+test('it is no success while the host still finds the log', async () => {
+  const host = new FakeHost();
+  host.onDelete = () => ({ ok: true });
+  assert.equal((await host.delete('a')).reason, 'failed');
+  assert.ok(host.members.includes('a'));
+});
+
+test('a record that the host cannot drop is partial, and a retry drops it', async () => {
+  const host = busyHost();
+  const { schedule } = host.services;
+  host.services.schedule = { ...schedule, delete: fail('disk full') };
+  const { reason, failed } = await host.delete('a');
+  assert.equal(reason, 'partial');
+  assert.deepEqual(failed, [{ path: path.join(HOME, 'storages', 'schedule.json'), error: 'disk full' }]);
+
+  host.services.schedule = schedule;
+  assert.equal((await host.delete('a')).ok, true);
+  assert.deepEqual(host.tasks, [{ id: 't2', sessionId: 'b' }]);
+  assert.equal((await host.delete('a')).reason, 'unknown');
+});
+
+test('without a schedule service, the library edits that store', async () => {
+  const host = new FakeHost();
+  delete host.services.schedule;
+  await host.delete('b');
+  assert.deepEqual(host.requests.at(-1).callerEdits, ['workspace']);
+});
+
+test('a second request waits for the first', async () => {
+  const host = busyHost();
+  const results = await Promise.all([host.delete('a'), host.delete('a')]);
+  assert.deepEqual(results.map(({ reason }) => reason), [undefined, 'unknown']);
+});
+
+test('arguments of the wrong type never reach the library', async () => {
+  const host = new FakeHost();
+  for (const id of [undefined, null, '', 1, ['a']]) assert.equal((await host.delete(id)).reason, 'invalid-id');
+  for (const options of [{ dryRun: 'true' }, { dryRun: null }, { unsharedAttachments: 1 }]) {
+    assert.equal((await host.delete('a', options)).reason, 'failed');
+  }
+  assert.deepEqual(host.requests, []);
+});
