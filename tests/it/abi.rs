@@ -138,6 +138,32 @@ mod c_example {
     }
 
     #[test]
+    fn the_manuals_lines_work() {
+        for (page, deletes) in
+            [(include_str!("../../README.md"), true), (include_str!("../../docs/c.md"), false)]
+        {
+            let home = OpenClaw::new();
+            let transcript = home.chat("trip").transcript().replacen("root", ".openclaw", 1);
+            home.rename("root", ".openclaw");
+            let lines = page.rsplit_once("```c\n").unwrap().1.split_once("```").unwrap().0;
+            let source =
+                format!("#include <stdio.h>\n#include \"session_delete.h\"\nint main(void) {{\n{lines}}}\n");
+            home.write("main.c", source);
+            let mut compile = Command::new("cc");
+            run(compile.args(STRICT).args([
+                home.path("main.c"),
+                library_path(),
+                "-o".into(),
+                home.path("main"),
+            ]));
+
+            Reply::new(&run(&mut home.command(home.path("main"))), &home.dir).assert_ok();
+
+            assert_eq!(home.exists(&transcript), !deletes);
+        }
+    }
+
+    #[test]
     fn passes_the_contract_suite() {
         let scratch = Home::new("none");
         let example = build_example(&scratch);

@@ -29,8 +29,8 @@ function run(code, home) {
   return execFileSync(process.execPath, ['--input-type=module'], { input: code, cwd: REPOSITORY, env, encoding: 'utf8' });
 }
 
-for (const [at, { code, output }] of examplesOf('node.md').entries()) {
-  test(`node.md, example ${at + 1}`, async (t) => {
+for (const [at, { code, output }] of [...examplesOf('../README.md'), ...examplesOf('node.md')].entries()) {
+  test(`the README and node.md, example ${at + 1}`, async (t) => {
     const home = await homeOfThePages(t);
     const gateway = 'const gateway = { request: async (method, params) => console.log(method, params.key) };';
     assert.equal(run(`${gateway}\n${code}`, home), output);

@@ -1,4 +1,4 @@
-"""Runs the examples of docs/python.md. The `text` block that follows one is its output."""
+"""Runs the examples of the README and docs/python.md. The `text` block that follows one is its output."""
 
 import re
 import runpy
@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 from homes import REPOSITORY, key
 
-PAGE = (REPOSITORY / "docs" / "python.md").read_text(encoding="utf-8")
-EXAMPLES = re.findall(r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", PAGE, re.MULTILINE | re.DOTALL)
+PAGES = "".join((REPOSITORY / page).read_text(encoding="utf-8") for page in ["README.md", "docs/python.md"])
+EXAMPLES = re.findall(r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", PAGES, re.MULTILINE | re.DOTALL)
 assert EXAMPLES
 
 

@@ -76,6 +76,12 @@ fn the_manuals_transcript_is_real() {
 }
 
 #[test]
+fn the_readmes_transcript_is_part_of_the_manuals() {
+    let (_, rest) = include_str!("../../../README.md").split_once("```console\n").unwrap();
+    assert!(blocks("console")[0].contains(rest.split_once("```").unwrap().0));
+}
+
+#[test]
 fn the_examples_in_help_work_and_the_manual_has_every_flag() {
     let home = Home::new("openclaw");
     let flags = Regex::new("--[a-z-]+").unwrap();
