@@ -148,6 +148,7 @@ fn change(
     dry_run: bool,
     planner: &dyn Fn(&Context) -> Result<Plan, Refusal>,
 ) -> Result<Report, Refusal> {
+    let planner = &|context: &Context| engine::account_for_unread(site, || planner(context));
     if dry_run { engine::preview(&site.root, planner) } else { engine::run(&site.root, planner) }
 }
 

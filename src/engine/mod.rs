@@ -8,10 +8,12 @@ mod remove;
 mod report;
 mod rewrite;
 mod rows;
+mod unread;
 
 use journal::Journal;
 use lock::{Guards, RootLock};
 pub(crate) use report::Report;
+pub(crate) use unread::account_for_unread;
 
 use crate::path::Place;
 use crate::plan::{Context, Plan};

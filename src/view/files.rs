@@ -56,7 +56,9 @@ impl Folder {
     pub(crate) fn open(place: &Place) -> Result<Option<Self>> {
         let base = Place::granted(place.base());
         let opened = sys::open_base(place.base());
-        let mut folder = if_present(opened).at(&base)?.map(|dir| Self { place: base, dir });
+        let mut folder = if_present(opened)
+            .map_err(|error| Unreadable::io(&base, error))?
+            .map(|dir| Self { place: base, dir });
         for name in place.below() {
             folder = folder.map_or(Ok(None), |folder| folder.folder(name))?;
         }
@@ -75,7 +77,7 @@ impl Folder {
             Ok(dir) => Ok(Some(Self { place, dir })),
             Err(error) => match self.metadata(name)?.map(|metadata| metadata.file_type().into()) {
                 Some(FileKind::Link) => Err(Unreadable::outside(&place, IS_A_LINK)),
-                Some(FileKind::Folder) => Err(Unreadable::new(&place, error)),
+                Some(FileKind::Folder) => Err(Unreadable::io(&place, error)),
                 _ => Ok(None),
             },
         }
@@ -84,8 +86,9 @@ impl Folder {
     /// Sorted by name.
     pub(crate) fn entries(&self) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
-        for entry in sys::entries(&self.dir).at(&self.place)? {
-            let (name, kind) = entry.at(&self.place)?;
+        let fail = |error| Unreadable::io(&self.place, error);
+        for entry in sys::entries(&self.dir).map_err(fail)? {
+            let (name, kind) = entry.map_err(fail)?;
             let kind = match FileKind::from(kind) {
                 // Some file systems do not tell the type in a listing.
                 FileKind::Special => self.metadata(&name)?.map(|found| found.file_type().into()),
@@ -99,30 +102,34 @@ impl Folder {
 
     pub(crate) fn metadata(&self, name: &OsStr) -> Result<Option<Metadata>> {
         if_present(sys::metadata(&self.dir, name))
-            .map_err(|error| Unreadable::new(&self.place.listed(name), error))
+            .map_err(|error| Unreadable::io(&self.place.listed(name), error))
     }
 
     /// Opens a regular file. Never use it on a database: closing one drops the caller's locks.
     pub(crate) fn file(&self, name: &OsStr) -> Result<Option<(File, Stamp)>> {
-        let fail = |cause: &dyn ToString| Unreadable::new(&self.place.listed(name), cause.to_string());
+        let fail = |error| Unreadable::io(&self.place.listed(name), error);
+        let irregular = || Unreadable::new(&self.place.listed(name), "it is not a regular file");
         let file = match if_present(sys::open_file(&self.dir, name)) {
             Ok(Some(file)) => file,
             Ok(None) => return Ok(None),
-            Err(_) if self.metadata(name)?.is_some_and(|metadata| metadata.is_symlink()) => {
-                return Err(Unreadable::outside(&self.place.listed(name), IS_A_LINK));
+            Err(error) => {
+                return Err(match self.metadata(name)?.map(|metadata| metadata.file_type().into()) {
+                    Some(FileKind::Link) => Unreadable::outside(&self.place.listed(name), IS_A_LINK),
+                    Some(FileKind::Folder | FileKind::Special) => irregular(),
+                    Some(FileKind::File) | None => fail(error),
+                });
             }
-            Err(error) => return Err(fail(&error)),
         };
-        match Metadata::from_file(&file).map_err(|error| fail(&error))? {
+        match Metadata::from_file(&file).map_err(fail)? {
             metadata if metadata.is_file() => Ok(Some((file, Stamp::of(&metadata)))),
-            _ => Err(fail(&"it is not a regular file")),
+            _ => Err(irregular()),
         }
     }
 
     pub(crate) fn read(&self, name: &OsStr, limit: u64) -> Result<Option<(Vec<u8>, Stamp)>> {
         let Some((file, stamp)) = self.file(name)? else { return Ok(None) };
         let bytes = read_whole(&file, stamp, limit)
-            .map_err(|error| Unreadable::new(&self.place.listed(name), error))?;
+            .map_err(|error| Unreadable::io(&self.place.listed(name), error))?;
         Ok(Some((bytes, stamp)))
     }
 

@@ -5,6 +5,7 @@ mod owner;
 mod spelling;
 mod sql;
 mod text;
+mod watch;
 
 pub(crate) use files::{
     Entry, FileKind, Folder, exists, kind, list, open, read, read_whole, size, stamp, walk,
@@ -13,6 +14,7 @@ pub(crate) use owner::LockOwner;
 pub(crate) use spelling::as_listed;
 pub(crate) use sql::{Database, Row, quoted, read_raw, sqlite_header};
 pub(crate) use text::{ZSTD_MAGIC, decoded, decoded_cell, head, scan};
+pub(crate) use watch::{Missed, Watch, Watched};
 
 use crate::path::Place;
 use crate::wire::{Failed, Reason, Refusal};
@@ -30,6 +32,12 @@ pub(crate) struct Unreadable {
 impl Unreadable {
     pub(crate) fn new(place: &Place, cause: impl ToString) -> Self {
         Self { place: place.clone(), cause: cause.to_string(), reason: Reason::UnreadableStore }
+    }
+
+    /// For an error from the system, which [`Watch`] has to hear of.
+    fn io(place: &Place, error: std::io::Error) -> Self {
+        watch::note(place, &error);
+        Self::new(place, error)
     }
 
     pub(crate) fn unsupported(place: &Place, cause: impl ToString) -> Self {

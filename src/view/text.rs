@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read};
 
-use super::{At, Result, open};
+use super::{At, Result, Watched, open};
 use crate::formats::needles::Needles;
 use crate::limits::max_decompressed;
 use crate::path::Place;
@@ -40,7 +40,8 @@ impl<R: Read> Read for Bounded<R> {
 pub(crate) fn head(place: &Place, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if let Some((file, stamp)) = open(place)? {
-        let read = decoded(file, stamp.len).and_then(|text| text.take(limit).read_to_end(&mut bytes));
+        let read = decoded(Watched(file, place), stamp.len)
+            .and_then(|text| text.take(limit).read_to_end(&mut bytes));
         if bytes.is_empty() {
             read.at(place)?;
         }
@@ -53,7 +54,9 @@ pub(crate) fn scan<T: Clone + Ord>(place: &Place, needles: &Needles<T>) -> (BTre
     let mut found = BTreeSet::new();
     let read = open(place).and_then(|opened| {
         let Some((file, stamp)) = opened else { return Ok(()) };
-        decoded(file, stamp.len).and_then(|text| needles.in_stream(text, &mut found)).at(place)
+        decoded(Watched(file, place), stamp.len)
+            .and_then(|text| needles.in_stream(text, &mut found))
+            .at(place)
     });
     (found, read)
 }

@@ -103,7 +103,7 @@ impl Session {
             && let Some((file, stamp)) = folder.file(&entry.name)?
         {
             let place = folder.place.listed(&entry.name);
-            self.header = Header::read(&file, stamp.len).at(&place)?.or(self.header.take());
+            self.header = Header::read(&file, &place, stamp.len).at(&place)?.or(self.header.take());
             self.logs.push(Log { place, generation, stamp });
         }
         Ok(())

@@ -9,7 +9,7 @@ use zstd::stream::raw::{Decoder, Operation};
 use crate::formats::json::Container;
 use crate::formats::lines;
 use crate::path::Place;
-use crate::view::{self, At};
+use crate::view::{self, At, Watched};
 
 pub(super) const NEWEST_GENERATION: u32 = 4;
 const FIRST_BLOCK: u64 = 4 << 10;
@@ -34,16 +34,16 @@ pub(super) struct Header {
 
 impl Header {
     /// `None` if it is damaged.
-    pub(super) fn read(mut file: &File, len: u64) -> std::io::Result<Option<Self>> {
+    pub(super) fn read(mut file: &File, place: &Place, len: u64) -> std::io::Result<Option<Self>> {
         let mut block = Vec::with_capacity(FIRST_BLOCK as usize);
-        file.take(len.min(FIRST_BLOCK)).read_to_end(&mut block)?;
+        Watched(file, place).take(len.min(FIRST_BLOCK)).read_to_end(&mut block)?;
         if let Some(header) = Self::parse(first_frame(&block).as_ref().unwrap_or(&block)) {
             return Ok(Some(header));
         }
         // A header that is longer than the block, or one in a frame with other lines.
         file.rewind()?;
         block.clear();
-        let _damaged = view::decoded(file, len)?.take(1 << 20).read_to_end(&mut block);
+        let _damaged = view::decoded(Watched(file, place), len)?.take(1 << 20).read_to_end(&mut block);
         Ok(Self::parse(&block))
     }
 
@@ -79,7 +79,7 @@ fn first_frame(bytes: &[u8]) -> Option<Vec<u8>> {
 /// Calls `each` with the type and the leading fields of every event.
 pub(super) fn for_each_event(log: &Place, mut each: impl FnMut(&str, &Container)) -> view::Result<()> {
     let Some((file, stamp)) = view::open(log)? else { return Ok(()) };
-    lines::for_each_head(view::decoded(file, stamp.len).at(log)?, EVENT_HEAD, |line| {
+    lines::for_each_head(view::decoded(Watched(file, log), stamp.len).at(log)?, EVENT_HEAD, |line| {
         let event = Container::head(line);
         each(&event.text("type").unwrap_or_default(), &event);
     })
