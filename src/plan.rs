@@ -124,6 +124,8 @@ pub(crate) struct Step {
 pub(crate) enum Action {
     /// A file, or a link itself.
     RemoveFile,
+    /// A file whose name alone is the evidence. On a full disk it is emptied before the intent is saved.
+    RemoveMarker,
     /// A folder with all in it. The names in `last` go after the others, in that order.
     RemoveTree {
         last: Vec<String>,
@@ -141,7 +143,7 @@ pub(crate) enum Action {
 
 impl Action {
     pub(crate) fn is_removal(&self) -> bool {
-        matches!(self, Self::RemoveFile | Self::RemoveTree { .. })
+        matches!(self, Self::RemoveFile | Self::RemoveMarker | Self::RemoveTree { .. })
     }
 
     pub(crate) fn is_on_database(&self) -> bool {

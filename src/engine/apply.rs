@@ -140,8 +140,7 @@ impl Run<'_> {
     }
 
     fn stop_for(&self, job: JobId, stage: Stage, error: &io::Error) -> Stop {
-        let is_full = matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded);
-        if is_full && stage == Stage::Records && self.plan.jobs[job].can_unlist_early {
+        if is_full(error) && stage == Stage::Records && self.plan.jobs[job].can_unlist_early {
             Stop::NoRoom
         } else {
             Stop::Failed
@@ -160,7 +159,7 @@ impl Run<'_> {
             return Ok(());
         };
         match first {
-            Action::RemoveFile => remove::file(place),
+            Action::RemoveFile | Action::RemoveMarker => remove::file(place),
             Action::RemoveTree { last } => remove::tree(place, last),
             Action::DropJson { .. } | Action::EditLines(_) => {
                 self.guards.require_for(place)?;
@@ -180,10 +179,37 @@ impl Run<'_> {
         let mut jobs: BTreeSet<JobId> = unordered.flat_map(|step| step.jobs.iter().copied()).collect();
         jobs.extend((0..plan.jobs.len()).filter(|&job| plan.jobs[job].needs_intent));
         jobs.retain(|&job| self.stopped[job].is_none());
-        if let Err(error) = journal.save(&jobs.iter().map(|&job| &plan.jobs[job].intent).collect::<Vec<_>>())
-        {
+        let intents: Vec<_> = jobs.iter().map(|&job| &plan.jobs[job].intent).collect();
+        let mut saved = journal.save(&intents);
+        if saved.as_ref().is_err_and(is_full) {
+            self.make_room();
+            saved = journal.save(&intents);
+        }
+        if let Err(error) = saved {
             jobs.iter().for_each(|&job| self.stopped[job] = Some(Stop::Failed));
             self.progress.fail(jobs, &journal.place, &error);
+        }
+    }
+
+    /// Frees, ahead of their turn, the big files that a rerun can do without. It stops at the first that stays,
+    /// so that no parent goes before its child. That step is tried again, and reported, in its turn.
+    fn make_room(&mut self) {
+        let plan = self.plan;
+        for (at, step) in plan.steps.iter().enumerate() {
+            if step.stage < Stage::Evidence || step.jobs.iter().any(|&job| self.stopped[job].is_some()) {
+                continue;
+            }
+            let can_unlist = step.jobs.iter().all(|&job| plan.jobs[job].can_unlist_early);
+            let freed = match step.action {
+                Action::RemoveMarker => rewrite::replace(&step.place, None, |_| Ok(())).map(drop),
+                _ if can_unlist && step.stage == Stage::Listing && step.action.is_removal() => self
+                    .perform(&step.place, &[&step.action])
+                    .map(|()| self.progress.done[at].clone_from(&step.jobs)),
+                _ => Ok(()),
+            };
+            if freed.is_err() {
+                return;
+            }
         }
     }
 
@@ -241,7 +267,9 @@ impl Run<'_> {
         let busy = self.plan.busy_jobs();
         let is_finished = |&job: &JobId| {
             let worker = self.plan.jobs[job].covered_by.unwrap_or(job);
-            busy[job] && self.progress.failed[worker].is_empty() && !waiting.contains(&worker)
+            (busy[job] || busy[worker])
+                && self.progress.failed[worker].is_empty()
+                && !waiting.contains(&worker)
         };
         let finished: Vec<JobId> = (0..busy.len()).filter(is_finished).collect();
         if let Err(error) =
@@ -250,6 +278,10 @@ impl Run<'_> {
             self.progress.fail(finished, &journal.place, &error);
         }
     }
+}
+
+fn is_full(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
 }
 
 /// Cuts again until the members have stayed away for one look.

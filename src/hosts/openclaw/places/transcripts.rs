@@ -49,7 +49,8 @@ pub(super) fn plan<'a>(plan: &mut Plan, doomed: &Doomed<'a>) -> view::Result<Vec
         };
         let bytes =
             view::stamp(&file.place)?.filter(|_| file.kind == FileKind::File).map_or(0, |stamp| stamp.len);
-        plan.add_sized(jobs, stage, &file.place, file.role.what(), bytes, Action::RemoveFile);
+        let action = if file.role == Role::Deleted { Action::RemoveMarker } else { Action::RemoveFile };
+        plan.add_sized(jobs, stage, &file.place, file.role.what(), bytes, action);
         if let Some(target) =
             (file.kind == FileKind::Link).then(|| dunce::canonicalize(file.place.path()).ok()).flatten()
         {
