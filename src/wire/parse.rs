@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde::de::value::MapDeserializer;
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::*;
 use crate::limits::MAX_REQUEST_BYTES;
@@ -29,19 +29,20 @@ enum Op {
 }
 
 /// Every member, doubled ones too: a map would let a second `dryRun` silently win.
-struct Members(Vec<(String, Value)>);
+/// Values stay as text, since a parsed one can take a hundred times its size.
+struct Members<'a>(Vec<(String, &'a RawValue)>);
 
-impl<'de> Deserialize<'de> for Members {
+impl<'de> Deserialize<'de> for Members<'de> {
     fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         struct Collect;
         impl<'de> serde::de::Visitor<'de> for Collect {
-            type Value = Members;
+            type Value = Members<'de>;
 
             fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
                 out.write_str("a JSON object")
             }
 
-            fn visit_map<A: serde::de::MapAccess<'de>>(self, mut map: A) -> Result<Members, A::Error> {
+            fn visit_map<A: serde::de::MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
                 std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Members)
             }
         }
@@ -60,7 +61,7 @@ pub(crate) fn parse(json: &[u8]) -> Request {
     }
 }
 
-fn split(json: &[u8]) -> Result<(Op, Members), Refusal> {
+fn split(json: &[u8]) -> Result<(Op, Members<'_>), Refusal> {
     if json.len() > MAX_REQUEST_BYTES {
         return Err(invalid(format!("it is larger than the limit of {MAX_REQUEST_BYTES} bytes")));
     }
@@ -68,7 +69,7 @@ fn split(json: &[u8]) -> Result<(Op, Members), Refusal> {
     let Members(mut members) = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(invalid)?;
     let op = match members.iter().position(|(name, _)| name == "op") {
         Some(at) => {
-            Op::deserialize(members.remove(at).1).map_err(|error| invalid(format!("`op`: {error}")))?
+            Op::deserialize(members.remove(at).1).map_err(|error| invalid_value(format!("`op`: {error}")))?
         }
         None => Op::default(),
     };
@@ -76,11 +77,17 @@ fn split(json: &[u8]) -> Result<(Op, Members), Refusal> {
 }
 
 fn typed<T: DeserializeOwned>(Members(members): Members) -> Result<T, Refusal> {
-    if let Some((name, _)) = members.iter().find(|(_, value)| value.is_null()) {
+    if let Some((name, _)) = members.iter().find(|(_, value)| value.get() == "null") {
         return Err(invalid(format!("`{name}` is null; give it a value or leave it out")));
     }
     serde_path_to_error::deserialize(MapDeserializer::<_, serde_json::Error>::new(members.into_iter()))
-        .map_err(invalid)
+        .map_err(invalid_value)
+}
+
+/// Without the position, which counts from the start of the value and not of the request.
+fn invalid_value(error: impl ToString) -> Refusal {
+    let cause = error.to_string();
+    invalid(cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause))
 }
 
 pub(crate) fn invalid(cause: impl std::fmt::Display) -> Refusal {

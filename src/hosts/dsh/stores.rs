@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Doomed;
 use crate::formats::json::{Container, Match, Selector};
-use crate::limits::{MAX_RECORD_BYTES, MAX_STORE_BYTES};
+use crate::limits::{MAX_DEPTH, MAX_RECORD_BYTES, MAX_STORE_BYTES};
 use crate::path::Place;
 use crate::plan::{Action, Plan, Stage};
 use crate::view::{self, At, Unreadable};
@@ -158,9 +158,10 @@ pub(super) fn checkpoint<T>(root: &Place, id: &str, read: impl FnOnce(&Container
 /// The sub-agents that a checkpoint lists. They are its session's own, never inherited.
 pub(super) fn catalog(rows: &Container) -> Vec<String> {
     let (mut children, mut chunks) = (Vec::new(), vec![rows.nested("subagentCatalog")]);
-    while let Some(chunk) = chunks.pop() {
-        children.extend(chunk.text("childId"));
-        chunks.extend(chunk.containers().map(|(_, inner)| inner));
+    // Each level parses all that is beneath it again. The log has the same list.
+    for _ in 0..MAX_DEPTH {
+        children.extend(chunks.iter().filter_map(|chunk| chunk.text("childId")));
+        chunks = chunks.iter().flat_map(Container::containers).map(|(_, inner)| inner).collect();
     }
     children
 }
