@@ -96,6 +96,8 @@ impl Context {
 /// The order that lets a rerun find whatever a kill left. A job that fails in one stage skips the later ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Stage {
+    /// Copies that only an attachment's name leads to.
+    AttachmentCopies,
     /// Files that only the conversation's text names.
     Attachments,
     /// Files that can be found again from what is left.

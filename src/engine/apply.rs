@@ -82,8 +82,9 @@ pub(super) fn hand_over(plan: &Plan, journal: &mut Journal) -> Progress {
 
 pub(super) fn apply(plan: &Plan, guards: Guards, journal: &mut Journal) -> Progress {
     let mut run = Run { plan, guards, progress: Progress::none(plan), stopped: vec![None; plan.jobs.len()] };
-    run.stage(Stage::Attachments);
-    run.stage(Stage::Text);
+    for stage in [Stage::AttachmentCopies, Stage::Attachments, Stage::Text] {
+        run.stage(stage);
+    }
     // Saved this late so that, on a full disk, the stages above have made room for it.
     run.save_intents(journal);
     for stage in [Stage::Evidence, Stage::Pointers, Stage::Records, Stage::Listing] {

@@ -213,7 +213,7 @@ fn plan_staged_copies(plan: &mut Plan, workspaces: &Workspaces, uploads: &BTreeM
                 );
                 plan.add_sized(
                     jobs,
-                    Stage::Attachments,
+                    Stage::AttachmentCopies,
                     &folder,
                     What::Attachment,
                     view::size(&folder),
@@ -226,7 +226,7 @@ fn plan_staged_copies(plan: &mut Plan, workspaces: &Workspaces, uploads: &BTreeM
             {
                 plan.add_sized(
                     jobs,
-                    Stage::Attachments,
+                    Stage::AttachmentCopies,
                     &file,
                     What::Attachment,
                     view::size(&file),
