@@ -5,10 +5,16 @@ mod abi;
 mod cli;
 mod contract;
 mod dsh;
+mod intent;
 mod letter_case;
+mod limits;
 #[cfg(feature = "cli")]
 mod locate;
+#[cfg(unix)]
+mod odd_disks;
 mod openclaw;
+mod properties;
+mod races;
 mod reference;
 #[cfg(feature = "cli")]
 mod requests;

@@ -12,7 +12,9 @@ mod home;
 mod library;
 mod openclaw;
 mod openclaw_sqlite;
+mod replay;
 mod reply;
+mod rich;
 mod snapshot;
 
 pub use database::*;
@@ -22,6 +24,7 @@ pub use library::*;
 pub use openclaw::*;
 pub use openclaw_sqlite::*;
 pub use reply::*;
+pub use rich::*;
 pub use serde_json::{Value, json};
 pub use snapshot::*;
 

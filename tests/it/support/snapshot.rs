@@ -142,7 +142,7 @@ pub fn sorted(items: &[impl AsRef<str>]) -> Vec<String> {
 }
 
 /// As much as decodes as zstd: nothing for another file, the whole frames of a torn one.
-fn decompressed(bytes: &[u8]) -> Vec<u8> {
+pub(super) fn decompressed(bytes: &[u8]) -> Vec<u8> {
     let mut plain = Vec::new();
     let _ = zstd::Decoder::new(bytes).unwrap().read_to_end(&mut plain);
     plain

@@ -1,0 +1,96 @@
+//! A request on a rich home, and what must hold however it was disturbed.
+
+use std::path::Path;
+
+use crate::support::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Op {
+    Delete,
+    Sweep,
+}
+
+pub struct Scenario {
+    pub home: Rich,
+    pub fields: Value,
+    op: Op,
+    doomed: Family,
+    /// The home with only the bystanders, with everyone, and after an undisturbed run.
+    bystanders: Snapshot,
+    pub before: Snapshot,
+    clean: Snapshot,
+    /// The files in which a fork keeps some of the text.
+    kept: Vec<String>,
+}
+
+pub fn all() -> impl Iterator<Item = (Generation, Op)> {
+    Generation::ALL
+        .into_iter()
+        .rev()
+        .flat_map(|generation| [(generation, Op::Delete), (generation, Op::Sweep)])
+}
+
+impl Scenario {
+    pub fn new(generation: Generation, op: Op) -> Self {
+        let home = Rich::full(generation);
+        home.family("b");
+        let bystanders = home.snapshot();
+        let doomed = if op == Op::Delete { home.family("a") } else { home.leftovers("a") };
+        let fields = match op {
+            Op::Delete => home.delete_request(&[&doomed]),
+            // DSH has no delete of its own, so what another tool left is never proven.
+            Op::Sweep => json!({"op": "sweep", "orphans": generation == Generation::Dsh}),
+        };
+        let before = home.snapshot();
+        home.restore(&before);
+        let reply = home.call(fields.clone());
+        let clean = home.snapshot();
+        assert_eq!(clean.unreported(&doomed.secrets, reply.assert_ok()), NONE, "text is left");
+        assert_eq!(bystanders.lost(&before, &clean), NONE, "bystanders changed");
+        let kept = sorted(&clean.holding_any(&doomed.secrets));
+        Self { home, fields, op, doomed, bystanders, before, clean, kept }
+    }
+
+    /// Each file that a clean run removes or edits, and each folder above one.
+    pub fn touched_paths(&self) -> impl Iterator<Item = &String> {
+        let Diff { removed, edited, .. } = self.before.diff(&self.clean);
+        let is_touched =
+            move |path: &&String| removed.iter().chain(&edited).any(|file| Path::new(file).starts_with(path));
+        self.before.nodes.keys().filter(is_touched)
+    }
+
+    pub fn reset(&self) {
+        self.home.restore(&self.before);
+    }
+
+    /// After a disturbed run, which gave no reply if it was killed.
+    pub fn assert_sound(&self, reply: Option<&Reply>) {
+        let now = self.home.snapshot();
+        // This also checks each database's integrity.
+        assert_eq!(self.bystanders.lost(&self.before, &now), NONE, "bystanders changed");
+        for (path, bytes) in self.clean.files() {
+            assert!(now.bytes(path).is_some() || bytes.is_empty(), "{path} is lost");
+            let is_torn = |bytes: &[u8]| serde_json::from_slice::<Value>(bytes).is_err();
+            assert!(is_torn(bytes) || !now.bytes(path).is_some_and(is_torn), "{path} does not parse");
+        }
+        let Some(reply) = reply else { return };
+        match reply["reason"].as_str() {
+            None => assert_eq!(now.unreported(&self.doomed.secrets, reply), NONE, "ok, with text left"),
+            Some("partial") => assert_ne!(reply.paths("failed"), NONE, "partial names nothing"),
+            Some("unreadable-store" | "active" | "busy") => {
+                assert_eq!(self.before.differences(&now), NONE, "refused after a change: {}", reply.message())
+            }
+            Some(reason) => panic!("{reason}: {}", reply.message()),
+        }
+    }
+
+    /// The same request, undisturbed, ends where a clean run does.
+    pub fn assert_rerun_finishes(&self) {
+        let reply = self.home.call(self.fields.clone());
+        let was_finished = self.op == Op::Delete && reply["reason"] == "unknown";
+        assert!(reply["ok"] == true || was_finished, "the rerun failed: {}", reply.message());
+        let now = self.home.snapshot();
+        assert_eq!(self.clean.differences(&now), NONE, "the rerun ends elsewhere");
+        assert_eq!(now.holding_any(&self.doomed.secrets), self.kept, "the rerun leaves text");
+    }
+}

@@ -1,0 +1,83 @@
+//! What only root can set up: a user who may not write or read part of their home, and devices.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, chown};
+use std::process::Command;
+
+use super::scenario::{Op, Scenario};
+use super::{Case, Tally, child};
+use crate::support::*;
+
+const USER: u32 = 4242;
+const AS_USER: [&str; 4] = ["setpriv", "--reuid=4242", "--regid=4242", "--clear-groups"];
+
+pub fn cases() -> Vec<Case> {
+    let case = |generation| -> Case {
+        let run = move || restricted(&Scenario::new(generation, Op::Delete));
+        (format!("unprivileged {generation:?}"), Box::new(run))
+    };
+    let devices: Case = ("devices".into(), Box::new(|| vec![devices()]));
+    Generation::ALL.map(case).into_iter().chain([devices]).collect()
+}
+
+/// Takes a right away from each file and folder in turn, and gives it back for the rerun.
+fn restricted(scenario: &Scenario) -> Vec<Tally> {
+    let home = &scenario.home;
+    let mut tallies =
+        [Tally::new("not root: one path is read-only"), Tally::new("not root: one path is unreadable")];
+    for (tally, mask) in tallies.iter_mut().zip([0o555, 0]) {
+        // An unreadable temp folder is taken for another user's.
+        for name in scenario.touched_paths().filter(|name| mask != 0 || !name.starts_with("tmp")) {
+            tally.run(format_args!("{name} with mode {mask:o}"), || {
+                scenario.reset();
+                for path in scenario.before.nodes.keys().map(|name| home.path(name)).chain([home.dir.clone()])
+                {
+                    chown(path, Some(USER), Some(USER)).unwrap();
+                }
+                let path = home.path(name);
+                let usual = path.metadata().unwrap().permissions();
+                fs::set_permissions(&path, PermissionsExt::from_mode(usual.mode() & mask)).unwrap();
+                let reply = child::call(home, &AS_USER, scenario.fields.clone());
+                if path.exists() {
+                    fs::set_permissions(&path, usual).unwrap();
+                }
+                // Such a reply promises nothing of what only that place ties to the conversation.
+                let admits_it =
+                    reply["ok"] == true && reply.paths("kept").iter().any(|kept| kept.starts_with(name));
+                scenario.assert_sound(Some(&reply).filter(|_| !admits_it));
+                if !admits_it {
+                    scenario.assert_rerun_finishes();
+                }
+            });
+        }
+    }
+    tallies.into()
+}
+
+/// A device like `/dev/zero`, which never ends, in the place of each file.
+fn devices() -> Tally {
+    let mut tally = Tally::new("a device in the place of a file");
+    for generation in [Generation::OpenClawEarly, Generation::Dsh] {
+        let scenario = Scenario::new(generation, Op::Delete);
+        let home = &scenario.home;
+        for name in scenario.touched_paths().filter(|name| scenario.before.bytes(name).is_some()) {
+            tally.run(name, || {
+                scenario.reset();
+                home.remove(name);
+                assert!(
+                    Command::new("mknod")
+                        .arg(home.path(name))
+                        .args(["c", "1", "5"])
+                        .status()
+                        .unwrap()
+                        .success()
+                );
+                for request in [json!({"op": "find", "text": "absent"}), scenario.fields.clone()] {
+                    let reply = child::call(home, &["prlimit", "--data=268435456", "--cpu=20"], request);
+                    assert_ne!(reply["reason"], "internal");
+                }
+            });
+        }
+    }
+    tally
+}
