@@ -1,0 +1,184 @@
+// One user's day with one gateway: the tests run in order, and the last ones look back at every delete.
+
+import assert from 'node:assert/strict';
+import { after, afterEach, before, describe, test } from 'node:test';
+import { deleteSession } from 'session-delete';
+import { createDeleter } from 'session-delete/clawx';
+import { Gateway } from './rig/gateway.mjs';
+import { release, root, sessionsInFiles, tempDir } from './rig/home.mjs';
+import { newMarker } from './rig/model.mjs';
+import { placesHolding } from './rig/scan.mjs';
+import { TIMEOUT_MS, until } from './rig/until.mjs';
+
+const gateway = new Gateway();
+const direct = { root, tempDir };
+const viaRpc = { ...direct, rpc: gateway.rpc, rpcTimeoutMs: TIMEOUT_MS };
+
+const conversation = (name) => ({ key: `agent:main:${name}`, marker: newMarker() });
+const survivor = conversation('survivor');
+const plain = conversation('plain');
+const parent = conversation('parent');
+const subagent = { marker: newMarker() };
+const main = conversation('main');
+
+/** Each deleted conversation, with the `kept` of its reply. */
+const deleted = [];
+
+const scan = (marker) => gateway.frozen(() => placesHolding(marker));
+
+/** Of all the reasons to keep something, only the host's log applies to these conversations. */
+function assertNoText({ key, marker, kept }) {
+  const logs = kept.filter(({ why }) => why === 'log').map(({ path }) => path);
+  const left = scan(marker).filter(({ path }) => !logs.includes(path));
+  assert.deepEqual(left, [], `the text of ${key} is still on disk`);
+}
+
+function assertDeleted(reply, ...conversations) {
+  assert.equal(reply.ok, true, JSON.stringify(reply));
+  for (const { key, marker } of conversations) {
+    deleted.push({ key, marker, kept: reply.results[0].kept });
+    assertNoText(deleted.at(-1));
+  }
+}
+
+async function assertUnlisted(...conversations) {
+  const keys = await gateway.keys();
+  assert.ok(keys.includes(survivor.key));
+  for (const { key } of conversations) assert.ok(!keys.includes(key), `${key} is still listed`);
+}
+
+async function assertSurvivorContinues() {
+  const marker = newMarker();
+  await gateway.chat(survivor.key, `And now ${marker}`);
+  assert.ok(gateway.model.promptAbout(marker).includes(survivor.marker), 'the model was not shown the first turn');
+  assert.ok((await gateway.history(survivor.key)).includes(`Reply about ${marker}`));
+}
+
+/** Starts a turn, and waits until the model has it. It answers once it is released. */
+async function startTurn({ key, marker }) {
+  const hold = gateway.model.hold(marker);
+  const runId = await gateway.send(key, `Take your time over ${marker}`);
+  await until('the turn to reach the model', () => hold.reached);
+  return runId;
+}
+
+async function chatWithAttachment({ key, marker }) {
+  const content = Buffer.from(`A note about ${marker}`).toString('base64');
+  const attachments = [{ type: 'file', mimeType: 'text/plain', fileName: 'note.txt', content }];
+  await gateway.chat(key, `Read this, ${marker}`, { attachments });
+  assert.ok(
+    scan(marker).some(({ path }) => path.includes('/media/')),
+    'the gateway stored no attachment',
+  );
+}
+
+async function chatWithSubagent() {
+  gateway.model.callTool(parent.marker, 'sessions_spawn', { task: `Look into ${subagent.marker}`, cleanup: 'keep' });
+  await gateway.chat(parent.key, `Delegate ${parent.marker}`);
+  const isAnnouncement = (prompt) =>
+    prompt.includes(parent.marker) && prompt.includes(`Reply about ${subagent.marker}`);
+  await until("the sub-agent's result to reach its parent", () => gateway.model.prompts.some(isAnnouncement));
+  await gateway.idle();
+  subagent.key = (await gateway.sessions()).find(({ spawnedBy }) => spawnedBy === parent.key).key;
+}
+
+/** The first search fills the memory index. It searches the notes, so that no result quotes a conversation. */
+async function chatWithMemorySearch({ key, marker }) {
+  gateway.model.callTool(marker, 'memory_search', { query: 'anything', corpus: 'memory' });
+  await gateway.chat(key, `Remember ${marker}`);
+  const isIndexed = ({ marker }) => scan(marker).some(({ table }) => table === 'memory_index_chunks');
+  await until('the memory index', () => [plain, parent, main].every(isIndexed), 1000);
+}
+
+describe(`beside the gateway of OpenClaw ${release}`, () => {
+  before(async () => {
+    await gateway.start();
+    await gateway.chat(main.key, `Hello ${main.marker}`);
+    await chatWithAttachment(plain);
+    await chatWithSubagent();
+    await chatWithMemorySearch(survivor);
+  });
+
+  afterEach((t) => {
+    gateway.model.release();
+    const output = gateway.takeOutput();
+    if (!t.passed) t.diagnostic(output);
+  });
+
+  after(() => gateway.stop());
+
+  test('without rpc, a conversation and its attachment are deleted, with a warning', async () => {
+    const reply = await deleteSession('openclaw', plain.key, direct);
+    assertDeleted(reply, plain);
+    assert.ok(reply.warnings.some(({ code }) => code === 'host-running'));
+    // A SQLite gateway may list it from memory until it restarts.
+    if (sessionsInFiles) await assertUnlisted(plain);
+  });
+
+  test('with rpc, a conversation and its sub-agent are deleted, the sub-agent first', async () => {
+    const calls = [];
+    const rpc = async (method, params) => {
+      const answer = await gateway.rpc(method, params);
+      calls.push([method, params.key, answer.deleted]);
+      return answer;
+    };
+    const reply = await deleteSession('openclaw', parent.key, { ...viaRpc, rpc });
+    assertDeleted(reply, parent, subagent);
+    assert.deepEqual(reply.results[0].descendants, [subagent.key]);
+    assert.deepEqual(calls, [
+      ['sessions.delete', subagent.key, true],
+      ['sessions.delete', parent.key, true],
+    ]);
+    await assertUnlisted(parent, subagent);
+  });
+
+  test('a conversation in mid-run is active, and its turn goes on', async () => {
+    const busy = conversation('busy');
+    const runId = await startTurn(busy);
+    for (const options of [direct, viaRpc]) {
+      assert.equal((await deleteSession('openclaw', busy.key, options)).reason, 'active');
+    }
+    gateway.model.release();
+    await gateway.finish(runId);
+    await gateway.idle();
+    assert.ok((await gateway.history(busy.key)).includes(`Reply about ${busy.marker}`));
+  });
+
+  test('with rpc and stopActive, a conversation in mid-run is deleted', async () => {
+    const stopped = conversation('stopped');
+    await startTurn(stopped);
+    const reply = await deleteSession('openclaw', stopped.key, { ...viaRpc, stopActive: true });
+    assertDeleted(reply, stopped);
+    await assertUnlisted(stopped);
+  });
+
+  test("createDeleter with rpc deletes the main session in mid-run, which the host's own delete refuses", async () => {
+    await assert.rejects(gateway.rpc('sessions.delete', { key: main.key }), /Cannot delete the main session/);
+    await startTurn(main);
+    const { body, reply } = await createDeleter(viaRpc).remove(main.key);
+    assertDeleted(reply, main);
+    assert.deepEqual(body, { success: true });
+    assert.ok(!(await gateway.history(main.key)).includes(main.marker));
+  });
+
+  test('the same gateway continues another conversation', assertSurvivorContinues);
+
+  test('after a restart nothing deleted is listed, and another conversation continues', async () => {
+    await gateway.restart();
+    await assertUnlisted(...deleted);
+    await assertSurvivorContinues();
+  });
+
+  test('a deleted key starts empty when it is used again', async () => {
+    const marker = newMarker();
+    await gateway.chat(main.key, `Hello again ${marker}`);
+    assert.ok(!gateway.model.promptAbout(marker).includes(main.marker));
+  });
+
+  test('once the gateway has stopped, the deleted text is nowhere but under kept', async () => {
+    await gateway.stop();
+    assert.equal(deleted.length, 5);
+    deleted.forEach(assertNoText);
+    assert.notDeepEqual(scan(survivor.marker), []);
+  });
+});
