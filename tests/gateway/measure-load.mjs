@@ -6,7 +6,7 @@ import { Gateway } from './rig/gateway.mjs';
 import { indexPath, release, root, tempDir } from './rig/home.mjs';
 import { DELETES, deleteUnderLoad } from './rig/load.mjs';
 
-const ROUNDS = 5;
+const ROUNDS = Number(process.argv[2] ?? 5);
 const gateway = new Gateway();
 const viaRpc = { root, tempDir, rpc: gateway.rpc };
 

@@ -6,7 +6,7 @@ import { deleteSession } from 'session-delete';
 import { Gateway } from './rig/gateway.mjs';
 import { release, root, tempDir } from './rig/home.mjs';
 
-const ROUNDS = 9;
+const ROUNDS = Number(process.argv[2] ?? 9);
 /** Lets the gateway finish what the last step set off, so that it is not charged to the next. */
 const SETTLE_MS = 2000;
 const gateway = new Gateway();
