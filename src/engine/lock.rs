@@ -64,6 +64,7 @@ impl Guards {
 
     /// False if a writer got to one first.
     pub(super) fn take(&mut self, wanted: &[Guard]) -> Result<bool, Refusal> {
+        require_room(wanted)?;
         for guard in wanted {
             if !self.0.contains_key(guard) {
                 let Some(held) = take(guard)? else { return Ok(false) };
@@ -85,6 +86,21 @@ impl Guards {
     pub(super) fn release_stores(&mut self) {
         self.0.retain(|guard, _| !matches!(guard, Guard::PidFile { .. }));
     }
+}
+
+/// Otherwise we would run out of open files halfway, and so would our caller.
+fn require_room(wanted: &[Guard]) -> Result<(), Refusal> {
+    let writers: HashSet<&Guard> =
+        wanted.iter().filter(|guard| matches!(guard, Guard::Writer { .. })).collect();
+    let (needed, most) = (writers.len(), sys::Lock::most_at_once());
+    if needed <= most {
+        return Ok(());
+    }
+    let message = format!(
+        "This has to lock {needed} sessions, and the limit on open files allows {most}. Nothing was deleted. \
+         Delete fewer at once, or raise the limit with `ulimit -n`."
+    );
+    Err(Refusal::new(Reason::InvalidRequest, message))
 }
 
 fn take(guard: &Guard) -> Result<Option<Held>, Refusal> {

@@ -129,6 +129,16 @@ pub(crate) fn rename_if(
 pub(crate) struct Lock(File);
 
 impl Lock {
+    /// How many this process can hold, and still open the files that it works on.
+    pub(crate) fn most_at_once() -> usize {
+        const FOR_OTHER_FILES: usize = 64;
+        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+        // SAFETY: `limit` outlives the call.
+        unsafe { libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) };
+        let open_files = usize::try_from(limit.rlim_cur).unwrap_or(usize::MAX);
+        open_files - FOR_OTHER_FILES.min(open_files / 2)
+    }
+
     /// Excludes our other processes from a root, without creating anything in it.
     pub(crate) fn on_root(root: &Path) -> io::Result<Option<Self>> {
         let folder = File::open(root)?;

@@ -19,6 +19,10 @@ use crate::failure::Exit;
 use crate::ui::Ui;
 
 fn main() -> ExitCode {
+    // Each DSH session in a batch needs an open file for its lock, and macOS starts us with 256.
+    #[cfg(unix)]
+    let _the_library_names_a_limit_that_is_too_low = rlimit::increase_nofile_limit(u64::MAX);
+
     let command = Command::parse();
     let ui = Ui::new(command.output());
     let finished = match &command {

@@ -13,11 +13,12 @@ use cap_fs_ext::MetadataExt;
 use cap_std::fs::{FileType, Metadata};
 use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION};
 use windows_sys::Win32::Storage::FileSystem::{
-    FILE_FLAG_BACKUP_SEMANTICS, FILE_FLAG_OPEN_REPARSE_POINT, FILE_SHARE_READ, FILE_SHARE_WRITE,
+    FILE_ATTRIBUTE_DIRECTORY, FILE_FLAG_BACKUP_SEMANTICS, FILE_FLAG_OPEN_REPARSE_POINT, FILE_SHARE_READ,
+    FILE_SHARE_WRITE, GetFileAttributesW, INVALID_FILE_ATTRIBUTES,
 };
 
-use super::has_code;
 use super::patience::patiently;
+use super::{has_code, wide};
 use crate::sys::Stamp;
 
 /// An open folder.
@@ -58,7 +59,14 @@ pub(crate) fn open_base(path: &Path) -> io::Result<Dir> {
 }
 
 pub(crate) fn open_folder(dir: &Dir, name: &OsStr) -> io::Result<Dir> {
-    Dir::open(dir.path.join(name))
+    let path = dir.path.join(name);
+    // Pinning a file, even for an instant, could fail the host's own rename of it.
+    // SAFETY: the name ends in NUL and outlives the call.
+    let attributes = unsafe { GetFileAttributesW(wide(&path).as_ptr()) };
+    if attributes != INVALID_FILE_ATTRIBUTES && attributes & FILE_ATTRIBUTE_DIRECTORY == 0 {
+        return Err(io::ErrorKind::NotADirectory.into());
+    }
+    Dir::open(path)
 }
 
 pub(crate) fn open_file(dir: &Dir, name: &OsStr) -> io::Result<File> {

@@ -13,15 +13,20 @@ use windows_sys::Win32::System::Threading::{
     WaitForSingleObject,
 };
 
-use super::{Dir, has_code, owned};
+use super::{Dir, has_code, owned, wide};
 
 pub(crate) struct Lock(#[allow(dead_code, reason = "held until they are dropped")] Vec<Held>);
 
 impl Lock {
+    /// A process may have millions of handles.
+    pub(crate) fn most_at_once() -> usize {
+        usize::MAX
+    }
+
     /// Excludes our other processes from a root, in any logon session, without creating anything in it.
     pub(crate) fn on_root(root: &Path) -> io::Result<Option<Self>> {
         let digest = crate::formats::sha256_hex(root.to_string_lossy().to_lowercase());
-        let name = wide(&format!("Global\\session-delete-{digest}"));
+        let name = wide(format!("Global\\session-delete-{digest}"));
         // SAFETY: `name` ends in NUL and outlives the call, and the handle is new.
         let mutex = unsafe { owned(CreateMutexW(null(), 0, name.as_ptr())) };
         Ok(acquire(mutex)?.map(|mutex| Self(vec![Held::Mutex(mutex)])))
@@ -30,7 +35,7 @@ impl Lock {
     /// Takes all of `semaphores`, or none.
     pub(crate) fn as_writer(_: &Dir, _name: &OsStr, semaphores: &[String]) -> io::Result<Option<Self>> {
         let mut held = Vec::new();
-        for name in semaphores.iter().map(|name| wide(name)) {
+        for name in semaphores.iter().map(wide) {
             // SAFETY: `name` ends in NUL and outlives the call, and the handle is new.
             let created = unsafe { owned(CreateSemaphoreW(null(), 1, 1, name.as_ptr())) };
             let Some(semaphore) = acquire(created)? else { return Ok(None) };
@@ -41,7 +46,7 @@ impl Lock {
 
     /// Creates nothing, so that neither the host nor another look takes this one for a writer.
     pub(crate) fn has_writer(_: &Dir, _name: &OsStr, semaphores: &[String]) -> io::Result<bool> {
-        for name in semaphores.iter().map(|name| wide(name)) {
+        for name in semaphores.iter().map(wide) {
             // SAFETY: `name` ends in NUL and outlives the call, and the handle is new.
             let opened =
                 unsafe { owned(OpenSemaphoreW(SYNCHRONIZE | SEMAPHORE_MODIFY_STATE, 0, name.as_ptr())) };
@@ -67,10 +72,6 @@ fn acquire(opened: io::Result<OwnedHandle>) -> io::Result<Option<OwnedHandle>> {
         WAIT_TIMEOUT => Ok(None),
         _ => Err(io::Error::last_os_error()),
     }
-}
-
-fn wide(text: &str) -> Vec<u16> {
-    text.encode_utf16().chain([0]).collect()
 }
 
 enum Held {

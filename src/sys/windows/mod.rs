@@ -7,7 +7,9 @@ mod patience;
 pub(crate) mod process;
 pub(crate) mod sqlite;
 
+use std::ffi::OsStr;
 use std::io;
+use std::os::windows::ffi::OsStrExt;
 use std::os::windows::io::{FromRawHandle, OwnedHandle};
 
 pub(crate) use access::copy_access;
@@ -25,6 +27,10 @@ unsafe fn owned(handle: HANDLE) -> io::Result<OwnedHandle> {
     }
     // SAFETY: it is open, and the caller gives it up.
     Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
+}
+
+fn wide(text: impl AsRef<OsStr>) -> Vec<u16> {
+    text.as_ref().encode_wide().chain([0]).collect()
 }
 
 fn has_code(error: &io::Error, code: u32) -> bool {

@@ -57,3 +57,24 @@ fn sixteen_threads_each_delete_another_session() {
     });
     only_b.assert_restored();
 }
+
+/// macOS starts a program with a low limit, and lets it raise that.
+#[cfg(all(unix, feature = "cli"))]
+#[test]
+fn a_tree_with_more_locks_than_open_files_is_refused_unless_sessdel_can_raise_the_limit() {
+    let (home, _, only_b) = with_bystander();
+    let a = home.chat("a");
+    (0..70).for_each(|n| drop(home.subagent(&format!("child{n}"), &a)));
+    let request = home.request(json!({"sessions": ["a"]})).to_string();
+    let delete_under = |limit: &str| {
+        let script = format!(r#"ulimit {limit} && printf %s "$1" | "$0" call"#);
+        let output =
+            home.command("sh").args(["-c", &script, env!("CARGO_BIN_EXE_sessdel"), &request]).output();
+        Reply::new(str::from_utf8(&output.unwrap().stdout).unwrap(), &home.dir)
+    };
+    let before = home.snapshot();
+    assert!(delete_under("-n 64").assert_reason("invalid-request").message().contains("ulimit -n"));
+    before.assert_unchanged();
+    delete_under("-S -n 64").assert_ok();
+    only_b.assert_restored();
+}
