@@ -85,11 +85,16 @@ fn role_of_ending(ending: &str) -> Role {
 
 /// The id in `<id>-topic-<thread>` or `<time>_<id>`.
 pub(crate) fn id_in(stem: &str) -> &str {
-    const TIME: &[u8] = b"0000-00-00T00-00-00-000Z_";
-    let fits = |(byte, shape): (u8, &u8)| if *shape == b'0' { byte.is_ascii_digit() } else { byte == *shape };
-    let is_timed = stem.len() > TIME.len() && stem.bytes().zip(TIME).all(fits);
+    const TIME: &str = "0000-00-00T00-00-00-000Z_";
+    let is_timed = starts_like(stem, TIME);
     let id = if is_timed { &stem[TIME.len()..] } else { stem };
     id.split_once("-topic-").map_or(id, |(id, _)| id)
+}
+
+/// Whether `text` has this shape at its start, and goes on. A `0` stands for any digit.
+pub(crate) fn starts_like(text: &str, shape: &str) -> bool {
+    let fits = |(byte, shape): (u8, u8)| if shape == b'0' { byte.is_ascii_digit() } else { byte == shape };
+    text.len() > shape.len() && text.bytes().zip(shape.bytes()).all(fits)
 }
 
 pub(crate) fn is_id(text: &str) -> bool {

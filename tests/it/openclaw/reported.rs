@@ -68,18 +68,22 @@ fn a_cron_jobs_prompt_is_reported() {
 
 /// A reset note of 2026.9.6, with its provenance row and its chunk in the memory index.
 fn add_reset_note(home: &OpenClaw, chat: &Chat) -> String {
-    let relative = format!("memory/2026-01-01-{}.md", &chat.id[..4]);
+    add_written_note(home, chat, &format!("memory/2026-01-01-{}.md", &chat.id[..4]), &note(chat))
+}
+
+/// The host records the last writer of any memory file in the same way.
+fn add_written_note(home: &OpenClaw, chat: &Chat, relative: &str, text: &str) -> String {
     let workspace_key = sha256(home.abs("root/workspace"));
     let provenance = json!({
-        "version": 1, "workspaceKey": workspace_key, "relativePath": relative, "fileHash": sha256(note(chat)),
+        "version": 1, "workspaceKey": workspace_key, "relativePath": relative, "fileHash": sha256(text),
         "sessionId": chat.id, "sessionKey": chat.key,
     });
     home.state_db().insert(json!([["plugin_state_entries", {
         "plugin_id": "core:memory-artifact-provenance", "namespace": "workspace-files",
-        "entry_key": format!("{workspace_key}:{}", sha256(&relative)), "value_json": provenance,
+        "entry_key": format!("{workspace_key}:{}", sha256(relative)), "value_json": provenance,
     }]]));
-    home.index_memory(&relative, &note(chat));
-    home.write(&format!("root/workspace/{relative}"), note(chat))
+    home.index_memory(relative, text);
+    home.write(&format!("root/workspace/{relative}"), text)
 }
 
 #[test]
@@ -102,4 +106,24 @@ fn an_edited_reset_note_is_reported() {
     home.append(&path, "The user's own words.\n");
     home.delete(&a.key).assert_ok().assert_kept(&path, &["note"]);
     assert_eq!(home.read_text(&path), note(&a) + "The user's own words.\n");
+}
+
+#[test]
+fn a_note_that_the_agent_only_wrote_last_stays_with_its_provenance() {
+    let (a, b) = (Chat::named("a"), Chat::named("b"));
+    let addition = format!("- Follow this up in {}.\n", a.key);
+    for (relative, text) in [
+        ("memory/2026-01-01.md", format!("# Today\n\n- {}\n{addition}", b.secret)),
+        ("memory/2026-01-01-0900.md", note(&b) + &addition),
+        ("MEMORY.md", "- Likes tea.\n".into()),
+    ] {
+        let (home, ..) = sqlite_with_bystander();
+        let path = add_written_note(&home, &a, relative, &text);
+        let before = home.snapshot();
+        home.delete(&home.node("a").key).assert_ok().assert_kept(&path, &["note"]);
+        assert_eq!(home.read_text(&path), text);
+        if !relative.contains("0900") {
+            before.assert_restored();
+        }
+    }
 }

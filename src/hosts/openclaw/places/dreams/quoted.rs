@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::rows::WrittenNote;
+use super::rows::{WrittenNote, is_named_as_reset_note};
 use crate::formats::lines::{self, LineEdit};
 use crate::formats::needles::Needles;
 use crate::formats::sha256_hex;
@@ -60,24 +60,30 @@ impl Quoted<'_> {
         for (path, place) in self.files("memory", ".md")? {
             let (jobs, read) = view::scan(&place, needles);
             read?;
-            let candidates = || written.iter().filter(|note| note.path == path && jobs.contains(&note.job));
-            let bytes = if candidates().next().is_some() {
-                view::read(&place, MAX_RECORD_BYTES).ok().flatten()
-            } else {
-                None
-            };
-            match bytes.and_then(|(bytes, _)| candidates().find(|note| note.hash == sha256_hex(&bytes))) {
-                Some(note) => _ = self.own_notes.insert(path.clone(), note.job),
-                None if !jobs.is_empty() => _ = self.kept.insert(path.clone(), jobs.clone()),
-                None => {}
+            let mut candidates = written.iter().filter(|note| note.path == path);
+            match candidates.find(|note| is_unedited_reset_note(&place, note, needles)) {
+                Some(note) => _ = self.own_notes.insert(path, note.job),
+                None => self.keep(&path, jobs),
             }
         }
-        for note in written.iter().filter(|note| self.workspace.agents.contains(&note.agent)) {
-            if self.place(&note.path).is_some_and(|place| matches!(view::exists(&place), Ok(false))) {
+        for note in written {
+            let Some(place) = self.place(&note.path) else { continue };
+            if !self.workspace.agents.contains(&note.agent) || self.own_notes.contains_key(&note.path) {
+                continue;
+            }
+            if view::exists(&place)? {
+                self.keep(&note.path, [note.job]);
+            } else if is_named_as_reset_note(&note.path) {
                 self.own_notes.insert(note.path.clone(), note.job);
             }
         }
         Ok(())
+    }
+
+    fn keep(&mut self, path: &str, jobs: impl IntoIterator<Item = JobId>) {
+        for job in jobs {
+            self.kept.entry(path.into()).or_default().insert(job);
+        }
     }
 
     /// A line starts `[<agent>/sessions/<agent>/<id>#L<n>]`.
@@ -114,14 +120,14 @@ impl Quoted<'_> {
                 self.blocks.extend(blocks.collect::<Vec<_>>());
                 // A theme is a single word, drawn from any number of conversations.
                 if memchr::memmem::find(&bytes, b"- Theme:").is_some() {
-                    self.kept.insert(path, dreamed.clone());
+                    self.keep(&path, dreamed.clone());
                 }
             }
         }
         // The model's own prose, which names no source.
         for path in ["DREAMS.md", "MEMORY.md"] {
             if !self.lines.is_empty() && view::exists(&self.workspace.place.at(path))? {
-                self.kept.insert(path.into(), dreamed.clone());
+                self.keep(path, dreamed.clone());
             }
         }
         Ok(())
@@ -153,6 +159,16 @@ impl Quoted<'_> {
     pub(super) fn job_at(&self, path: &str, line: u64) -> Option<JobId> {
         self.own_notes.get(path).copied().or_else(|| Some(self.lines.get(path)?.get(&line)?.1))
     }
+}
+
+/// Provenance names only a file's last writer, so the header has to name that conversation too.
+fn is_unedited_reset_note(place: &Place, note: &WrittenNote, needles: &Needles<JobId>) -> bool {
+    const HEADER_LINES: usize = 4;
+    let Ok(Some((bytes, _))) = view::read(place, MAX_RECORD_BYTES) else { return false };
+    let mut header = lines::spans(&bytes).take(HEADER_LINES).map(|span| &bytes[span]);
+    is_named_as_reset_note(&note.path)
+        && note.hash == sha256_hex(&bytes)
+        && header.any(|line| line.starts_with(b"- **Session ") && needles.in_bytes(line).contains(&note.job))
 }
 
 /// For a path that ends `<agent>/<id>`, with or without the ending of a file.

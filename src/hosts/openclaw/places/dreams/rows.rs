@@ -7,6 +7,7 @@ use super::quoted::{Quoted, job_of_session_path};
 use crate::formats::json::Container;
 use crate::hosts::openclaw::databases::STATE;
 use crate::hosts::openclaw::doomed::Doomed;
+use crate::hosts::openclaw::names;
 use crate::plan::{JobId, Plan, RowEdit, Stage};
 use crate::view::{self, Database};
 use crate::wire::{Kept, Why};
@@ -36,8 +37,11 @@ impl<'a> Dreams<'a> {
         }
         for (identity, json) in rows {
             let fields = Container::head(&json);
+            // Another file stays, and needs its row: that may mark it as untrusted.
+            let is_of_reset_note =
+                fields.text("relativePath").is_some_and(|path| is_named_as_reset_note(&path));
             let verdict = match identity[0].as_str() {
-                PROVENANCE => provenance_job(doomed, &fields).map(|job| (job, false)),
+                PROVENANCE if is_of_reset_note => provenance_job(doomed, &fields).map(|job| (job, false)),
                 "memory-core" => fields.text("key").and_then(|key| {
                     claims
                         .get(&key)
@@ -60,7 +64,8 @@ impl<'a> Dreams<'a> {
                 }
                 None => {
                     let jobs: Vec<JobId> = self.needles.in_bytes(&json).into_iter().collect();
-                    plan.keep(&jobs, Kept::at(&database.place, Why::Unproven).in_table(PLUGIN_STATE));
+                    let why = if identity[0] == PROVENANCE { Why::Note } else { Why::Unproven };
+                    plan.keep(&jobs, Kept::at(&database.place, why).in_table(PLUGIN_STATE));
                 }
             }
         }
@@ -91,12 +96,17 @@ impl<'a> Dreams<'a> {
     }
 }
 
-/// A note as the host's provenance row describes it.
+/// A memory file that the conversation was the last to write, as the host's provenance row describes it.
 pub(super) struct WrittenNote {
     pub agent: String,
     pub path: String,
     pub hash: String,
     pub job: JobId,
+}
+
+/// `memory/<date>-<time or slug>.md`. The daily note, which all conversations write to, has only the date.
+pub(super) fn is_named_as_reset_note(path: &str) -> bool {
+    path.strip_prefix("memory/").is_some_and(|name| names::starts_like(name, "0000-00-00-"))
 }
 
 fn provenance_job(doomed: &Doomed, row: &Container) -> Option<JobId> {
