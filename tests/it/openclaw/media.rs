@@ -145,3 +145,16 @@ fn in_sqlite_an_upload_that_a_survivors_compressed_event_names_is_kept() {
     home.delete(&a.key).assert_ok().assert_kept(&files[0], &["shared"]);
     assert!(files.iter().all(|file| home.exists(file)));
 }
+
+#[test]
+fn a_file_that_someone_else_put_among_the_media_is_kept() {
+    let (home, ..) = with_bystander(OpenClaw::new());
+    let files = ["outbound/report.pdf", "inbound/brand/logo.png"]
+        .map(|path| home.write(&format!("root/media/{path}"), "the user's"));
+    let before = home.snapshot();
+    let a = home.chat("a");
+    files.iter().for_each(|file| cite(&home, &a, file));
+    let reply = home.delete(&a.key);
+    before.assert_restored();
+    files.iter().for_each(|file| _ = reply.assert_ok().assert_kept(file, &["unproven"]));
+}

@@ -30,6 +30,8 @@ struct Item {
     record: Option<Place>,
     /// The conversation that its record names.
     owner: Option<Key>,
+    /// The host puts a uuid in each name. This one has none, so the user or the agent put it there.
+    is_foreign: bool,
     /// Mentions that show that a message carried it.
     links: Vec<String>,
     /// Any of these in a survivor is enough to keep it.
@@ -94,6 +96,8 @@ pub(super) fn plan(
             for file in item.files.iter().chain(&item.record) {
                 plan.keep(jobs, Kept { session: session.clone(), ..Kept::at(file, Why::Shared) });
             }
+        } else if item.is_foreign {
+            item.files.iter().for_each(|file| plan.keep(jobs, Kept::at(file, Why::Unproven)));
         } else {
             going.push((item, jobs));
         }
@@ -137,7 +141,7 @@ fn read_items(doomed: &Doomed) -> view::Result<Vec<Item>> {
         let copy = alt.filter(|alt| uuid_in(alt).is_some()).and_then(|alt| root.at(FOLDERS[1]).child(alt));
         let owner = key.map(|key| home.key(&key));
         let mut item =
-            Item { record, owner, links: vec![format!("/{id}/full")], names: vec![id], files: Vec::new() };
+            Item { record, owner, links: vec![format!("/{id}/full")], names: vec![id], ..Item::default() };
         for mut part in original.into_iter().chain(copy).filter_map(|file| loose.remove(&file)) {
             item.files.append(&mut part.files);
             item.links.append(&mut part.links);
@@ -185,13 +189,16 @@ impl Item {
         let links =
             vec![format!("{folder}/{name}"), format!("{folder}/{in_url}"), format!(r"{folder}\\{name}")];
         let names = uuid_in(&name).map_or_else(|| vec![name.clone(), in_url], |uuid| vec![uuid.into()]);
-        Self { files: vec![file], links, names, ..Self::default() }
+        Self { files: vec![file], is_foreign: uuid_in(&name).is_none(), links, names, ..Self::default() }
     }
 }
 
 fn uuid_in(name: &str) -> Option<&str> {
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    stem.get(stem.len().checked_sub(36)?..).filter(|tail| is_uuid(tail))
+    [stem, name]
+        .into_iter()
+        .filter_map(|text| text.get(text.len().checked_sub(36)?..))
+        .find(|tail| is_uuid(tail))
 }
 
 /// The copies that the host puts in a workspace for the agent, as `openclaw-staged-*/input-<name>`.
