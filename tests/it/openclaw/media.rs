@@ -142,7 +142,8 @@ fn in_sqlite_an_upload_that_a_survivors_compressed_event_names_is_kept() {
     let a = home.node("a");
     let files = staged_upload(&home, &a);
     home.compressed_event(&b, &files[0].replace("root/media/", "media://"));
-    home.delete(&a.key).assert_ok().assert_kept(&files[0], &["shared"]);
+    let reply = home.delete(&a.key);
+    files.iter().for_each(|file| _ = reply.assert_ok().assert_kept(file, &["shared"]));
     assert!(files.iter().all(|file| home.exists(file)));
 }
 
@@ -157,4 +158,25 @@ fn a_file_that_someone_else_put_among_the_media_is_kept() {
     let reply = home.delete(&a.key);
     before.assert_restored();
     files.iter().for_each(|file| _ = reply.assert_ok().assert_kept(file, &["unproven"]));
+}
+
+#[test]
+fn a_staged_copy_goes_after_its_upload_expired() {
+    let (home, b, _) = sqlite_with_bystander();
+    home.remove(&staged_upload(&home, &b)[0]);
+    let only_b = home.snapshot();
+    let a = home.node("a");
+    home.remove(&staged_upload(&home, &a)[0]);
+    home.delete(&a.key).assert_ok();
+    only_b.assert_restored();
+}
+
+#[cfg(unix)]
+#[test]
+fn in_sqlite_media_behind_a_link_are_kept() {
+    let (home, ..) = sqlite_with_bystander();
+    let a = home.node("a");
+    let [file, _] = staged_upload(&home, &a);
+    home.symlink("root/media", &home.rename("root/media", "elsewhere"));
+    home.delete(&a.key).assert_ok().assert_kept(&file, &["outside"]);
 }

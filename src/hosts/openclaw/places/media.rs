@@ -6,6 +6,7 @@ use base64::Engine;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::messages::{Users, in_doomed_messages, in_surviving_messages};
+use super::staged::{self, Staging};
 use super::transcripts::Removed;
 use super::workspaces::Workspaces;
 use crate::formats::json::Container;
@@ -27,6 +28,8 @@ const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.
 #[derive(Default)]
 struct Item {
     files: Vec<Place>,
+    /// Their copies in workspaces.
+    staged: Vec<Place>,
     record: Option<Place>,
     /// The conversation that its record names.
     owner: Option<Key>,
@@ -51,9 +54,11 @@ pub(super) fn plan(
     removed: &[Removed],
 ) -> view::Result<()> {
     let root = &doomed.home.site.root;
-    let items = match read_items(doomed) {
+    let stagings = staged::read(workspaces);
+    let items = match read_items(doomed, &stagings) {
         Err(error) if error.reason == Reason::OutOfScope => {
-            removed.iter().for_each(|removed| plan.keep(&removed.jobs, Kept::at(&error.place, Why::Outside)));
+            let jobs = doomed.home.agents.iter().flat_map(|agent| doomed.jobs_in(agent));
+            plan.keep(&jobs.collect::<Vec<_>>(), Kept::at(&error.place, Why::Outside));
             return Ok(());
         }
         items => items?,
@@ -93,19 +98,20 @@ pub(super) fn plan(
         let owner = item.owner.as_ref().filter(|owner| doomed.survives(owner));
         if owner.is_some() || users.are_incomplete || users.by_item.contains_key(&at) {
             let session = owner.or(users.by_item.get(&at).and_then(Option::as_ref)).map(Key::to_string);
-            for file in item.files.iter().chain(&item.record) {
+            for file in item.places() {
                 plan.keep(jobs, Kept { session: session.clone(), ..Kept::at(file, Why::Shared) });
             }
         } else if item.is_foreign {
-            item.files.iter().for_each(|file| plan.keep(jobs, Kept::at(file, Why::Unproven)));
+            item.places().for_each(|file| plan.keep(jobs, Kept::at(file, Why::Unproven)));
         } else {
             going.push((item, jobs));
         }
     }
-    let uploads = going
-        .iter()
-        .flat_map(|&(item, jobs)| item.files.iter().map(move |file| (file.name().into_owned(), jobs)));
-    plan_staged_copies(plan, workspaces, &uploads.collect());
+    if let Some((_, any_jobs)) = going.first() {
+        let copies =
+            going.iter().flat_map(|&(item, jobs)| item.staged.iter().map(move |copy| (copy, &jobs[..])));
+        staged::plan(plan, &stagings, &copies.collect(), any_jobs);
+    }
     for (item, jobs) in going {
         let files = item.files.iter().map(|file| (Stage::Attachments, file));
         for (stage, file) in files.chain(item.record.iter().map(|record| (Stage::Text, record))) {
@@ -120,7 +126,7 @@ pub(super) fn plan(
     Ok(())
 }
 
-fn read_items(doomed: &Doomed) -> view::Result<Vec<Item>> {
+fn read_items(doomed: &Doomed, stagings: &[Staging]) -> view::Result<Vec<Item>> {
     let (home, root) = (doomed.home, &doomed.home.site.root);
     let mut loose = BTreeMap::new();
     for found in FOLDERS.iter().flat_map(|folder| view::walk(&root.at(folder), |_| true)) {
@@ -128,7 +134,17 @@ fn read_items(doomed: &Doomed) -> view::Result<Vec<Item>> {
         if kind == FileKind::Link && FOLDERS.iter().any(|folder| file == root.at(folder)) {
             return Err(view::Unreadable::outside(&file, "it is a link"));
         }
-        loose.insert(file.clone(), Item::of_file(file));
+        loose.insert(file.clone(), Item { files: vec![file.clone()], ..Item::named_for(&file) });
+    }
+    let by_name: BTreeMap<String, Place> =
+        loose.keys().map(|file| (file.name().into(), file.clone())).collect();
+    for copy in stagings.iter().flat_map(|staging| &staging.files) {
+        let name = copy.name();
+        let Some(name) = name.strip_prefix("input-") else { continue };
+        // The upload itself may have expired.
+        if let Some(upload) = by_name.get(name).cloned().or_else(|| root.at(FOLDERS[0]).child(name)) {
+            loose.entry(upload).or_insert_with_key(Item::named_for).staged.push(copy.clone());
+        }
     }
     let mut items = Vec::new();
     let mut add_reply = |id: String,
@@ -144,6 +160,7 @@ fn read_items(doomed: &Doomed) -> view::Result<Vec<Item>> {
             Item { record, owner, links: vec![format!("/{id}/full")], names: vec![id], ..Item::default() };
         for mut part in original.into_iter().chain(copy).filter_map(|file| loose.remove(&file)) {
             item.files.append(&mut part.files);
+            item.staged.append(&mut part.staged);
             item.links.append(&mut part.links);
             item.names.append(&mut part.names);
         }
@@ -180,16 +197,19 @@ fn read_items(doomed: &Doomed) -> view::Result<Vec<Item>> {
 }
 
 impl Item {
-    fn of_file(file: Place) -> Self {
-        let (name, folder) = (
-            file.name().into_owned(),
-            file.split().map(|(folder, _)| folder.name().into_owned()).unwrap_or_default(),
-        );
+    fn places(&self) -> impl Iterator<Item = &Place> {
+        self.files.iter().chain(&self.staged).chain(&self.record)
+    }
+
+    /// An item, as yet without files, that is mentioned as `file` is.
+    fn named_for(file: &Place) -> Self {
+        let name = file.name().into_owned();
+        let folder = file.split().map(|(folder, _)| folder.name().into_owned()).unwrap_or_default();
         let in_url = utf8_percent_encode(&name, IN_URL).to_string();
         let links =
             vec![format!("{folder}/{name}"), format!("{folder}/{in_url}"), format!(r"{folder}\\{name}")];
         let names = uuid_in(&name).map_or_else(|| vec![name.clone(), in_url], |uuid| vec![uuid.into()]);
-        Self { files: vec![file], is_foreign: uuid_in(&name).is_none(), links, names, ..Self::default() }
+        Self { is_foreign: uuid_in(&name).is_none(), links, names, ..Self::default() }
     }
 }
 
@@ -199,49 +219,6 @@ fn uuid_in(name: &str) -> Option<&str> {
         .into_iter()
         .filter_map(|text| text.get(text.len().checked_sub(36)?..))
         .find(|tail| is_uuid(tail))
-}
-
-/// The copies that the host puts in a workspace for the agent, as `openclaw-staged-*/input-<name>`.
-fn plan_staged_copies(plan: &mut Plan, workspaces: &Workspaces, uploads: &BTreeMap<String, &Vec<JobId>>) {
-    let Some(&any_jobs) = uploads.values().next() else { return };
-    for inbound in workspaces.inside.iter().map(|workspace| workspace.place.at("media/inbound")) {
-        let folders = view::list(&inbound).unwrap_or_default().into_iter();
-        let folders = folders
-            .filter(|entry| entry.kind == FileKind::Folder && entry.text().starts_with("openclaw-staged-"));
-        for folder in folders.map(|entry| inbound.listed(entry.name)) {
-            let Ok(mut entries) = view::list(&folder) else { continue };
-            entries.retain(|entry| entry.name != ".gitignore");
-            let jobs_of = |entry: &view::Entry| uploads.get(entry.text().strip_prefix("input-")?).copied();
-            // A folder with no input left is what a killed delete leaves.
-            if entries.iter().all(|entry| jobs_of(entry).is_some()) {
-                let (jobs, action) = (
-                    entries.first().and_then(jobs_of).unwrap_or(any_jobs),
-                    Action::RemoveTree { last: Vec::new() },
-                );
-                plan.add_sized(
-                    jobs,
-                    Stage::AttachmentCopies,
-                    &folder,
-                    What::Attachment,
-                    view::size(&folder),
-                    action,
-                );
-                continue;
-            }
-            for (file, jobs) in
-                entries.iter().filter_map(|entry| Some((folder.listed(&entry.name), jobs_of(entry)?)))
-            {
-                plan.add_sized(
-                    jobs,
-                    Stage::AttachmentCopies,
-                    &file,
-                    What::Attachment,
-                    view::size(&file),
-                    Action::RemoveFile,
-                );
-            }
-        }
-    }
 }
 
 /// 2026.4 names a small upload nowhere, and only inlines it. The same bytes are no proof of whose file it is.

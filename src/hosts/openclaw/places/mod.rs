@@ -8,6 +8,7 @@ mod messages;
 mod reports;
 mod run_records;
 pub(super) mod session_rows;
+mod staged;
 mod state_rows;
 pub(super) mod trajectories;
 mod transcripts;
