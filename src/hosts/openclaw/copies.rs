@@ -27,10 +27,11 @@ pub(super) fn keep(plan: &mut Plan, doomed: &Doomed, status: &Status) -> view::R
         let texts = files.get(&key).into_iter().flatten().filter(|file| {
             matches!(file.role, Role::Transcript | Role::Archive | Role::Checkpoint | Role::Trajectory)
         });
-        let databases = home.live[&key].iter().filter_map(|listing| match &listing.source {
-            Source::Database(database) => Some(database),
-            Source::Index { .. } => None,
-        });
+        let databases =
+            home.live.get(&key).into_iter().flatten().filter_map(|listing| match &listing.source {
+                Source::Database(database) => Some(database),
+                Source::Index { .. } => None,
+            });
         let indexes = indexes.get(&key).into_iter().flatten().copied();
         for place in texts.map(|file| &file.place).chain(databases).chain(indexes).chain(quotes) {
             plan.keep(&[job], Kept::at(place, why).by(&key));

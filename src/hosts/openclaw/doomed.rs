@@ -46,8 +46,10 @@ impl<'a> Doomed<'a> {
         self.keys.get(key).copied()
     }
 
+    /// A cron run needs no entry of its own: it lives as long as its job.
     pub(crate) fn survives(&self, key: &Key) -> bool {
-        self.home.live.contains_key(key) && !self.keys.contains_key(key)
+        !self.keys.contains_key(key)
+            && (self.home.live.contains_key(key) || key.job_of_run().is_some_and(|job| self.survives(&job)))
     }
 
     /// The fate of a stem or an id: in one store, or anywhere.

@@ -241,3 +241,23 @@ fn a_state_database_that_is_damaged_or_newer_is_refused() {
     home.write(STATE_DB, "not a database ".repeat(100));
     home.assert_refuses(json!({"sessions": [a.key]}), "unreadable-store");
 }
+
+#[test]
+fn a_live_jobs_runs_keep_their_records_though_they_have_no_entry() {
+    let home = OpenClaw::with_state_db();
+    let (run, owner) = (cron_run("job", 1), Chat::named("a"));
+    home.chat("cron:job");
+    home.state_db().insert(json!([
+        ["cron_run_logs", {"job_id": "job", "seq": 1, "session_id": run.id, "session_key": run.key}],
+        ["task_runs", {
+            "task_id": "t1", "runtime": "cron", "source_id": "job", "owner_key": owner.key, "child_session_key": run.key,
+        }],
+        ["task_runs", {"task_id": "t2", "runtime": "cron", "source_id": "job", "owner_key": ""}],
+    ]));
+    let before = home.snapshot();
+    // The chat in which the job was set up, and the job's key under the agent that ran it before.
+    for name in ["a", "agent:former:cron:job"] {
+        home.delete(&home.chat(name).key).assert_ok();
+        assert_eq!(before.changes().edited, NONE);
+    }
+}

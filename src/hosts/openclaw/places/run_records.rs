@@ -29,7 +29,11 @@ fn verdicts<'a>(doomed: &Doomed<'a>) -> Vec<(&'a Run, Verdict<'a>)> {
         .keys
         .iter()
         .filter_map(|(key, &job)| Some((key.cron_job().filter(|_| takes_runs && !doomed.is_sweep())?, job)));
-    let cron_jobs: HashMap<&str, JobId> = jobs.collect();
+    let mut cron_jobs: HashMap<&str, JobId> = jobs.collect();
+    // A job that was given to another agent has a key there too.
+    for job in doomed.home.live.keys().filter(|key| doomed.survives(key)).filter_map(Key::cron_job) {
+        cron_jobs.remove(job);
+    }
     let own = |run: &'a Run| {
         let worker = run.worker.as_ref();
         let requested = || run.requesters.iter().find_map(|key| doomed.job_of(key));
