@@ -55,7 +55,8 @@ impl Key {
 
     /// The conversation that a transcript recorded under this key belongs to: for a cron job, that run.
     pub(crate) fn for_transcript(self, id: &str) -> Self {
-        self.cron_job().and_then(|_| Self::parse(&format!("{self}:run:{id}"))).unwrap_or(self)
+        let is_run = self.cron_job().is_some() && !id.is_empty();
+        is_run.then(|| Self::parse(&format!("{self}:run:{id}"))).flatten().unwrap_or(self)
     }
 
     pub(crate) fn is_subagent(&self) -> bool {

@@ -155,3 +155,11 @@ fn the_newest_run_leaves_the_transcript_that_its_job_uses() {
     before.assert_changes(NONE, &[INDEX]);
     assert_eq!(home.keys(INDEX), [job.key]);
 }
+
+#[test]
+fn a_jobs_record_without_an_id_is_no_run() {
+    let home = OpenClaw::with_state_db();
+    let job = home.chat("cron:job");
+    home.state_db().insert(json!([["audit_events", {"session_key": job.key, "occurred_at": THEN}]]));
+    assert_eq!(home.delete(&job.key).assert_ok().descendants(), NONE);
+}
