@@ -25,6 +25,8 @@ pub(crate) struct Entry {
     pub borrowed: Names,
     pub spawned_by: Option<Key>,
     pub forked_from: Option<Key>,
+    /// A thread that began with a copy of its channel has this mark, and no `forked_from`.
+    pub is_fork: bool,
     pub title: Option<String>,
     pub updated_at: Option<u64>,
     pub is_running: bool,
@@ -57,6 +59,7 @@ impl Entry {
             file: first(&["sessionFile", "file", "fileName", "path"]),
             spawned_by: fields.text("spawnedBy").map(other_key),
             forked_from: fields.text("parentSessionKey").map(other_key),
+            is_fork: fields.is_true("forkedFromParent"),
             title: first(&["label", "displayName", "subject"]),
             updated_at: times.iter().filter_map(|name| fields.number(name)).max(),
             is_running: fields.text("status").as_deref() == Some("running"),

@@ -9,6 +9,7 @@ use super::names::{self, Role};
 use super::places::trajectories;
 use super::store::FirstLine;
 use crate::parallel;
+use crate::path::Place;
 use crate::plan::Context;
 use crate::view::{self, Database};
 
@@ -20,6 +21,8 @@ pub(crate) struct Evidence {
     pub times: HashMap<Key, u64>,
     /// Ids that the host deleted and keeps an archive row of.
     pub archived: BTreeSet<(Key, String)>,
+    /// The database in which a key has ACP replay rows.
+    pub replays: HashMap<Key, Place>,
     /// Every key that a record names.
     pub keys: BTreeSet<Key>,
 }
@@ -61,7 +64,10 @@ pub(crate) fn from_database(home: &mut Home, database: &Database, agent: &str) -
         },
     )?;
     database.rows("acp_replay_sessions", &["session_key", "updated_at"], |row| {
-        row.text(0).into_iter().for_each(|key| saw(home, &Key::stored(&key, agent), row.number(1)));
+        if let Some(key) = row.text(0).map(|key| Key::stored(&key, agent)) {
+            saw(home, &key, row.number(1));
+            home.evidence.replays.insert(key, database.place.clone());
+        }
     })
 }
 

@@ -186,6 +186,8 @@ impl Store {
 #[derive(Debug, Default)]
 pub(crate) struct FirstLine {
     pub id: Option<String>,
+    /// The transcript that this one began as a copy of.
+    pub source: Option<StoredPath>,
     /// Only a trajectory has these.
     pub key: Option<String>,
     pub transcript: Option<StoredPath>,
@@ -200,6 +202,7 @@ impl FirstLine {
         let is_header = line.text("type").as_deref() == Some("session");
         Self {
             id: line.text("sessionId").or_else(|| line.text("id").filter(|_| is_header)),
+            source: line.text("parentSession").and_then(|path| StoredPath::absolute(&path)),
             key: line.text("sessionKey"),
             transcript: line.nested("data").text("sessionFile").and_then(|path| StoredPath::absolute(&path)),
             time: line

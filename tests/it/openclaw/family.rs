@@ -163,3 +163,41 @@ fn a_jobs_record_without_an_id_is_no_run() {
     home.state_db().insert(json!([["audit_events", {"session_key": job.key, "occurred_at": THEN}]]));
     assert_eq!(home.delete(&job.key).assert_ok().descendants(), NONE);
 }
+
+#[test]
+fn the_copy_in_a_parent_that_has_no_entry_is_reported() {
+    let home = OpenClaw::new();
+    let (deleted, old_run) = (home.chat("a"), run("job", 1));
+    home.trajectory(&deleted);
+    add_job(&home, "job", false);
+    add_run(&home, &old_run, false);
+    for (parent, copy) in [(&deleted, home.host_delete(&deleted)), (&old_run, old_run.transcript())] {
+        home.delete(&home.subagent("subagent:s", parent).key).assert_ok().assert_kept(&copy, &["parent"]);
+    }
+
+    let home = OpenClaw::sqlite();
+    let parent = home.node("a");
+    let child = home.subagent_node("subagent:s", &parent);
+    home.host_delete_node(&parent);
+    home.delete(&child.key).assert_ok().assert_kept(AGENT_DB, &["parent"]);
+}
+
+#[test]
+fn the_copy_in_a_parents_replay_rows_is_reported() {
+    let (home, b, _) = with_bystander(OpenClaw::with_state_db());
+    let child = home.subagent("subagent:s", &b);
+    home.state_db().insert(json!([
+        ["acp_replay_sessions", {"session_id": b.id, "session_key": b.key}],
+        ["acp_replay_events", {"session_id": b.id, "session_key": b.key, "update_json": {"task": child.secret}}],
+    ]));
+    home.delete(&child.key).assert_ok().assert_kept(STATE_DB, &["parent"]);
+}
+
+#[test]
+fn a_thread_that_only_its_header_ties_to_its_source_is_reported() {
+    let home = OpenClaw::new();
+    let a = home.chat("discord:channel:1");
+    let thread = home.fork("discord:channel:2", &a);
+    home.set_entry(&thread, merged(home.entry(&thread), json!({"forkedFromParent": true})));
+    home.delete(&a.key).assert_ok().assert_kept(&thread.transcript(), &["fork"]);
+}
