@@ -112,7 +112,7 @@ fn from_trajectories(home: &mut Home, store: usize) {
     let files =
         home.stores[store].files.iter().filter(|file| matches!(file.role, Role::Trajectory | Role::Pointer));
     let unowned: Vec<_> = files
-        .filter(|file| !home.claims(Some(store), &file.stem).iter().any(|claim| claim.is_current()))
+        .filter(|file| !home.claims(Some(store), &file.stem).iter().any(|claim| claim.tie == Tie::Entry))
         .collect();
     let lines = parallel::map(&unowned, |file| {
         let trajectory = match file.role {

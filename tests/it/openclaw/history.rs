@@ -131,3 +131,15 @@ fn what_the_hosts_own_delete_left_goes_by_key() {
         home.assert_refuses(json!({"sessions": [a.key]}), "unknown");
     }
 }
+
+#[test]
+fn history_that_a_fork_borrows_is_still_known_by_its_trajectory() {
+    let (home, _, only_b) = with_bystander(OpenClaw::new());
+    let a = home.chat("a");
+    let old = earlier(&home, &a);
+    let [trajectory, _] = home.trajectory(&old);
+    let fork = home.chat_with("f", json!({"usageFamilyKey": a.key, "usageFamilySessionIds": [old.id]}));
+    home.call(json!({"sessions": [a.key], "dryRun": true})).assert_kept(&trajectory, &["shared"]);
+    home.call(json!({"sessions": [a.key, fork.key]})).assert_ok();
+    only_b.assert_restored();
+}
