@@ -198,3 +198,15 @@ fn a_live_cron_jobs_records_are_no_orphans() {
     home.sweep(true);
     before.assert_unchanged();
 }
+
+#[test]
+fn an_archive_that_an_entry_was_pointed_at_is_that_entrys_transcript() {
+    let (home, _, only_b) = with_bystander(OpenClaw::new());
+    let archive = home.host_delete(&home.chat("a"));
+    let recovered = home.chat_with("recovered", json!({"sessionFile": home.abs(&archive)}));
+    let before = home.snapshot();
+    home.sweep(true);
+    before.assert_unchanged();
+    home.delete(&recovered.key).assert_ok();
+    only_b.assert_restored();
+}

@@ -63,7 +63,11 @@ impl Home<'_> {
         let is_own = store == from || self.stores[store].serves(key.agent());
         self.respell_folders(store, &mut parts);
         let name = parts.join("/");
-        let stem = name.strip_suffix(".jsonl").unwrap_or(&name);
+        let stem = match names::parse(&name, &|_| false) {
+            // People recover a conversation by pointing an entry at its archive.
+            (stem, Role::Archive | Role::Deleted) if !name.ends_with(".jsonl") => stem,
+            _ => name.strip_suffix(".jsonl").unwrap_or(&name),
+        };
         if is_own || tie == Tie::Entry {
             self.ledger.add(Claim::stem(key, stem, store, if is_own { tie } else { Tie::Uses }));
         }
