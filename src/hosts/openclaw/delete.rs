@@ -95,12 +95,13 @@ impl Checks<'_> {
         Target { members, refusal }
     }
 
-    /// `main` stands for the configured name of the main session, unless there is an entry of that very name.
+    /// `main` stands for the configured name of the main session, unless a conversation had that very name.
     fn unaliased(&self, key: Key) -> Key {
         let main = Key::stored(&self.home.config.main_key(), key.agent());
         let is_known =
             |key: &Key| self.home.live.contains_key(key) || self.context.intent(key.as_str()).is_some();
-        if key.rest() == "main" && !is_known(&key) && is_known(&main) { main } else { key }
+        let has_history = || self.home.ledger.all().any(|claim| claim.key == key);
+        if key.rest() == "main" && !is_known(&key) && is_known(&main) && !has_history() { main } else { key }
     }
 
     fn is_unchanged(&self, key: &Key, intent: Option<&Intent>) -> bool {

@@ -78,3 +78,19 @@ fn the_main_session_goes_by_name_and_another_agents_stays() {
         before.assert_restored();
     }
 }
+
+#[test]
+fn main_stands_for_the_configured_name_only_if_it_has_nothing_of_its_own() {
+    let home = OpenClaw::new();
+    home.write_json("root/openclaw.json", &json!({"session": {"mainKey": "home"}}));
+    let current = home.chat("home");
+    let before = home.snapshot();
+    let former = home.chat("main");
+    home.trajectory(&former);
+    home.host_delete(&former);
+    home.delete(&former.key).assert_ok();
+    before.assert_restored();
+
+    home.delete("agent:main:main").assert_ok();
+    home.assert_nowhere(&current.secret);
+}
