@@ -177,3 +177,23 @@ mod links {
         only_b.assert_restored();
     }
 }
+
+#[test]
+fn a_copy_that_no_entry_betrays_leaves_the_originals_trajectories() {
+    for is_trimmed in [false, true] {
+        let original = OpenClaw::new();
+        let a = Chat { dir: "root/sessions".into(), ..Chat::named("a") };
+        original.add(&a, json!({}));
+        let [trajectory, _] = original.trajectory(&a);
+        if !is_trimmed {
+            let data = json!({"sessionFile": original.abs(&a.transcript())});
+            original
+                .write(&trajectory, jsonl(&[json!({"sessionId": a.id, "sessionKey": a.key, "data": data})]));
+        }
+        original.host_delete(&a);
+        let (untouched, copy) = (original.snapshot(), copy_of(&original));
+        copy.sweep(false);
+        untouched.assert_unchanged();
+        copy.assert_nowhere(&a.secret);
+    }
+}

@@ -150,12 +150,28 @@ fn remove_unless_copied(
     place: &Place,
     line: &FirstLine,
 ) {
-    let written_from = line.transcript.as_ref().and_then(|path| path.in_agents("sessions"));
-    let is_from_elsewhere =
-        written_from.map_or(home.scope.has_moved(), |(root, _)| !home.scope.is_our_root(&root));
+    let is_from_elsewhere = match &line.transcript {
+        Some(transcript) => !is_in_our_stores(home, transcript),
+        None => home.scope.has_moved() || has_own_pointer(place),
+    };
     if is_from_elsewhere && place.base() != home.site.root.base() {
         plan.keep(jobs, Kept::at(place, Why::Outside));
     } else {
         plan.add_sized(jobs, stage, place, What::Trajectory, view::size(place), Action::RemoveFile);
     }
+}
+
+/// Whether the path leads there as it stands, and not only once it is read as a moved home's.
+fn is_in_our_stores(home: &Home, file: &StoredPath) -> bool {
+    let folder = file.clone().join("..").local().and_then(|folder| dunce::canonicalize(folder).ok());
+    let mut stores = home.stores.iter().filter_map(|store| dunce::canonicalize(store.folder.path()).ok());
+    folder.is_some_and(|folder| stores.any(|store| folder.starts_with(store)))
+}
+
+/// Then it lies in the sessions folder of another home.
+fn has_own_pointer(trajectory: &Place) -> bool {
+    let name = trajectory.name();
+    let pointer =
+        name.strip_suffix(".jsonl").and_then(|name| trajectory.sibling(format!("{name}-path.json")));
+    pointer.is_some_and(|pointer| view::exists(&pointer).unwrap_or(true))
 }
