@@ -95,3 +95,12 @@ fn a_crash_leftover_goes_by_its_content() {
     home.delete(&a.key).assert_ok();
     only_b.assert_restored();
 }
+
+#[test]
+fn the_target_of_a_shared_pointer_is_kept() {
+    let (home, b, _) = with_bystander(OpenClaw::new());
+    let target = home.write(&format!("traces/{}.jsonl", b.id), b.trajectory_text());
+    home.pointer(&b, &home.abs(&target));
+    let a = home.chat_with("a", json!({"sessionFile": home.abs(&b.transcript())}));
+    home.delete(&a.key).assert_ok().assert_kept(&target, &["shared"]);
+}

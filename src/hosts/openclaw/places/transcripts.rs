@@ -1,5 +1,6 @@
 //! The files in the sessions folders, and the host's plain-text copies of them in the temp directory.
 
+use super::trajectories::readable_target;
 use crate::hosts::openclaw::doomed::{Doomed, Fate};
 use crate::hosts::openclaw::gateway::temp_folders;
 use crate::hosts::openclaw::ledger::Tie;
@@ -29,7 +30,14 @@ pub(super) fn plan<'a>(plan: &mut Plan, doomed: &Doomed<'a>) -> view::Result<Vec
     {
         match doomed.fate(Some(store), &file.stem) {
             Fate::Stays => {}
-            Fate::Shared(jobs, user) => plan.keep(&jobs, Kept::at(&file.place, Why::Shared).by(user)),
+            Fate::Shared(jobs, user) => {
+                let target =
+                    (file.role == Role::Pointer).then(|| readable_target(doomed.home, store, &file.place));
+                let target = target.flatten().filter(|target| view::exists(target).unwrap_or(true));
+                for place in target.iter().chain([&file.place]) {
+                    plan.keep(&jobs, Kept::at(place, Why::Shared).by(&user));
+                }
+            }
             Fate::Goes(jobs) if file.role == Role::Foreign => {
                 plan.keep(&jobs, Kept::at(&file.place, Why::Unproven))
             }
