@@ -80,3 +80,37 @@ fn the_store_from_before_there_were_agents() {
     home.delete(&chat_in(&home, "root/sessions", "a").key).assert_ok();
     only_b.assert_restored();
 }
+
+#[cfg(unix)]
+#[test]
+fn extra_roots_admit_what_was_moved_behind_a_link() {
+    for linked in ["agents", "agents/main", "workspace"] {
+        for (home, add) in generations() {
+            add(&home, "b", json!({}));
+            // The host stores a transcript's real path.
+            let a = Chat::named("a");
+            let real = a.transcript().replace(&format!("root/{linked}"), &format!("disk/{linked}"));
+            add(&home, "a", json!({"sessionFile": home.abs(&real)}));
+            let line = format!("[main/sessions/main/{}#L2] User: {}\n", a.id, a.secret);
+            home.write("root/workspace/memory/.dreams/session-corpus/2026-01-01.txt", line);
+            if !home.exists(AGENT_DB) {
+                home.create_database(AGENT_DB, "PRAGMA user_version = 1");
+            }
+            let link = format!("root/{linked}");
+            home.symlink(&link, &home.rename(&link, &format!("disk/{linked}")));
+            home.call(json!({"sessions": [a.key], "extraRoots": [home.path("disk")]})).assert_ok();
+            home.assert_nowhere(&a.secret);
+        }
+    }
+}
+
+#[test]
+fn every_database_that_is_registered_for_an_agent_is_read() {
+    let home = OpenClaw::sqlite();
+    let a = home.node("a");
+    home.rename(AGENT_DB, "root/store/sessions.sqlite");
+    home.state_db().execute("UPDATE agent_databases SET path = 'store/sessions.sqlite'");
+    home.create_agent_db("main");
+    home.delete(&a.key).assert_ok();
+    home.assert_nowhere(&a.secret);
+}

@@ -1,6 +1,6 @@
 //! Finds the databases, and reads the sessions that are in them.
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
 
 use super::{Home, Listing, Source};
 use crate::formats::json::{Container, Match, Selector};
@@ -19,7 +19,7 @@ use crate::view::{self, Database};
 impl Home<'_> {
     pub(super) fn read_databases(&mut self, agent_folders: &[(String, Place)]) {
         let root = &self.site.root;
-        let mut moved = HashMap::new();
+        let mut moved = BTreeSet::new();
         self.read_database(root.at(STATE), Purpose::State, None, &mut moved);
         EARLY_STATE
             .into_iter()
@@ -55,7 +55,7 @@ impl Home<'_> {
         }
         for (agent, purpose, place) in found {
             match place {
-                Ok(place) => self.read_database(place, purpose, Some(agent), &mut HashMap::new()),
+                Ok(place) => self.read_database(place, purpose, Some(agent), &mut BTreeSet::new()),
                 Err(error) => self.note(Some(agent), Err(error)),
             }
         }
@@ -67,7 +67,7 @@ impl Home<'_> {
         place: Place,
         purpose: Purpose,
         agent: Option<String>,
-        agent_databases: &mut HashMap<String, String>,
+        agent_databases: &mut BTreeSet<(String, String)>,
     ) {
         if self.databases.iter().any(|known| known.place == place) {
             return;

@@ -11,11 +11,14 @@ impl Home<'_> {
     /// Gives each agent's folder.
     pub(super) fn read_stores(&mut self) -> Vec<(String, Place)> {
         let (root, mut folders) = (&self.site.root, Vec::new());
-        let listed = view::list(&root.at("agents")).map(|entries| {
+        let parent = self.granted_target(root.at("agents"));
+        let listed = view::list(&parent).map(|entries| {
             let agents =
                 entries.iter().filter(|entry| is_agent_id(&entry.text()) && entry.kind != FileKind::File);
             folders = agents
-                .map(|entry| (entry.text().to_ascii_lowercase(), root.at("agents").listed(&entry.name)))
+                .map(|entry| {
+                    (entry.text().to_ascii_lowercase(), self.granted_target(parent.listed(&entry.name)))
+                })
                 .collect();
         });
         self.note(None, listed);
@@ -32,7 +35,9 @@ impl Home<'_> {
                 .iter()
                 .flat_map(|index| &index.entries)
                 .filter_map(|entry| entry.file.as_deref());
-            let roots = paths.filter_map(|path| StoredPath::absolute(path)?.in_agents("sessions"));
+            let elsewhere =
+                paths.filter_map(StoredPath::absolute).filter(|path| path.strip(&store.path).is_none());
+            let roots = elsewhere.filter_map(|path| path.in_agents("sessions"));
             roots.filter(|(_, agent)| store.serves(agent)).for_each(|(root, _)| self.scope.record_root(root));
         }
         for agent in std::iter::once(self.default_agent.clone()).chain(self.agents.clone()) {
@@ -46,7 +51,7 @@ impl Home<'_> {
     }
 
     /// A folder that is reached through a link is in scope if `extraRoots` names where it really is.
-    pub(super) fn granted_target(&self, folder: Place) -> Place {
+    pub(crate) fn granted_target(&self, folder: Place) -> Place {
         let is_linked = !self.site.extra_roots.is_empty() && Folder::open(&folder).is_err();
         let real = is_linked.then(|| dunce::canonicalize(folder.path()).ok()).flatten();
         real.and_then(|real| self.scope.place_of(&StoredPath::of(&real))).unwrap_or(folder)
@@ -59,7 +64,9 @@ impl Home<'_> {
                 format!("{named_by} puts it outside the root"),
             )
         };
-        self.scope.place_of_setting(path).filter(|place| place.split().is_some()).ok_or_else(outside)
+        let place = self.scope.place_of_setting(path).ok_or_else(outside)?;
+        let (folder, name) = place.split().ok_or_else(outside)?;
+        Ok(self.granted_target(folder).listed(name))
     }
 
     fn add_index(&mut self, index: Place, agent: &str, is_default: bool) {

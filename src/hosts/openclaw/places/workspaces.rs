@@ -54,7 +54,7 @@ pub(crate) fn find(home: &Home) -> Workspaces {
                 }
             }
         };
-        for place in candidates {
+        for place in candidates.into_iter().map(|place| home.granted_target(place)) {
             match Folder::open(&place) {
                 Ok(Some(_)) => found.add(place).agents.push(agent.clone()),
                 Ok(None) => {}
