@@ -10,7 +10,7 @@ use super::ledger::Claim;
 use super::names::{self, Role};
 use super::places;
 use super::status::is_live_lock;
-use super::store::{File, StoreId};
+use super::store::{File, FirstLine, StoreId};
 use crate::path::Site;
 use crate::plan::{Context, Intent, IntentMember, Job, JobId, Plan, SWEEP_REST};
 use crate::view;
@@ -42,6 +42,15 @@ pub(super) fn plan(site: &Site, orphans: bool, context: &Context) -> Result<Plan
     Ok(plan)
 }
 
+/// The config can put a store among the user's files, and there a name alone does not tell.
+fn is_the_hosts(home: &Home, store: StoreId, file: &File) -> bool {
+    file.role != Role::Foreign
+        && (home.stores[store].is_default
+            || names::is_uuid(names::id_in(&file.stem))
+            || !home.claims(Some(store), &file.stem).is_empty()
+            || FirstLine::of(&file.place).id.as_deref() == Some(names::id_in(&file.stem)))
+}
+
 struct Sweep<'a> {
     home: &'a Home<'a>,
     plan: Plan,
@@ -66,7 +75,9 @@ impl<'a> Sweep<'a> {
         for (key, id) in &home.evidence.archived {
             sweep.add_deleted(key, id);
         }
-        for (at, file) in sweep.files().filter(|(_, file)| file.role == Role::Deleted) {
+        for (at, file) in
+            sweep.files().filter(|&(at, file)| file.role == Role::Deleted && is_the_hosts(home, at, file))
+        {
             // The intent record knows an id only under a key, so one without an owner gets a stand-in.
             let stand_in = || Key::stored(&format!("deleted:{}", file.stem), &home.stores[at].agents[0]);
             sweep
@@ -132,7 +143,7 @@ impl<'a> Sweep<'a> {
             .filter(|(_, file)| home.gateway.is_running && file.role == Role::Transcript && is_new(file));
         self.locked.extend(new.flat_map(|(_, file)| [&file.stem, names::id_in(&file.stem)]));
 
-        let stems = self.files().filter(|(_, file)| file.role != Role::Foreign);
+        let stems = self.files().filter(|&(at, file)| is_the_hosts(home, at, file));
         let stems = stems.map(|(at, file)| (Some(at), &*home.stores[at].agents[0], &*file.stem));
         let ids = home
             .ledger

@@ -210,3 +210,30 @@ fn an_archive_that_an_entry_was_pointed_at_is_that_entrys_transcript() {
     home.delete(&recovered.key).assert_ok();
     only_b.assert_restored();
 }
+
+#[test]
+fn the_users_files_beside_a_configured_store_are_no_orphans() {
+    let home = OpenClaw::new();
+    home.write_json(
+        "root/openclaw.json",
+        &json!({"session": {"store": home.abs("root/data/sessions.json")}}),
+    );
+    let [b, lost] = ["b", "lost"].map(|name| Chat { dir: "root/data".into(), ..Chat::named(name) });
+    home.add(&b, json!({}));
+    for name in ["orders.jsonl", "orders.jsonl.bak.1", "customers.deleted.jsonl"] {
+        home.write(&format!("root/data/{name}"), "{\"id\": 1}\n");
+    }
+    let before = home.snapshot();
+    home.write(&lost.transcript(), lost.transcript_text());
+    home.sweep(true);
+    before.assert_restored();
+}
+
+#[test]
+fn a_note_in_a_folder_named_sessions_is_no_stale_transcript() {
+    let (home, ..) = sqlite_with_bystander();
+    home.index_memory("sessions/therapy.md", "the user's");
+    let before = home.snapshot();
+    home.sweep(false);
+    before.assert_unchanged();
+}

@@ -41,7 +41,9 @@ pub(super) const TABLES: [Tables; 2] = [
 
 /// The stem of the session file that an indexed path names: `sessions/[<agent>/]<file>`.
 pub(crate) fn stem_of<'a>(home: &Home, path: &'a str) -> Option<&'a str> {
-    Some(names::parse(path.strip_prefix("sessions/")?.rsplit('/').next()?, &|stem| home.ledger.knows(stem)).0)
+    let name = path.strip_prefix("sessions/")?.rsplit('/').next()?;
+    // A workspace can have a folder of that name too.
+    name.contains(".jsonl").then(|| names::parse(name, &|stem| home.ledger.knows(stem)).0)
 }
 
 /// The databases in which each conversation's transcripts are indexed.
