@@ -5,13 +5,12 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use super::config_file;
 use super::key::is_agent_id;
 use super::scope::StoredPath;
-use crate::formats::without_bom;
 use crate::hosts::{expand, setting};
-use crate::limits::{MAX_DEPTH, MAX_RECORD_BYTES};
-use crate::path::{Place, Site};
-use crate::view::{self, At};
+use crate::path::Site;
+use crate::view;
 
 pub(crate) struct Config {
     pub path: PathBuf,
@@ -38,31 +37,8 @@ impl Config {
             .or_else(|| usual.iter().find(|path| path.exists()).cloned())
             .unwrap_or_else(|| usual[0].clone());
         let mut config = Self { path, settings: Value::Null, home };
-        let read = config.parse().map(|settings| config.settings = settings);
+        let read = config_file::read(&config.path).map(|settings| config.settings = settings);
         (config, read)
-    }
-
-    /// A config is often a link into a repository of dot files. It is only read, so that link is followed.
-    fn parse(&self) -> view::Result<Value> {
-        let real = dunce::canonicalize(&self.path).ok();
-        let Some(place) = real.and_then(|path| Place::granted(path.parent()?).child(path.file_name()?))
-        else {
-            return Ok(Value::Null);
-        };
-        let bytes = view::read(&place, MAX_RECORD_BYTES)?.map(|(bytes, _)| bytes).unwrap_or_default();
-        let text = String::from_utf8_lossy(without_bom(&bytes));
-        let depths = text.bytes().scan(0_usize, |depth, byte| {
-            *depth = (*depth + usize::from(matches!(byte, b'{' | b'[')))
-                .saturating_sub(matches!(byte, b'}' | b']').into());
-            Some(*depth)
-        });
-        match depths.max() {
-            _ if text.trim().is_empty() => Ok(Value::Null),
-            Some(depth) if depth > MAX_DEPTH => {
-                Err(format!("it nests deeper than the limit of {MAX_DEPTH}")).at(&place)
-            }
-            _ => json5::from_str(&text).at(&place),
-        }
     }
 
     /// Each configured agent's id and settings.

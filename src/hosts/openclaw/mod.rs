@@ -4,6 +4,7 @@
 //! and each file in `places` plans one kind of place from those fates.
 
 mod config;
+mod config_file;
 mod copies;
 mod databases;
 mod delete;

@@ -114,3 +114,20 @@ fn every_database_that_is_registered_for_an_agent_is_read() {
     home.delete(&a.key).assert_ok();
     home.assert_nowhere(&a.secret);
 }
+
+#[test]
+fn settings_may_come_from_included_files() {
+    let home = OpenClaw::new();
+    let config = json!({"$include": ["./parts/base.json5"], "session": {"mainKey": "main"}, "tools": {"$include": "gone"}});
+    home.write_json("root/openclaw.json", &config);
+    home.write("root/parts/base.json5", "{session: {$include: 'session.json5'}}");
+    let a = chat_in(&home, "root/store", "a");
+    let request = json!({"sessions": [a.key]});
+    assert!(home.assert_refuses(request.clone(), "unreadable-store").message().contains("session.json5"));
+    let part = home.write("root/parts/session.json5", "{$include: 'session.json5'}");
+    home.assert_refuses(request, "unreadable-store");
+
+    home.write_json(&part, &json!({"store": home.abs("root/store/sessions.json")}));
+    home.delete(&a.key).assert_ok();
+    home.assert_nowhere(&a.secret);
+}
