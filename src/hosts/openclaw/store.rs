@@ -30,6 +30,8 @@ pub(crate) struct Store {
     pub is_default: bool,
     pub indexes: Vec<Index>,
     pub copies: Vec<IndexCopy>,
+    /// Other files that are named after an index, such as a copy that the user made.
+    pub strays: Vec<Place>,
     pub files: Vec<File>,
     /// The stems of `files`.
     pub stems: HashSet<String>,
@@ -69,6 +71,7 @@ impl Store {
             is_default,
             indexes: Vec::new(),
             copies: Vec::new(),
+            strays: Vec::new(),
             files: Vec::new(),
             stems: HashSet::new(),
             subfolders: Vec::new(),
@@ -108,8 +111,11 @@ impl Store {
                 copies.push((place, kind));
             } else if name.starts_with(".openclaw-trajectory-") && name.ends_with(".tmp") {
                 self.add_by_first_line(place, entry.kind, Role::Trajectory);
-            } else if !index_names.iter().any(|index| name.starts_with(index)) && !name.ends_with(TEMP_SUFFIX)
-            {
+            } else if index_names.iter().any(|index| name.starts_with(index)) {
+                if !index_names.iter().any(|index| name == *index) && !name.ends_with(".lock") {
+                    self.strays.push(place);
+                }
+            } else if !name.ends_with(TEMP_SUFFIX) {
                 self.add(place, entry.kind, names::parse(&name, is_stem));
             }
         }

@@ -127,3 +127,26 @@ fn a_note_that_the_agent_only_wrote_last_stays_with_its_provenance() {
         }
     }
 }
+
+#[test]
+fn undelivered_replies_and_the_users_own_copies_of_the_index_are_reported() {
+    let home = OpenClaw::new();
+    let a = home.chat("a");
+    let copy = home.write(&format!("{INDEX}.old"), home.read(INDEX));
+    let reply = json!({"session": {"key": a.key}, "payloads": [{"text": a.secret}]});
+    let queued = home.write_json("root/delivery-queue/failed/1.json", &reply);
+    let before = home.snapshot();
+    assert_eq!(home.delete(&a.key).assert_ok().paths("kept"), [copy, queued]);
+    before.assert_changes(&[a.transcript()], &[INDEX]);
+}
+
+#[cfg(unix)]
+#[test]
+fn logs_and_memory_indexes_behind_a_link_are_reported() {
+    for folder in ["root/logs", "root/memory"] {
+        let home = OpenClaw::new();
+        home.mkdir("elsewhere");
+        home.symlink(folder, "elsewhere");
+        home.delete(&home.chat("a").key).assert_ok().assert_kept(folder, &["outside"]);
+    }
+}

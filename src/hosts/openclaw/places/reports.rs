@@ -15,10 +15,11 @@ use crate::view::{self, Database, FileKind};
 use crate::wire::{Kept, Why};
 
 /// Logs, and the files of older or optional features that copy text.
-const LEFT_ALONE: [(&str, Why); 4] = [
+const LEFT_ALONE: [(&str, Why); 5] = [
     ("logs", Why::Log),
     ("session-sqlite-migration-runs", Why::Log),
     ("acp", Why::Unproven),
+    ("delivery-queue", Why::Unproven),
     ("internal-agent-runs", Why::Unproven),
 ];
 /// Tables that a trigger or the host itself keeps in step with those that we edit, and the credentials.
@@ -38,6 +39,8 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed, workspaces: &Workspaces, ne
     let agents = home.stores.iter().filter(|store| store.is_default);
     tops.extend(agents.filter_map(|store| Some((store.folder.sibling("qmd")?, Why::Unproven))));
     tops.extend(workspaces.inside.iter().map(|workspace| (workspace.place.at("memory/.dreams"), Why::Note)));
+    let strays = home.stores.iter().flat_map(|store| &store.strays);
+    tops.extend(strays.map(|stray| (stray.clone(), Why::Unproven)));
     tops.extend(temp_folders(home.site).into_iter().map(|folder| (folder, Why::Log)));
 
     let is_planned =
@@ -73,6 +76,12 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed, workspaces: &Workspaces, ne
     // Another agent's store that we cannot see may list descendants.
     let jobs: Vec<JobId> = (0..busy.len()).filter(|&job| busy[job]).collect();
     home.unreadable.iter().for_each(|(_, error)| plan.keep(&jobs, Kept::at(&error.place, Why::Outside)));
+    // `memory` has the memory indexes of 2026.4.
+    for folder in LEFT_ALONE.into_iter().map(|(folder, _)| root.at(folder)).chain([root.at("memory")]) {
+        if matches!(view::kind(&folder), Ok(Some(FileKind::Link))) {
+            plan.keep(&jobs, Kept::at(folder, Why::Outside));
+        }
+    }
 }
 
 fn cron_job_ids(doomed: &Doomed) -> Needles<JobId> {
