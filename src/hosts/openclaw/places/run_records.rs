@@ -1,6 +1,6 @@
 //! Which run records go. One holds a parent's task and a child's result, so it is both conversations'.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::workspaces::Workspaces;
 use crate::formats::json::{Match, Selector};
@@ -22,49 +22,54 @@ enum Verdict<'a> {
     Shared(JobId, &'a Key),
 }
 
+/// The records that concern what goes. A flow follows its tasks, and a cron run's task follows its log.
 fn verdicts<'a>(doomed: &Doomed<'a>) -> Vec<(&'a Run, Verdict<'a>)> {
-    let runs = &doomed.home.runs;
-    let takes_runs = !matches!(doomed.grounds, Grounds::Keys { cascade: false });
-    let jobs = doomed
-        .keys
-        .iter()
-        .filter_map(|(key, &job)| Some((key.cron_job().filter(|_| takes_runs && !doomed.is_sweep())?, job)));
-    let mut cron_jobs: HashMap<&str, JobId> = jobs.collect();
-    // A job that was given to another agent has a key there too.
-    for job in doomed.home.live.keys().filter(|key| doomed.survives(key)).filter_map(Key::cron_job) {
-        cron_jobs.remove(job);
-    }
-    let own = |run: &'a Run| {
-        let worker = run.worker.as_ref();
-        let requested = || run.requesters.iter().find_map(|key| doomed.job_of(key));
-        let scheduled = || cron_jobs.get(&*run.cron_job.as_ref()?.to_lowercase()).copied();
-        match (worker.and_then(|key| doomed.job_of(key)), requested().or_else(scheduled)) {
-            (Some(job), _) => Some(Verdict::Goes(job)),
-            (None, job) => Some(match worker.filter(|key| doomed.survives(key)) {
-                Some(survivor) => Verdict::Shared(job?, survivor),
-                None => Verdict::Goes(job?),
-            }),
-        }
-    };
-    // A flow follows its tasks, and a cron run's task follows its log.
-    let (mut links, mut needed) = (HashMap::new(), std::collections::HashSet::new());
+    let (runs, cron_jobs) = (&doomed.home.runs, going_cron_jobs(doomed));
+    let own = |run: &'a Run| own_verdict(doomed, &cron_jobs, run);
+    let (mut going_links, mut needed_flows) = (HashMap::new(), HashSet::new());
     for run in runs.iter().filter(|run| !is_flow(run)) {
         match own(run) {
             Some(Verdict::Goes(job)) => {
-                links.extend(run.flow.iter().chain(&run.cron_run).map(|link| (link, job)))
+                going_links.extend(run.flow.iter().chain(&run.cron_run).map(|link| (link, job)))
             }
-            _ => needed.extend(&run.flow),
+            _ => needed_flows.extend(&run.flow),
         }
     }
+    let follows = |link: &String| going_links.get(link).map(|&job| Verdict::Goes(job));
     let verdict = |run: &'a Run| match &run.flow {
-        Some(flow) if is_flow(run) && needed.contains(flow) => None,
-        Some(flow) if is_flow(run) => own(run).or(links.get(flow).map(|&job| Verdict::Goes(job))),
+        Some(flow) if is_flow(run) && needed_flows.contains(flow) => None,
+        Some(flow) if is_flow(run) => own(run).or_else(|| follows(flow)),
         _ if run.worker_id.is_some() => own(run),
-        _ => {
-            own(run).or(run.cron_run.as_ref().and_then(|link| links.get(link)).map(|&job| Verdict::Goes(job)))
-        }
+        _ => own(run).or_else(|| follows(run.cron_run.as_ref()?)),
     };
     runs.iter().filter_map(|run| Some((run, verdict(run)?))).collect()
+}
+
+/// By the keys that the record itself names.
+fn own_verdict<'a>(doomed: &Doomed, cron_jobs: &HashMap<&str, JobId>, run: &'a Run) -> Option<Verdict<'a>> {
+    if let Some(job) = run.worker.as_ref().and_then(|worker| doomed.job_of(worker)) {
+        return Some(Verdict::Goes(job));
+    }
+    let scheduled = || cron_jobs.get(&*run.cron_job.as_ref()?.to_lowercase()).copied();
+    let job = run.requesters.iter().find_map(|key| doomed.job_of(key)).or_else(scheduled)?;
+    match &run.worker {
+        Some(worker) if doomed.survives(worker) => Some(Verdict::Shared(job, worker)),
+        _ => Some(Verdict::Goes(job)),
+    }
+}
+
+/// The ids of the cron jobs that go with all their runs.
+fn going_cron_jobs<'a>(doomed: &'a Doomed) -> HashMap<&'a str, JobId> {
+    if !matches!(doomed.grounds, Grounds::Keys { cascade: true }) {
+        return HashMap::new();
+    }
+    let mut going: HashMap<&str, JobId> =
+        doomed.keys.iter().filter_map(|(key, &job)| Some((key.cron_job()?, job))).collect();
+    // A job that was given to another agent has a key there too.
+    for id in doomed.home.live.keys().filter(|key| doomed.survives(key)).filter_map(Key::cron_job) {
+        going.remove(id);
+    }
+    going
 }
 
 fn is_flow(run: &Run) -> bool {
