@@ -108,4 +108,6 @@ pub enum WarningCode {
     Orphans,
     /// There was too much to read to tell whether other conversations quote it. `find` can tell.
     MentionsUnchecked,
+    /// A setting or a link puts one of the host's stores where we do not look, so it may still hold the text.
+    StoreMoved,
 }

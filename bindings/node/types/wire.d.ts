@@ -39,7 +39,7 @@ export type What =
  * Why a place still holds some of a conversation.
  */
 export type Why = 'fork' | 'parent' | 'shared' | 'outside' | 'unproven' | 'log' | 'note' | 'job' | 'not-compacted';
-export type WarningCode = 'host-running' | 'orphans' | 'mentions-unchecked';
+export type WarningCode = 'host-running' | 'orphans' | 'mentions-unchecked' | 'store-moved';
 /**
  * A store that a running DSH rewrites from memory.
  */

@@ -194,7 +194,7 @@ class SweepRequest(TypedDict):
 ViaHost: TypeAlias = Literal["available", "done"]
 
 
-WarningCode: TypeAlias = Literal["host-running", "orphans", "mentions-unchecked"]
+WarningCode: TypeAlias = Literal["host-running", "orphans", "mentions-unchecked", "store-moved"]
 
 
 What: TypeAlias = Literal[

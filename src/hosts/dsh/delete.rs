@@ -4,16 +4,17 @@ use std::collections::{HashMap, HashSet};
 
 use super::attachments::Attachments;
 use super::home::{Home, LOCK, Session};
+use super::patches::Moved;
 use super::references::{self, References};
 use super::search_index::{self, SearchIndex};
 use super::stores::{self, Stores};
 use super::temp::TempFiles;
-use super::{Doomed, copies, ids, log, patches};
+use super::{Doomed, copies, ids, log};
 use crate::hosts::batch::{self, Target};
 use crate::path::Site;
 use crate::plan::{Action, Context, Intent, IntentMember, JobId, Plan, Stage};
 use crate::view;
-use crate::wire::{CallerStore, DeleteRequest, Reason, Refusal, What};
+use crate::wire::{CallerStore, DeleteRequest, Reason, Refusal, WarningCode, What};
 
 /// All that a plan is made from.
 pub(super) struct Disk {
@@ -22,6 +23,7 @@ pub(super) struct Disk {
     pub indexes: Vec<SearchIndex>,
     pub attachments: Attachments,
     pub temp: TempFiles,
+    pub moved: Moved,
 }
 
 pub(super) fn plan(site: &Site, request: &DeleteRequest, context: &Context) -> Result<Plan, Refusal> {
@@ -36,7 +38,9 @@ pub(super) fn plan(site: &Site, request: &DeleteRequest, context: &Context) -> R
         job.needs_intent = target.members.len() > 1;
         job.can_unlist_early = true;
     }
-    disk.plan_leftovers(&mut plan, &doomed, request.unshared_attachments)?;
+    // Logs that we cannot see may use any attachment.
+    let unshared_attachments = request.unshared_attachments && disk.moved.logs.is_none();
+    disk.plan_leftovers(&mut plan, &doomed, unshared_attachments)?;
     copies::keep(&mut plan, site, &disk, &doomed);
     for id in targets
         .iter()
@@ -59,13 +63,14 @@ fn intent(members: &[String]) -> Intent {
 
 impl Disk {
     pub(super) fn read(site: &Site, caller_edits: &[CallerStore]) -> view::Result<Self> {
-        Ok(Self {
-            home: Home::read_whole(site)?,
-            stores: Stores::read(&site.root, caller_edits)?,
-            indexes: search_index::read(site)?,
-            attachments: Attachments::read(&site.root)?,
-            temp: TempFiles::read(site),
-        })
+        let stores = Stores::read(&site.root, caller_edits)?;
+        let indexes = search_index::read(site)?;
+        let attachments = Attachments::read(&site.root)?;
+        let temp = TempFiles::read(site);
+        // Last, or the records of a session that a running DSH has just begun would seem to have no log.
+        let home = Home::read_whole(site)?;
+        let moved = Moved::read(site, &home);
+        Ok(Self { home, stores, indexes, attachments, temp, moved })
     }
 
     /// Everything of the doomed sessions but their logs.
@@ -92,7 +97,20 @@ impl Disk {
                 (user, jobs) => self.attachments.keep(plan, id, &jobs, user),
             }
         }
+        self.warn_of_moved_stores(plan);
         self.attachments.clear_lock(plan)
+    }
+
+    /// Not under `kept`: all that we could list is a patch or a link, which the user must not remove.
+    fn warn_of_moved_stores(&self, plan: &mut Plan) {
+        let places: Vec<String> =
+            self.moved.all().map(|moved| format!("{}: {}", moved.place, moved.cause)).collect();
+        if !places.is_empty() {
+            plan.warn(
+                WarningCode::StoreMoved,
+                format!("Not every store was cleaned. {}.", places.join("; ")),
+            );
+        }
     }
 }
 
@@ -129,7 +147,7 @@ impl Family<'_> {
         });
         Target {
             members,
-            refusal: refusal.or_else(|| (is_known && !has_log).then(|| patches::moved_logs(self.site))?),
+            refusal: refusal.or_else(|| (is_known && !has_log).then(|| self.disk.moved.refusal())?),
         }
     }
 

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use super::home::Home;
+use super::patches::Moved;
 use super::temp::TempFiles;
 use super::{ids, search_index, stores};
 use crate::path::{Place, Site};
 use crate::search::Haystack;
-use crate::view::{self, FileKind};
+use crate::view::{self, FileKind, Unreadable};
 
 /// Installed code and settings, not conversations.
 const NOT_TEXT: [&str; 2] = ["profiles", "node_modules"];
@@ -17,6 +18,8 @@ pub(super) struct Places<'a> {
     temp: TempFiles,
     /// A session's folders, loose logs and spill folders.
     owners: HashMap<Place, String>,
+    /// What cannot be searched, and a walk of the root would not report.
+    hidden: Vec<Unreadable>,
 }
 
 impl<'a> Places<'a> {
@@ -32,14 +35,20 @@ impl<'a> Places<'a> {
                 session.folders.iter().chain(&session.loose_logs).map(|place| (place.clone(), id.clone())),
             );
         }
-        Self { site, temp, owners }
+        let mut hidden: Vec<Unreadable> = Moved::read(site, &home).all().cloned().collect();
+        hidden.extend(home.unreadable.iter().filter(|error| error.place.base() != site.root.base()).cloned());
+        Self { site, temp, owners, hidden }
     }
 }
 
 impl Haystack for Places<'_> {
     fn places(&self) -> Vec<view::Result<(Place, FileKind)>> {
         let is_elsewhere = |place: &&Place| place.base() != self.site.root.base();
-        let databases = search_index::databases(self.site).unwrap_or_default();
+        let mut hidden = self.hidden.clone();
+        let databases = search_index::databases(self.site).unwrap_or_else(|error| {
+            hidden.extend(Some(error).filter(|_| !self.site.extra_roots.is_empty()));
+            Vec::new()
+        });
         let outside = (self.owners.keys().filter(|place| !self.temp.spills.contains_key(place)))
             .chain(databases.iter().map(|(place, _)| place))
             .filter(is_elsewhere)
@@ -47,7 +56,9 @@ impl Haystack for Places<'_> {
             .chain(&self.temp.subprocess_logs);
         let enter =
             |folder: &Place| folder.below().iter().count() > 1 || !NOT_TEXT.contains(&&*folder.name());
-        std::iter::once(&self.site.root).chain(outside).flat_map(|place| view::walk(place, enter)).collect()
+        let walked =
+            std::iter::once(&self.site.root).chain(outside).flat_map(|place| view::walk(place, enter));
+        walked.chain(hidden.into_iter().map(Err)).collect()
     }
 
     fn owners_of_file(&self, place: &Place, _: &dyn Fn(&str) -> bool) -> Vec<String> {

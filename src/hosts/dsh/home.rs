@@ -6,7 +6,7 @@ use std::ffi::OsStr;
 use super::log::{self, Header};
 use super::{ids, semaphores};
 use crate::parallel;
-use crate::path::{Place, Site};
+use crate::path::{Place, Site, is_same_folder};
 use crate::plan::{Context, Guard};
 use crate::sys::{self, Stamp};
 use crate::view::{self, At, Entry, FileKind, Folder, Unreadable};
@@ -124,15 +124,22 @@ pub(super) struct Home {
     pub sessions: BTreeMap<String, Session>,
     /// Folders that may hold sessions that we cannot see.
     pub unreadable: Vec<Unreadable>,
+    /// Whether one of `extraRoots` holds project folders.
+    pub has_extra_logs: bool,
 }
 
 impl Home {
     pub(super) fn read(site: &Site) -> Self {
         let mut home = Self::default();
-        home.read_log_root(&site.root.at("sessions"), true);
-        for extra in &site.extra_roots {
-            home.read_log_root(extra, false);
-            home.read_log_root(&extra.at("sessions"), false);
+        let usual = site.root.at("sessions");
+        home.read_log_root(&usual, true);
+        // A session that we knew by two paths would be locked twice, and look like its own writer.
+        let mut seen = if home.unreadable.is_empty() { vec![usual.path()] } else { Vec::new() };
+        for extra in site.extra_roots.iter().flat_map(|extra| [extra.clone(), extra.at("sessions")]) {
+            if !seen.iter().any(|path| is_same_folder(path, &extra.path())) {
+                home.read_log_root(&extra, false);
+                seen.push(extra.path());
+            }
         }
         home
     }
@@ -161,6 +168,8 @@ impl Home {
             });
             if is_known {
                 self.add(&root, &loose);
+            } else {
+                self.has_extra_logs |= !projects.is_empty();
             }
             for project in projects {
                 let read = root.folder(&project.name).and_then(|project| {

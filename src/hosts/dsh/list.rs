@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::home::{Home, Session};
+use super::patches::Moved;
 use super::{log, stores};
 use crate::hosts::{batch, title};
 use crate::parallel;
@@ -39,7 +40,7 @@ pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
         };
         session.obstacle.clone().or_else(headerless)
     });
-    (infos, home.unreadable.iter().cloned().chain(damaged).collect())
+    (infos, home.unreadable.iter().cloned().chain(Moved::read(site, &home).logs).chain(damaged).collect())
 }
 
 fn describe(site: &Site, id: &str, session: &Session) -> SessionInfo {

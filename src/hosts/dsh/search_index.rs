@@ -10,6 +10,8 @@ use crate::view::{self, Database, FileKind, Unreadable};
 const SEARCH_INDEX: &[u8] = b"DSHQ";
 const LOG_STORE: &[u8] = b"DSHP";
 const SCHEMA: u64 = 8;
+/// How deep below a root we look for it.
+pub(super) const LEVELS: usize = 2;
 const TABLES: [(&str, &str); 2] = [("persisted_docs", "session_id"), ("persisted_sessions", "id")];
 
 pub(super) struct SearchIndex {
@@ -21,7 +23,7 @@ pub(super) struct SearchIndex {
 pub(super) fn databases(site: &Site) -> view::Result<Vec<(Place, bool)>> {
     let mut found = Vec::new();
     for root in std::iter::once(&site.root).chain(&site.extra_roots) {
-        let is_top = |folder: &Place| folder.below().iter().count() == 1;
+        let is_top = |folder: &Place| folder.below().iter().count() < LEVELS;
         for (place, _) in
             view::walk(root, is_top).into_iter().flatten().filter(|(_, kind)| *kind == FileKind::File)
         {

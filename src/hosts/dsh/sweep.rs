@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use super::Doomed;
 use super::delete::{self, Disk};
 use super::references::References;
 use super::stores::STORES;
-use super::{Doomed, patches};
 use crate::path::Site;
 use crate::plan::{Action, Context, Job, Plan, SWEEP_REST, Stage, TEMP_SUFFIX};
 use crate::view;
@@ -16,8 +16,8 @@ use crate::wire::{Kept, Refusal, What, Why};
 const UPLOAD_GRACE: Duration = Duration::from_secs(3600);
 
 pub(super) fn plan(site: &Site, orphans: bool, context: &Context) -> Result<Plan, Refusal> {
-    patches::moved_logs(site).map_or(Ok(()), Err)?;
     let disk = Disk::read(site, &[])?;
+    disk.moved.refusal().map_or(Ok(()), Err)?;
     let bold = plan_with(site, &disk, context, true)?;
     if orphans {
         return Ok(bold);

@@ -15,7 +15,7 @@ fn refer(home: &Dsh, session: &Session, content: &str) {
 }
 
 /// An image, with its scaled copies and its upload record. Returns the image's path.
-fn attach_image(home: &Dsh, session: &Session, content: &str) -> String {
+pub fn attach_image(home: &Dsh, session: &Session, content: &str) -> String {
     refer(home, session, content);
     let variant = format!("{content}, scaled");
     for cache in ["cache/attachments/request-images", "attachments/v1/request-images"] {

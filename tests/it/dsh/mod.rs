@@ -7,6 +7,7 @@ mod ids;
 mod list;
 mod locks;
 mod logs;
+mod patches;
 mod search;
 mod stores;
 mod sweep;
