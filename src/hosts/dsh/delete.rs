@@ -87,10 +87,12 @@ impl Disk {
             named.by_name.keys().filter(|name| self.attachments.by_id.contains_key(*name)).collect();
         let to_prove = attachments.iter().filter(|_| unshared_attachments).map(|id| (*id).clone());
         let survivors = References::read(&staying, temp.names().chain(to_prove));
+        let elsewhere: Vec<_> = self.temp.neighbours.iter().flat_map(|home| &home.sessions).collect();
+        let neighbours = References::read(&elsewhere, temp.names());
 
         self.indexes.iter().for_each(|index| index.plan(plan, doomed));
         self.stores.plan(plan, doomed, false);
-        temp.plan(plan, &survivors);
+        temp.plan(plan, |name| survivors.user(name).or(neighbours.named_by(name)));
         for id in attachments {
             match (survivors.user(id), named.jobs(id, doomed)) {
                 (None, jobs) if unshared_attachments => self.attachments.remove(plan, id, &jobs),

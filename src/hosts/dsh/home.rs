@@ -144,6 +144,13 @@ impl Home {
         home
     }
 
+    /// Another home than the request's.
+    pub(super) fn read_at(root: &Place) -> Self {
+        let mut home = Self::default();
+        home.read_log_root(&root.at("sessions"), true);
+        home
+    }
+
     /// For a change, which must not rest on a partial view.
     pub(super) fn read_whole(site: &Site) -> view::Result<Self> {
         let home = Self::read(site);

@@ -26,6 +26,8 @@ use crate::search::Haystack;
 use crate::view::{self, Unreadable};
 use crate::wire::{DeleteRequest, Refusal, SessionInfo};
 
+const USUAL_ROOT: &str = "~/.dsh";
+
 /// The ids that go, each with the job that deletes it.
 type Doomed = HashMap<String, JobId>;
 
@@ -37,7 +39,7 @@ impl Host for Dsh {
     }
 
     fn default_root(&self) -> Option<PathBuf> {
-        expand(setting("DSH_HOME").as_deref().unwrap_or("~/.dsh"), std::env::home_dir())
+        expand(setting("DSH_HOME").as_deref().unwrap_or(USUAL_ROOT), std::env::home_dir())
     }
 
     fn recognises(&self, root: &Place) -> bool {

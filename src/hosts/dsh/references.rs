@@ -41,9 +41,13 @@ impl<'a> References<'a> {
         references
     }
 
+    pub(super) fn named_by(&self, name: &str) -> Option<&'a str> {
+        self.by_name.get(name)?.first().copied()
+    }
+
     /// A session that names it, or may.
     pub(super) fn user(&self, name: &str) -> Option<&'a str> {
-        self.by_name.get(name).and_then(|users| users.first()).or(self.unread.first()).copied()
+        self.named_by(name).or(self.unread.first().copied())
     }
 
     /// The jobs whose sessions name it.

@@ -1,11 +1,12 @@
 //! Tool output that was too large for a log: spill folders and subprocess logs in the temp directory.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::home::Home;
 use super::references::References;
-use super::{Doomed, ids};
-use crate::path::{Place, Site};
+use super::{Doomed, Dsh, USUAL_ROOT, ids};
+use crate::hosts::{Host, expand};
+use crate::path::{Place, Site, is_same_folder};
 use crate::plan::{Action, JobId, Plan, Stage};
 use crate::view::{self, FileKind};
 use crate::wire::{Kept, What, Why};
@@ -14,6 +15,8 @@ pub(super) struct TempFiles {
     /// Each `dsh-spill-*/session-<hash>` folder, with the files in it.
     pub spills: BTreeMap<Place, Vec<Place>>,
     pub subprocess_logs: Vec<Place>,
+    /// This user's other homes, which write to the same temp directory. Ours may be a copy of one.
+    pub neighbours: Vec<Home>,
 }
 
 impl TempFiles {
@@ -27,7 +30,7 @@ impl TempFiles {
                 .collect()
         };
         let places = |found: Vec<(Place, FileKind)>| found.into_iter().map(|(place, _)| place);
-        let mut files = Self { spills: BTreeMap::new(), subprocess_logs: Vec::new() };
+        let mut files = Self { spills: BTreeMap::new(), subprocess_logs: Vec::new(), neighbours: Vec::new() };
         for folder in site.temp_dirs.iter().flat_map(|temp| places(inside(temp, "dsh-"))) {
             if folder.name().starts_with("dsh-subprocess-") {
                 files.subprocess_logs.extend(places(inside(&folder, "dsh-subprocess-")));
@@ -38,6 +41,9 @@ impl TempFiles {
                     .spills
                     .extend(spills.map(|(spill, _)| (spill.clone(), places(inside(&spill, "")).collect())));
             }
+        }
+        if !files.spills.is_empty() || !files.subprocess_logs.is_empty() {
+            files.neighbours = neighbours(site);
         }
         files
     }
@@ -53,6 +59,9 @@ impl TempFiles {
         let jobs = |file: &Place| named.jobs(&file.name(), doomed);
         if !self.spills.is_empty() {
             let ids = home.sessions.keys().chain(doomed.keys());
+            let elsewhere = self.neighbours.iter().flat_map(|home| home.sessions.keys());
+            let owners_elsewhere: HashMap<String, &String> =
+                elsewhere.map(|id| (ids::spill_folder(id), id)).collect();
             let owners: HashMap<String, &String> = ids.map(|id| (ids::spill_folder(id), id)).collect();
             for (folder, files) in &self.spills {
                 let owner = owners.get(&*folder.name());
@@ -64,7 +73,9 @@ impl TempFiles {
                 claimed.spills.push(Spill {
                     folder,
                     owners_job,
-                    living_owner: owner.filter(|_| owners_job.is_none()).map(|id| (*id).clone()),
+                    living_owner: (owner.filter(|_| owners_job.is_none()))
+                        .or(owners_elsewhere.get(&*folder.name()))
+                        .map(|id| (*id).clone()),
                     files,
                 });
             }
@@ -72,6 +83,16 @@ impl TempFiles {
         claimed.subprocess_logs = self.subprocess_logs.iter().map(|file| (file, jobs(file))).collect();
         claimed
     }
+}
+
+/// The homes that DSH would pick by itself, if `site` is another one in the same environment.
+fn neighbours(site: &Site) -> Vec<Home> {
+    if !site.temp_dirs.iter().any(|temp| is_same_folder(temp.base(), &std::env::temp_dir())) {
+        return Vec::new();
+    }
+    let roots = BTreeSet::from([Dsh.default_root(), expand(USUAL_ROOT, std::env::home_dir())]);
+    let others = roots.into_iter().flatten().filter(|root| !is_same_folder(root, site.root.base()));
+    others.map(|root| Home::read_at(&Place::granted(&root))).collect()
 }
 
 #[derive(Default)]
@@ -94,9 +115,9 @@ impl Claimed<'_> {
     }
 
     /// A file goes with the last conversation that names it.
-    pub(super) fn plan(&self, plan: &mut Plan, survivors: &References) {
+    pub(super) fn plan<'u>(&self, plan: &mut Plan, user_of: impl Fn(&str) -> Option<&'u str>) {
         for spill in &self.spills {
-            let user = |file: &Place| spill.living_owner.as_deref().or(survivors.user(&file.name()));
+            let user = |file: &Place| spill.living_owner.as_deref().or(user_of(&file.name()));
             let goes_whole = spill.files.iter().all(|(file, jobs)| !jobs.is_empty() && user(file).is_none());
             let mut jobs: Vec<JobId> =
                 spill.files.iter().flat_map(|(_, jobs)| jobs.clone()).chain(spill.owners_job).collect();
@@ -109,7 +130,7 @@ impl Claimed<'_> {
             }
         }
         for (file, jobs) in &self.subprocess_logs {
-            settle(plan, file, jobs, survivors.user(&file.name()));
+            settle(plan, file, jobs, user_of(&file.name()));
         }
     }
 }

@@ -93,3 +93,22 @@ fn a_missing_temp_directory_is_no_obstacle() {
     home.delete(&home.chat("a").id).assert_ok();
     only_b.assert_restored();
 }
+
+#[test]
+fn a_delete_in_a_copied_home_leaves_the_originals_temp_files() {
+    let home = Dsh::new();
+    let a = home.chat("a");
+    let files = add_both(&home, &a);
+    let original = home.write(&a.log().replacen("root", ".dsh", 1), home.read(&a.log()));
+    let request = json!({"host": "dsh", "root": home.root(), "sessions": ["a"]}).to_string();
+
+    let reply = home.call_in_child(&request, &[]);
+
+    for file in &files {
+        assert!(home.exists(file), "{file}");
+        reply.assert_ok().assert_kept(file, &["shared"]);
+    }
+    assert!(!home.exists(&a.dir));
+    home.call_in_child(&json!({"host": "dsh", "sessions": ["a"]}).to_string(), &[]).assert_ok();
+    assert!(files.iter().chain([&original]).all(|file| !home.exists(file)));
+}
