@@ -1,8 +1,9 @@
 //! Plans the deletion of sessions.
 
 use std::collections::{HashMap, HashSet};
+use std::slice;
 
-use super::attachments::Attachments;
+use super::attachments::{Attachments, hash_of};
 use super::home::{Home, LOCK, Session};
 use super::patches::Moved;
 use super::references::{self, References};
@@ -14,7 +15,7 @@ use crate::hosts::batch::{self, Target};
 use crate::path::Site;
 use crate::plan::{Action, Context, Intent, IntentMember, JobId, Plan, Stage};
 use crate::view;
-use crate::wire::{CallerStore, DeleteRequest, Reason, Refusal, WarningCode, What};
+use crate::wire::{CallerStore, DeleteRequest, Kept, Reason, Refusal, WarningCode, What, Why};
 
 /// All that a plan is made from.
 pub(super) struct Disk {
@@ -85,7 +86,7 @@ impl Disk {
         let temp = self.temp.claimed(&self.home, doomed, &named);
         let attachments: Vec<&String> =
             named.by_name.keys().filter(|name| self.attachments.by_id.contains_key(*name)).collect();
-        let to_prove = attachments.iter().filter(|_| unshared_attachments).map(|id| (*id).clone());
+        let to_prove = attachments.iter().filter(|_| unshared_attachments).map(|id| hash_of(id).to_owned());
         let survivors = References::read(&staying, temp.names().chain(to_prove));
         let elsewhere: Vec<_> = self.temp.neighbours.iter().flat_map(|home| &home.sessions).collect();
         let neighbours = References::read(&elsewhere, temp.names());
@@ -94,19 +95,48 @@ impl Disk {
         self.stores.plan(plan, doomed, false);
         temp.plan(plan, |name| survivors.user(name).or(neighbours.named_by(name)));
         for id in attachments {
-            match (survivors.user(id), named.jobs(id, doomed)) {
+            match (survivors.user(hash_of(id)), named.jobs(id, doomed)) {
                 (None, jobs) if unshared_attachments => self.attachments.remove(plan, id, &jobs),
                 (user, jobs) => self.attachments.keep(plan, id, &jobs, user),
             }
         }
+        self.keep_what_damage_hides(plan, doomed, &named, &staying);
         self.warn_of_moved_stores(plan);
         self.attachments.clear_lock(plan)
     }
 
+    /// The part of a log that cannot be read may have named whatever no other log does.
+    fn keep_what_damage_hides(
+        &self,
+        plan: &mut Plan,
+        doomed: &Doomed,
+        named: &References,
+        staying: &[(&String, &Session)],
+    ) {
+        let jobs: Vec<JobId> = named.unread.iter().map(|id| doomed[*id]).collect();
+        if jobs.is_empty() {
+            return;
+        }
+        let outputs =
+            self.temp.subprocess_logs.iter().map(|file| (file.name().into_owned(), slice::from_ref(file)));
+        let attachments =
+            self.attachments.by_id.iter().map(|(id, attachment)| (id.clone(), &attachment.places[..]));
+        let unclaimed: Vec<_> =
+            outputs.chain(attachments).filter(|(name, _)| named.named_by(name).is_none()).collect();
+        let survivors = References::read(staying, unclaimed.iter().map(|(name, _)| name.clone()));
+        for (_, places) in unclaimed.iter().filter(|(name, _)| survivors.named_by(name).is_none()) {
+            places.iter().for_each(|place| plan.keep(&jobs, Kept::at(place, Why::Unproven)));
+        }
+    }
+
     /// Not under `kept`: all that we could list is a patch or a link, which the user must not remove.
     fn warn_of_moved_stores(&self, plan: &mut Plan) {
-        let places: Vec<String> =
-            self.moved.all().map(|moved| format!("{}: {}", moved.place, moved.cause)).collect();
+        let places: Vec<String> = self
+            .moved
+            .all()
+            .chain(&self.attachments.links)
+            .map(|moved| format!("{}: {}", moved.place, moved.cause))
+            .collect();
         if !places.is_empty() {
             plan.warn(
                 WarningCode::StoreMoved,

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::home::Home;
+use super::home::{Home, Log};
 use super::patches::Moved;
 use super::temp::TempFiles;
 use super::{ids, search_index, stores};
@@ -37,6 +37,13 @@ impl<'a> Places<'a> {
         }
         let mut hidden: Vec<Unreadable> = Moved::read(site, &home).all().cloned().collect();
         hidden.extend(home.unreadable.iter().filter(|error| error.place.base() != site.root.base()).cloned());
+        // With its first bytes damaged, a compressed log would pass for plain text that has no match.
+        let is_garbled = |log: &&Log| {
+            let is_packed = log.place.name().ends_with(".zstd") && log.stamp.len > 0;
+            is_packed && !log.has_header
+        };
+        let garbled = home.sessions.values().flat_map(|session| &session.logs).filter(is_garbled);
+        hidden.extend(garbled.map(|log| Unreadable::new(&log.place, "its header is damaged")));
         Self { site, temp, owners, hidden }
     }
 }

@@ -32,6 +32,7 @@ pub(super) struct Log {
     pub place: Place,
     pub generation: u32,
     pub stamp: Stamp,
+    pub has_header: bool,
 }
 
 impl Session {
@@ -103,8 +104,9 @@ impl Session {
             && let Some((file, stamp)) = folder.file(&entry.name)?
         {
             let place = folder.place.listed(&entry.name);
-            self.header = Header::read(&file, &place, stamp.len).at(&place)?.or(self.header.take());
-            self.logs.push(Log { place, generation, stamp });
+            let header = Header::read(&file, &place, stamp.len).at(&place)?;
+            self.logs.push(Log { place, generation, stamp, has_header: header.is_some() });
+            self.header = header.or(self.header.take());
         }
         Ok(())
     }

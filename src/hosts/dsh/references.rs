@@ -28,7 +28,7 @@ impl<'a> References<'a> {
             for log in &session.logs {
                 let (mut hits, read) = view::scan(&log.place, &needles);
                 found.append(&mut hits);
-                is_whole &= read.is_ok() && session.header.is_some();
+                is_whole &= read.is_ok() && log.has_header;
             }
             (found, is_whole)
         });

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::Doomed;
+use super::attachments::hash_of;
 use super::delete::{self, Disk};
 use super::references::References;
 use super::stores::STORES;
@@ -84,8 +85,8 @@ fn plan_with(site: &Site, disk: &Disk, context: &Context, orphans: bool) -> view
 
 fn remove_unused_attachments(plan: &mut Plan, disk: &Disk) {
     let sessions: Vec<_> = disk.home.sessions.iter().collect();
-    let used = References::read(&sessions, disk.attachments.by_id.keys().cloned());
-    for (id, attachment) in disk.attachments.by_id.iter().filter(|(id, _)| used.user(id).is_none()) {
+    let used = References::read(&sessions, disk.attachments.by_id.keys().map(|id| hash_of(id).to_owned()));
+    for (id, attachment) in disk.attachments.by_id.iter().filter(|(id, _)| used.user(hash_of(id)).is_none()) {
         let is_settled = |place| {
             view::stamp(place).is_ok_and(|stamp| stamp.is_none_or(|stamp| stamp.age() > UPLOAD_GRACE))
         };

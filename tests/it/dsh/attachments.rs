@@ -137,3 +137,49 @@ fn a_survivors_older_generation_counts_as_a_use() {
     delete_with_attachments(&home, &["a"]);
     assert!(home.exists(&image));
 }
+
+#[test]
+fn a_sound_older_generation_does_not_vouch_for_a_damaged_log() {
+    let (home, b, _) = with_bystander();
+    home.write(&format!("{}/session.v3.jsonl.zstd", b.dir), b.compressed_log());
+    refer(&home, &b, "an image");
+    home.write(&b.log(), [&[0; 4], &home.read(&b.log())[4..]].concat());
+    let image = attach_image(&home, &home.chat("a"), "an image");
+    delete_with_attachments(&home, &["a"]);
+    assert!(home.exists(&image));
+    assert_eq!(home.call(json!({"op": "find", "text": "anything"})).paths("unreadable"), [b.log()]);
+}
+
+#[test]
+fn a_survivor_that_knows_a_file_only_by_its_path_uses_it() {
+    let (home, b, _) = with_bystander();
+    let file = attach_file(&home, &home.chat("a"), "a file");
+    let path = home.abs(&format!("{}/notes.txt", hashed("attachments/v1/files", "a file")));
+    home.log_events(&b, &[user_message(&format!("Read {path}"))]);
+    assert_eq!(delete_with_attachments(&home, &["a"]).assert_kept(&file, &["shared"])["session"], "b");
+    assert!(home.exists(&file));
+}
+
+#[test]
+fn a_scaled_copy_whose_record_expired_is_reported() {
+    let home = Dsh::new();
+    attach_image(&home, &home.chat("a"), "an image");
+    home.remove(UPLOADS);
+    let scaled = hashed("cache/attachments/request-images", "an image, scaled");
+    home.delete("a").assert_ok().assert_kept(&scaled, &["unproven"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_of_them_that_is_a_link_is_reported_and_no_obstacle() {
+    for linked in ["root/attachments", "root/cache", "root/llm-deepseek"] {
+        let home = Dsh::new();
+        let a = home.chat("a");
+        attach_image(&home, &a, "an image");
+        home.symlink(linked, &home.rename(linked, "elsewhere"));
+        let elsewhere = Snapshot::of(&home.path("elsewhere"));
+        assert!(delete_with_attachments(&home, &["a"]).warns("store-moved"), "{linked}");
+        elsewhere.assert_unchanged();
+        assert!(!home.exists(&a.dir));
+    }
+}

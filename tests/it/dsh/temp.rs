@@ -112,3 +112,21 @@ fn a_delete_in_a_copied_home_leaves_the_originals_temp_files() {
     home.call_in_child(&json!({"host": "dsh", "sessions": ["a"]}).to_string(), &[]).assert_ok();
     assert!(files.iter().chain([&original]).all(|file| !home.exists(file)));
 }
+
+#[test]
+fn what_a_damaged_log_may_have_named_is_reported() {
+    let (home, b, _) = with_bystander();
+    add_both(&home, &b);
+    attachments::attach_image(&home, &b, "an image of b");
+    let a = home.chat("a");
+    let [_, output] = add_both(&home, &a);
+    let image = attachments::attach_image(&home, &a, "an image");
+    damage_events(&home, &a);
+    let reply = home.delete("a");
+    for file in [&output, &image] {
+        reply.assert_ok().assert_kept(file, &["unproven"]);
+        assert!(home.exists(file));
+    }
+    assert!(!reply.to_string().contains(&sha256("an image of b")));
+    assert!(!reply.to_string().contains(&sha256("b")[..12]));
+}
