@@ -10,7 +10,7 @@ use super::references::{self, References};
 use super::search_index::{self, SearchIndex};
 use super::stores::{self, Stores};
 use super::temp::TempFiles;
-use super::{Doomed, copies, ids, log};
+use super::{Doomed, copies, ids, log, staged};
 use crate::hosts::batch::{self, Target};
 use crate::path::Site;
 use crate::plan::{Action, Context, Intent, IntentMember, JobId, Plan, Stage};
@@ -43,6 +43,7 @@ pub(super) fn plan(site: &Site, request: &DeleteRequest, context: &Context) -> R
     let unshared_attachments = request.unshared_attachments && disk.moved.logs.is_none();
     disk.plan_leftovers(&mut plan, &doomed, unshared_attachments)?;
     copies::keep(&mut plan, site, &disk, &doomed);
+    staged::keep(&mut plan, &site.root, &disk.home, &doomed)?;
     for id in targets
         .iter()
         .filter(|target| target.refusal.is_none())

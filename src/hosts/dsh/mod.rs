@@ -12,6 +12,7 @@ mod patches;
 mod references;
 mod search_index;
 mod semaphores;
+mod staged;
 mod stores;
 mod sweep;
 mod temp;

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use super::Doomed;
 use super::attachments::hash_of;
 use super::delete::{self, Disk};
 use super::references::References;
 use super::stores::STORES;
+use super::{Doomed, staged};
 use crate::path::Site;
 use crate::plan::{Action, Context, Job, Plan, SWEEP_REST, Stage, TEMP_SUFFIX};
 use crate::view;
@@ -68,6 +68,7 @@ fn plan_with(site: &Site, disk: &Disk, context: &Context, orphans: bool) -> view
             delete::remove_logs(&mut plan, session, doomed[id]);
         }
     }
+    staged::sweep(&mut plan, &site.root)?;
     for temp in STORES.iter().map(|store| site.root.at(store.file).with_suffix(TEMP_SUFFIX)) {
         if view::exists(&temp)? {
             plan.add_sized(

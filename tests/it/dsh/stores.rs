@@ -109,3 +109,24 @@ fn the_sqlite_log_store_is_never_nothing_found() {
     home.create_database("root/sessions.db", schema).insert(json!([["sessions", {"id": "a"}]]));
     home.assert_refuses(json!({"sessions": ["a"]}), "unsupported-version");
 }
+
+#[test]
+fn a_copy_that_a_killed_host_left_is_reported_and_swept_once_it_is_stale() {
+    let (home, ..) = with_bystander();
+    let a = home.chat_with("a", json!({"createdAt": THEN + 1}));
+    let stage = |folder: &str, content: Value| {
+        home.write_json(&format!("{folder}/.{}.tmp", uuid(&content.to_string())), &content)
+    };
+    let checkpoint = |created: u64, text: &str| json!({"identity": {"createdAt": created}, "rows": text});
+    let stale = [
+        stage(CHECKPOINTS, checkpoint(THEN + 1, &a.secret)),
+        stage("root/storages", json!({"sessionId": "a", "prompt": a.secret})),
+    ];
+    stale.iter().for_each(|file| home.set_mtime(file, THEN));
+    let being_written = stage(CHECKPOINTS, checkpoint(THEN, "of b"));
+    home.set_mtime(&being_written, THEN + 36_500 * DAY);
+
+    assert_eq!(home.delete("a").assert_ok().paths("kept"), sorted(&stale));
+    assert_eq!(home.sweep(false).paths("removed"), sorted(&stale));
+    home.assert_nowhere(&a.secret);
+}
