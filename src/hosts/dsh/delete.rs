@@ -92,7 +92,12 @@ impl Disk {
         let elsewhere: Vec<_> = self.temp.neighbours.iter().flat_map(|home| &home.sessions).collect();
         let neighbours = References::read(&elsewhere, temp.names());
 
-        self.indexes.iter().for_each(|index| index.plan(plan, doomed));
+        let mut logless = doomed.clone();
+        logless.retain(|id, _| !self.home.sessions.contains_key(id) && self.stores.mention(id));
+        for index in &self.indexes {
+            index.plan(plan, doomed);
+            index.clear_dropped_rows(plan, &logless);
+        }
         self.stores.plan(plan, doomed, false);
         temp.plan(plan, |name| survivors.user(name).or(neighbours.named_by(name)));
         for id in attachments {

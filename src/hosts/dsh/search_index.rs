@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Doomed;
 use crate::path::{Place, Site};
-use crate::plan::{Plan, RowEdit, Stage};
+use crate::plan::{JobId, Plan, RowEdit, Stage};
 use crate::view::{self, Database, FileKind, Unreadable};
 
 const SEARCH_INDEX: &[u8] = b"DSHQ";
@@ -78,5 +78,12 @@ impl SearchIndex {
             }
         }
         plan.compact(plan.resumed_jobs().collect(), &self.place);
+    }
+
+    /// At its next search DSH drops the rows of a log that is gone, and leaves their words in the file.
+    pub(super) fn clear_dropped_rows(&self, plan: &mut Plan, logless: &Doomed) {
+        let jobs: BTreeSet<JobId> =
+            logless.iter().filter(|(id, _)| !self.ids.contains(*id)).map(|(_, &job)| job).collect();
+        plan.compact(jobs.into_iter().collect(), &self.place);
     }
 }

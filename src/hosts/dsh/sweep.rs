@@ -59,7 +59,13 @@ fn plan_with(site: &Site, disk: &Disk, context: &Context, orphans: bool) -> view
         remove_unused_attachments(&mut plan, disk);
     } else {
         disk.stores.plan(&mut plan, &unproven, true);
-        disk.indexes.iter().for_each(|index| index.plan(&mut plan, &unproven));
+        // Only while the checkpoint is there, since an id stays in the workspace and would count in every sweep.
+        let mut cached = unproven.clone();
+        cached.retain(|id, _| disk.stores.checkpoints.contains_key(id));
+        for index in &disk.indexes {
+            index.plan(&mut plan, &unproven);
+            index.clear_dropped_rows(&mut plan, &cached);
+        }
     }
     disk.plan_leftovers(&mut plan, &doomed, false)?;
 

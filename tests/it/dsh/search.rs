@@ -70,3 +70,21 @@ fn rows_whose_log_is_gone_go_by_id_or_in_a_sweep() {
         home.assert_nowhere(&secret("a"));
     }
 }
+
+#[test]
+fn words_that_dsh_left_when_it_dropped_the_rows_go_too() {
+    for request in [json!({"sessions": ["a"]}), json!({"op": "sweep"})] {
+        let (home, b, _) = with_bystander();
+        let database = home.create_database("root/search/sessions.db", SCHEMA);
+        let a = home.chat("a");
+        index(&database, &a);
+        index(&database, &b);
+        home.remove(&a.dir);
+        database.execute(
+            "DELETE FROM persisted_docs WHERE session_id = 'a'; DELETE FROM persisted_sessions WHERE id = 'a'",
+        );
+        home.call(request).assert_ok();
+        home.assert_nowhere(&a.secret);
+        assert_eq!(home.sweep(false).paths("edited"), NONE);
+    }
+}
