@@ -1,10 +1,13 @@
 //! The surviving conversations that hold a copy: forks, a sub-agent's parent, and those that quote it.
 
+use std::collections::HashMap;
+
 use super::delete::Disk;
-use super::home::Home;
+use super::home::{Home, Session};
 use super::log::Header;
 use super::references::{self, References};
 use super::{Doomed, stores};
+use crate::formats::lines;
 use crate::hosts::batch;
 use crate::path::Site;
 use crate::plan::{JobId, Plan};
@@ -19,7 +22,9 @@ type Holder = (JobId, Why, String);
 
 /// Lists each holder's log, and the checkpoint and search rows that repeat that log.
 pub(super) fn keep(plan: &mut Plan, site: &Site, disk: &Disk, doomed: &Doomed) {
-    let holders = [relatives(&disk.home, doomed), quoting(plan, &disk.home, doomed)].concat();
+    let holders =
+        [relatives(&disk.home, doomed), cut_off_forks(&disk.home, doomed), quoting(plan, &disk.home, doomed)]
+            .concat();
     for (job, why, id) in holders.into_iter().filter(|(_, _, id)| !doomed.contains_key(id)) {
         let Some(session) = disk.home.sessions.get(&id) else { continue };
         let checkpoint =
@@ -56,6 +61,39 @@ fn relatives(home: &Home, doomed: &Doomed) -> Vec<Holder> {
         holders.extend(copied.filter_map(|source| Some((*doomed.get(source)?, Why::Fork, id.clone()))));
     }
     holders
+}
+
+/// Forks whose line of parents ends at a session that is gone. A fork starts with its source's first event.
+fn cut_off_forks(home: &Home, doomed: &Doomed) -> Vec<Holder> {
+    let header = |id: &String| home.sessions.get(id).and_then(|session| session.header.as_ref());
+    let is_cut_off = |id: &String| {
+        let line = batch::tree(id.clone(), |id| header(id).filter(|it| it.is_seeded)?.parent.clone());
+        line[1..].last().is_some_and(|first| header(first).is_none())
+    };
+    let [going, mut forks] = references::split(home, doomed);
+    forks.retain(|(id, _)| is_cut_off(id));
+    if forks.is_empty() {
+        return Vec::new();
+    }
+    let mut sources = HashMap::<Vec<u8>, Vec<JobId>>::new();
+    for (id, session) in going {
+        if let Some(event) = first_event(session) {
+            sources.entry(event).or_default().push(doomed[id]);
+        }
+    }
+    let mut holders = Vec::new();
+    for (id, fork) in forks {
+        let jobs = first_event(fork).and_then(|event| sources.get(&event));
+        holders.extend(jobs.into_iter().flatten().map(|&job| (job, Why::Fork, id.clone())));
+    }
+    holders
+}
+
+fn first_event(session: &Session) -> Option<Vec<u8>> {
+    const COMPARED_BYTES: usize = 1 << 10;
+    let head = view::head(session.newest_log()?, 16 << 10).ok()?;
+    let event = &head[lines::spans(&head).nth(1)?];
+    Some(event[..event.len().min(COMPARED_BYTES)].to_vec())
 }
 
 fn quoting(plan: &mut Plan, home: &Home, doomed: &Doomed) -> Vec<Holder> {

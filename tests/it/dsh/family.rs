@@ -153,3 +153,13 @@ fn if_idle_since_looks_at_the_whole_tree() {
     home.call(json!({"sessions": ["a"], "ifIdleSince": THEN + DAY})).assert_ok();
     only_b.assert_restored();
 }
+
+#[test]
+fn a_fork_of_a_deleted_fork_still_has_its_copy() {
+    let (home, b, _) = with_bystander();
+    let a = home.chat("a");
+    home.fork("second", &home.fork("first", &a));
+    home.fork("unrelated", &home.fork("of-b", &b));
+    home.call(json!({"sessions": ["first", "of-b"]})).assert_ok();
+    assert_eq!(home.delete("a").assert_ok().field("kept", "session"), ["second"]);
+}
