@@ -57,6 +57,7 @@ export function whatStays({ kept, warnings }, t, titleOf) {
     ...named.map((id) => t('stays.copy', { title: titleOf(id) || t('untitled') })),
     ...counted(t, 'stays.moreCopies', copies.size - named.length),
     ...(warnings.some(({ code }) => code === 'mentions-unchecked') ? [t('stays.quotes')] : []),
+    ...(warnings.some(({ code }) => code === 'store-moved') ? [t('stays.moved')] : []),
     ...counted(t, 'stays.attachments', attachments.size),
     ...counted(t, 'stays.files', others.size),
     t('stays.workspace'),

@@ -27,13 +27,14 @@ test('what stays counts a copy or an attachment once, however many paths it has'
     { path: '/tmp/dsh-spill-x/session-1', why: 'shared', session: 'f1' },
     { path: '/other', why: 'a-later-code' },
   ];
-  const warnings = [{ code: 'mentions-unchecked' }];
+  const warnings = [{ code: 'mentions-unchecked' }, { code: 'store-moved' }];
   assert.deepEqual(whatStays({ kept, warnings }, t, (id) => ({ f1: 'One', f2: 'Two' })[id]), [
     'The copy in “One”',
     'The copy in “Two”',
     'The copy in “Untitled session”',
     'The copies in 2 more sessions',
     'Any quotes of it in other sessions',
+    'Anything in a store that was moved or linked elsewhere',
     '1 attachment',
     '2 files that may be shared',
     'Files in your workspace',
