@@ -126,7 +126,7 @@ pub(super) struct Home {
     pub sessions: BTreeMap<String, Session>,
     /// Folders that may hold sessions that we cannot see.
     pub unreadable: Vec<Unreadable>,
-    /// Whether one of `extraRoots` holds project folders.
+    /// Whether one of `extraRoots` is a folder of logs.
     pub has_extra_logs: bool,
 }
 
@@ -134,9 +134,14 @@ impl Home {
     pub(super) fn read(site: &Site) -> Self {
         let mut home = Self::default();
         let usual = site.root.at("sessions");
-        home.read_log_root(&usual, true);
+        // If that is a link, the request may name its target. Not on Windows, where the names of DSH's locks
+        // depend on the path that DSH uses.
+        let named = site.extra_roots.iter().find(|extra| is_same_folder(extra.base(), &usual.path()));
+        let is_link = cfg!(unix) && matches!(view::kind(&usual), Ok(Some(FileKind::Link)));
+        home.read_log_root(named.filter(|_| is_link).unwrap_or(&usual), true);
+        home.has_extra_logs = named.is_some();
         // A session that we knew by two paths would be locked twice, and look like its own writer.
-        let mut seen = if home.unreadable.is_empty() { vec![usual.path()] } else { Vec::new() };
+        let mut seen = vec![usual.path()];
         for extra in site.extra_roots.iter().flat_map(|extra| [extra.clone(), extra.at("sessions")]) {
             if !seen.iter().any(|path| is_same_folder(path, &extra.path())) {
                 home.read_log_root(&extra, false);

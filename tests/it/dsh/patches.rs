@@ -90,3 +90,22 @@ fn an_extra_root_may_repeat_a_folder_of_the_home() {
     home.call(json!({"sessions": ["a"], "extraRoots": [home.abs("root/sessions")]})).assert_ok();
     only_b.assert_restored();
 }
+
+#[test]
+fn naming_the_usual_folder_accounts_for_a_patch_that_spells_it_otherwise() {
+    let (home, ..) = with_bystander();
+    home.write(PATCH, MOVED_LOGS);
+    home.call(json!({"op": "sweep", "extraRoots": [home.abs("root/sessions")]})).assert_ok();
+}
+
+#[cfg(unix)]
+#[test]
+fn logs_behind_a_link_go_once_their_real_folder_is_named() {
+    let (home, ..) = with_bystander();
+    let a = home.chat("a");
+    home.symlink("root/sessions", &home.rename("root/sessions", "logs"));
+    assert!(home.assert_refuses(json!({"sessions": ["a"]}), "out-of-scope").message().contains("extraRoots"));
+    home.call(json!({"sessions": ["a"], "extraRoots": [home.abs("logs")]})).assert_ok();
+    home.assert_nowhere(&a.secret);
+    assert!(home.exists("logs/--work-app--/b/session.v4.jsonl.zstd"));
+}
