@@ -1,0 +1,60 @@
+// OpenClaw's databases, with the schemas that the tests use.
+
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
+import { THEN, range } from './text.mjs';
+
+const SCHEMAS = path.join(import.meta.dirname, '../../it/support/schemas');
+
+/** Calls `fill` with a function that inserts a row, in one transaction. */
+export function insertInto(file, fill) {
+  const database = new DatabaseSync(file);
+  const statements = new Map();
+  database.exec('BEGIN');
+  fill((table, row) => {
+    const columns = Object.keys(row);
+    const sql = `INSERT INTO ${table} (${columns}) VALUES (${columns.map(() => '?')})`;
+    if (!statements.has(sql)) statements.set(sql, database.prepare(sql));
+    return statements.get(sql).run(...Object.values(row)).lastInsertRowid;
+  });
+  database.exec('COMMIT');
+  database.close();
+}
+
+export function createDatabase(file, schemas, extraSql) {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  const database = new DatabaseSync(file);
+  database.exec('PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL');
+  for (const schema of schemas) database.exec(fs.readFileSync(path.join(SCHEMAS, `${schema}.sql`), 'utf8'));
+  database.exec(extraSql);
+  database.close();
+}
+
+export function createStateDatabase(root, version) {
+  const file = path.join(root, 'state/openclaw.sqlite');
+  const index = 'CREATE INDEX audit_by_key ON audit_events (session_key, sequence)';
+  createDatabase(file, ['state', 'tasks', 'flows', `state-${version}`], index);
+  return file;
+}
+
+export function audit(insert, { key, id }) {
+  range(4).forEach(() => insert('audit_events', { occurred_at: THEN, agent_id: 'main', session_key: key, session_id: id }));
+}
+
+export function assertColumnHolds(file, table, column, expected) {
+  const database = new DatabaseSync(file);
+  const rows = database.prepare(`SELECT DISTINCT ${column} AS value FROM ${table}`).all();
+  database.close();
+  assert.deepEqual([...new Set(rows.map((row) => row.value)).symmetricDifference(new Set(expected))], [], table);
+}
+
+/** Not in a free page, a search index or the WAL either. */
+export function assertBytesLack(file, chats) {
+  for (const part of [file, `${file}-wal`].filter(fs.existsSync)) {
+    const bytes = fs.readFileSync(part);
+    // A search index stores a word without the start that it shares with the one before.
+    for (const { marker } of chats) assert.ok(!bytes.includes(marker.slice(-12)), `${part} still holds ${marker}`);
+  }
+}

@@ -1,0 +1,83 @@
+// An OpenClaw home that keeps its conversations in SQLite.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
+import { zstdCompressSync } from 'node:zlib';
+import { assertBytesLack, assertColumnHolds, audit, createDatabase, createStateDatabase, insertInto } from './database.mjs';
+import { chatsNumbered, entry, messages, trajectory, transcriptHeader } from './openclaw.mjs';
+import { THEN } from './text.mjs';
+import { locationIn, write } from './tree.mjs';
+
+/** What one conversation adds to the database, nearly. */
+export const BYTES_PER_CHAT = 100_000;
+
+/** The host's own indexes on the columns that a delete looks up. */
+const INDEXES = `
+  CREATE INDEX windows_by_key ON session_windows (session_key, updated_at, session_id);
+  CREATE INDEX identities_by_seq ON transcript_event_identities (session_id, seq);
+  CREATE INDEX search_rows_by_id ON session_transcript_fts_rows (session_id, message_id);
+  INSERT INTO schema_meta VALUES ('primary', 'agent', 23, 'main')`;
+
+function insertChat(insert, chat) {
+  const { key: session_key, id: session_id } = chat;
+  const fields = entry(chat);
+  const node = { session_key, current_session_id: session_id, entry_json: JSON.stringify(fields) };
+  insert('session_nodes', { ...node, updated_at: THEN, status: fields.status, label: fields.label });
+  insert('session_windows', { session_id, session_key, updated_at: THEN });
+  [transcriptHeader(chat), ...messages(chat, 10)].forEach((event, seq) => {
+    const json = JSON.stringify(event);
+    const stored = json.length < 1024 ? { event_json: json } : { event_zstd: zstdCompressSync(json) };
+    insert('transcript_events', { session_id, seq, created_at: THEN, ...stored });
+    insert('transcript_event_identities', { session_id, event_id: event.id, seq });
+    if (event.message) {
+      const rowid = insert('session_transcript_fts_rows', { session_id, message_id: event.id });
+      insert('session_transcript_fts', { rowid, session_id, message_id: event.id, text: event.message.content[0].text });
+    }
+  });
+  trajectory(chat, 40_000).forEach((event, seq) => {
+    insert('trajectory_runtime_events', { session_id, seq, event_json: JSON.stringify(event) });
+  });
+}
+
+export class SqliteHome {
+  #gone;
+
+  constructor(folder, count) {
+    this.location = locationIn(folder, 'openclaw');
+    const { root } = this.location;
+    this.chats = this.#gone = chatsNumbered(count);
+    this.database = path.join(root, 'agents/main/agent/openclaw-agent.sqlite');
+    this.state = createStateDatabase(root, 18);
+    this.gatewayLock = `${root}/tmp/openclaw-${process.getuid()}/gateway.state.lock.sqlite`;
+    createDatabase(this.database, ['agent'], INDEXES);
+    write(this.gatewayLock, '');
+    this.restore();
+    this.bytes = fs.statSync(this.database).size;
+  }
+
+  restore() {
+    insertInto(this.database, (insert) => this.#gone.forEach((chat) => insertChat(insert, chat)));
+    insertInto(this.state, (insert) => this.#gone.forEach((chat) => audit(insert, chat)));
+    this.#gone = [];
+  }
+
+  /** Holds the lock that shows a running gateway, until `close()`. */
+  runGateway() {
+    const lock = new DatabaseSync(this.gatewayLock);
+    lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+    return lock;
+  }
+
+  assertLacksOnly(gone, { isCompacted = true } = {}) {
+    if (isCompacted) assertBytesLack(this.database, gone);
+    const survivors = this.chats.filter((chat) => !gone.includes(chat));
+    const [keys, ids] = [survivors.map((chat) => chat.key), survivors.map((chat) => chat.id)];
+    assertColumnHolds(this.state, 'audit_events', 'session_key', keys);
+    assertColumnHolds(this.database, 'session_nodes', 'session_key', keys);
+    for (const table of ['transcript_events', 'trajectory_runtime_events', 'session_transcript_fts']) {
+      assertColumnHolds(this.database, table, 'session_id', ids);
+    }
+    this.#gone = gone;
+  }
+}

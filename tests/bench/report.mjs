@@ -1,0 +1,17 @@
+// Prints figures. A missed target is marked, and fails nothing.
+
+const rounded = (number) => number.toLocaleString('en', number < 10 ? { maximumFractionDigits: 1 } : { maximumFractionDigits: 0 });
+const marked = (figure, isMet) => (isMet ? figure : `**${figure} (missed)**`);
+
+export const count = rounded;
+export const ms = (time) => `${rounded(time)} ms`;
+export const mb = (bytes) => `${rounded(bytes / 1e6)} MB`;
+export const times = (ratio) => `${ratio.toFixed(1)}×`;
+export const atLeast = (target, ratio) => marked(times(ratio), ratio >= target);
+export const atMost = (target, ratio) => marked(times(ratio), ratio <= target);
+export const withinMemory = (indexBytes, bytes) => marked(mb(bytes), bytes <= indexBytes + 32e6);
+
+export function table(title, head, rows) {
+  const lines = [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
+  console.log(`\n## ${title}\n\n${lines.join('\n')}`);
+}
