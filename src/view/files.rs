@@ -152,14 +152,19 @@ impl Folder {
     }
 }
 
-/// Running out of memory is an error here, not an abort.
-pub(crate) fn read_whole(file: &File, stamp: Stamp, limit: u64) -> io::Result<Vec<u8>> {
+/// The file as long as `stamp` saw it, unless that is past `limit`.
+pub(crate) fn within_limit(file: &File, stamp: Stamp, limit: u64) -> io::Result<io::Take<&File>> {
     if stamp.len > limit {
         return Err(io::Error::other(format!("it is larger than the limit of {limit} bytes")));
     }
-    let mut bytes = Vec::new();
+    Ok(file.take(stamp.len))
+}
+
+/// Running out of memory is an error here, not an abort.
+pub(crate) fn read_whole(file: &File, stamp: Stamp, limit: u64) -> io::Result<Vec<u8>> {
+    let (mut input, mut bytes) = (within_limit(file, stamp, limit)?, Vec::new());
     bytes.try_reserve_exact(stamp.len as usize)?;
-    file.take(stamp.len).read_to_end(&mut bytes)?;
+    input.read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

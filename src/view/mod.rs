@@ -8,7 +8,7 @@ mod text;
 mod watch;
 
 pub(crate) use files::{
-    Entry, FileKind, Folder, exists, kind, list, open, read, read_whole, size, stamp, walk,
+    Entry, FileKind, Folder, exists, kind, list, open, read, read_whole, size, stamp, walk, within_limit,
 };
 pub(crate) use owner::LockOwner;
 pub(crate) use spelling::as_listed;

@@ -3,13 +3,17 @@
 //! serde_json checks each value. We only step between them, because its typed readers reject what JavaScript
 //! writes and reads back: lone surrogates, doubled names and any depth of nesting.
 
+mod repeats;
 mod splice;
+mod stream;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub(crate) use repeats::Repeats;
 use serde::de::{Deserializer, IgnoredAny, Visitor};
 pub(crate) use splice::{Layout, Match, Selector, cuts};
+pub(crate) use stream::read_members;
 
 use super::without_bom;
 
@@ -43,8 +47,16 @@ pub(crate) struct Value<'a> {
 
 impl<'a> Value<'a> {
     pub(crate) fn container(self) -> Result<Container<'a>, Malformed> {
+        self.container_with(Self::end)
+    }
+
+    /// `end_of` checks each value in it, and gives the position after that.
+    fn container_with(
+        self,
+        end_of: impl FnMut(Self) -> Result<usize, Malformed>,
+    ) -> Result<Container<'a>, Malformed> {
         let mut container = Container::default();
-        container.fill(self, |_, value| value.end()).map(|()| container)
+        container.fill(self, end_of).map(|()| container)
     }
 
     pub(crate) fn is_object(self) -> bool {
@@ -106,28 +118,40 @@ impl<'a> Value<'a> {
         Self::after_space(bytes, bytes.len() - without_bom(bytes).len())
     }
 
-    /// What follows `mark`, if that comes next.
-    fn past(self, mark: u8) -> Result<Self, Malformed> {
+    /// The name that starts here, and the value after its colon.
+    fn member(self) -> Result<(Cow<'a, str>, Self), Malformed> {
+        let (name, end) = match self.plain_text() {
+            Some(name) => (name.into(), self.start + name.len() + 2),
+            None => (self.text().ok_or(Malformed(self.start))?, self.end()?),
+        };
+        Ok((name, Self::after_space(self.bytes, end).past(b':')?))
+    }
+
+    /// A string that needs no decoding, as nearly every name is.
+    fn plain_text(self) -> Option<&'a str> {
+        let inside = self.rest().strip_prefix(b"\"")?;
+        let end = inside.iter().position(|byte| matches!(byte, b'"' | b'\\' | ..b' '))?;
+        str::from_utf8(&inside[..end]).ok().filter(|_| inside[end] == b'"')
+    }
+
+    /// The one of `marks` that comes next, and the position after it.
+    fn mark(self, marks: &[u8]) -> Result<(u8, usize), Malformed> {
         match self.rest().first() {
-            Some(&next) if next == mark => Ok(Self::after_space(self.bytes, self.start + 1)),
+            Some(next) if marks.contains(next) => Ok((*next, self.start + 1)),
             _ => Err(Malformed(self.start)),
         }
+    }
+
+    /// What follows `mark`, if that comes next.
+    fn past(self, mark: u8) -> Result<Self, Malformed> {
+        self.mark(&[mark]).map(|(_, end)| Self::after_space(self.bytes, end))
     }
 }
 
 impl<'a> Container<'a> {
     /// A whole file.
     pub(crate) fn document(bytes: &'a [u8]) -> Result<Self, Malformed> {
-        Self::document_with(bytes, |_, value| value.end())
-    }
-
-    /// A whole file, in one pass: `read` gets each member's name and value, and gives the value's end.
-    pub(crate) fn document_with(
-        bytes: &'a [u8],
-        read: impl FnMut(&str, Value<'a>) -> Result<usize, Malformed>,
-    ) -> Result<Self, Malformed> {
-        let mut container = Self::default();
-        container.fill(Value::first(bytes), read)?;
+        let container = Value::first(bytes).container()?;
         match Value::after_space(bytes, container.end()).start {
             end if end == bytes.len() => Ok(container),
             surplus => Err(Malformed(surplus)),
@@ -137,14 +161,14 @@ impl<'a> Container<'a> {
     /// As many members as can be read from the start of `bytes`.
     pub(crate) fn head(bytes: &'a [u8]) -> Self {
         let mut container = Self::default();
-        let _cut_short = container.fill(Value::first(bytes), |_, value| value.end());
+        let _cut_short = container.fill(Value::first(bytes), Value::end);
         container
     }
 
     fn fill(
         &mut self,
         from: Value<'a>,
-        mut read: impl FnMut(&str, Value<'a>) -> Result<usize, Malformed>,
+        mut end_of: impl FnMut(Value<'a>) -> Result<usize, Malformed>,
     ) -> Result<(), Malformed> {
         let (open, close) = if from.is_array() { (b'[', b']') } else { (b'{', b'}') };
         self.bytes = from.bytes;
@@ -153,13 +177,9 @@ impl<'a> Container<'a> {
             if !self.children.is_empty() {
                 next = next.past(b',')?;
             }
-            let (start, mut name) = (next.start, Cow::default());
-            if open == b'{' {
-                name = next.text().ok_or(Malformed(start))?;
-                next = Value::after_space(self.bytes, next.end()?).past(b':')?;
-            }
-            let end = read(&name, next)?;
-            self.children.push(Child { name, start, value: next.start..end });
+            let (name, value) = if open == b'{' { next.member()? } else { ("".into(), next) };
+            let end = end_of(value)?;
+            self.children.push(Child { name, start: next.start, value: value.start..end });
             next = Value::after_space(self.bytes, end);
         }
         self.inside = from.start + 1..next.start;
@@ -168,10 +188,6 @@ impl<'a> Container<'a> {
 
     pub(crate) fn end(&self) -> usize {
         self.inside.end + 1
-    }
-
-    pub(crate) fn is_array(&self) -> bool {
-        self.bytes.get(self.inside.end) == Some(&b']')
     }
 
     /// Each member's name and value. An array's items have empty names.

@@ -34,10 +34,10 @@ impl Selector {
 }
 
 /// Where a container's children lie.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Layout {
-    inside: Range<usize>,
-    children: Vec<Range<usize>>,
+    pub(super) inside: Range<usize>,
+    pub(super) children: Vec<Range<usize>>,
 }
 
 impl Layout {
@@ -55,7 +55,7 @@ impl Layout {
 }
 
 impl<'a> Container<'a> {
-    pub(crate) fn layout(&self) -> Layout {
+    pub(super) fn layout(&self) -> Layout {
         let children = self.children.iter().map(|child| child.start..child.value.end).collect();
         Layout { inside: self.inside.clone(), children }
     }

@@ -7,7 +7,6 @@ use super::entry::{self, Entry};
 use super::names::{self, CopyKind, Role};
 use super::scope::StoredPath;
 use crate::formats::json::Container;
-use crate::limits::MAX_STORE_BYTES;
 use crate::path::Place;
 use crate::plan::{Outline, TEMP_SUFFIX};
 use crate::sys::Stamp;
@@ -91,8 +90,8 @@ impl Store {
             return Ok(());
         }
         let mut index = Index { place, entries: Vec::new(), outline: None };
-        if let Some((bytes, stamp)) = view::read(&index.place, MAX_STORE_BYTES)? {
-            let parsed = entry::parse_index(&index.place, &bytes, agent)?;
+        if let Some((file, stamp)) = view::open(&index.place)? {
+            let parsed = entry::parse_index(&index.place, (file, stamp), agent)??;
             index.entries = parsed.entries;
             index.outline = Some(Arc::new(Outline { stamp, names: parsed.names, layout: parsed.layout }));
         }
@@ -172,7 +171,7 @@ impl Store {
             if view::kind(&place)? != Some(FileKind::File) {
                 continue;
             }
-            let Some((bytes, stamp)) = view::read(&place, MAX_STORE_BYTES)? else { continue };
+            let Some((file, stamp)) = view::open(&place)? else { continue };
             let share = |entry: Entry| {
                 let identity = (entry.selector.value.clone(), entry.id.clone(), entry.file.clone());
                 match seen.get(&identity).filter(|known| known.selector == entry.selector) {
@@ -180,7 +179,7 @@ impl Store {
                     None => seen.entry(identity).insert_entry(Arc::new(entry)).get().clone(),
                 }
             };
-            let parsed = entry::parse_index(&place, &bytes, &self.agents[0]).ok();
+            let parsed = entry::parse_index(&place, (file, stamp), &self.agents[0])?.ok();
             let entries = parsed.map(|parsed| parsed.entries.into_iter().map(share).collect());
             self.copies.push(IndexCopy { place, kind, stamp, entries });
         }
