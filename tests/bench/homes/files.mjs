@@ -12,13 +12,13 @@ const MESSAGES = 20;
 export class FileHome extends TreeHome {
   #members = new Map();
 
-  constructor(folder, count, trajectoryBytes = 80_000) {
+  constructor(folder, count, { trajectoryBytes = 80_000, sameSetup } = {}) {
     super();
     this.location = locationIn(folder, 'openclaw');
     this.sessions = path.join(this.location.root, 'agents/main/sessions');
     this.folders = [this.sessions];
     this.index = path.join(this.sessions, 'sessions.json');
-    this.chats = chatsNumbered(count);
+    this.chats = chatsNumbered(count, sameSetup);
     this.trajectoryBytes = trajectoryBytes;
     for (const chat of this.chats) {
       const alone = JSON.stringify({ [chat.key]: entry(chat, this.transcriptOf(chat)) }, null, 2);

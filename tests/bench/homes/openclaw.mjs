@@ -2,19 +2,20 @@
 
 import { THEN, markerOf, prose, range, sha256, uuid } from './text.mjs';
 
-export function chatsNumbered(count) {
+/** The user's skills and tools change after every `sameSetup` conversations. */
+export function chatsNumbered(count, sameSetup = 10) {
   return range(count).map((at) => {
     const id = uuid(at);
-    return { key: `agent:main:session-${100_000 + at}`, id, marker: markerOf(id) };
+    return { key: `agent:main:session-${100_000 + at}`, id, marker: markerOf(id), setup: Math.floor(at / sameSetup) };
   });
 }
 
-function skill(at) {
+function skill(at, setup) {
   const baseDir = `/usr/lib/node_modules/openclaw/skills/skill-${at}`;
   const [filePath, source] = [`${baseDir}/SKILL.md`, 'openclaw-bundled'];
   const sourceInfo = { path: filePath, source, scope: 'project', origin: 'top-level', baseDir };
-  const description = prose(200, `skill ${at}`);
-  return { name: `skill-${at}`, description, filePath, baseDir, source, sourceInfo, disableModelInvocation: false };
+  const description = prose(200, `skill ${at} ${setup}`);
+  return { name: `skill-${setup % 100}-${at}`, description, filePath, baseDir, source, sourceInfo, disableModelInvocation: false };
 }
 
 function skillInPrompt({ name, description, filePath }) {
@@ -22,32 +23,32 @@ function skillInPrompt({ name, description, filePath }) {
   return `  <skill>\n${fields.map(([tag, text]) => `    <${tag}>${text}</${tag}>\n`).join('')}  </skill>\n`;
 }
 
-const SKILLS = range(27).map(skill);
-const SKILLS_SNAPSHOT = {
-  prompt: SKILLS.map(skillInPrompt).join(''),
-  skills: SKILLS.map(({ name }) => ({ name })),
-  resolvedSkills: SKILLS,
-  version: 0,
-};
-const PROMPT_REPORT = {
-  source: 'run',
-  generatedAt: THEN,
-  sandbox: { mode: 'off', sandboxed: false },
-  systemPrompt: { chars: 14688, projectContextChars: 757, nonProjectContextChars: 13931 },
-  injectedWorkspaceFiles: range(6).map((at) => {
-    const name = `NOTE-${at}.md`;
-    return { name, path: `/home/user/.openclaw/workspace/${name}`, missing: false, rawChars: 900, injectedChars: 900, truncated: false };
-  }),
-  skills: { promptChars: SKILLS_SNAPSHOT.prompt.length, entries: SKILLS.map(({ name }) => ({ name, blockChars: 380 })) },
-  tools: {
-    listChars: 0,
-    schemaChars: 22506,
-    entries: range(22).map((at) => ({ name: `tool_${at}`, summaryChars: 298, schemaChars: 304, propertiesCount: 3 })),
-  },
-};
+function skillsSnapshot(setup) {
+  const skills = range(27).map((at) => skill(at, setup));
+  const prompt = skills.map(skillInPrompt).join('');
+  return { prompt, skills: skills.map(({ name }) => ({ name })), resolvedSkills: skills, version: THEN + setup };
+}
+
+function promptReport({ key, id, setup }, { prompt, skills }) {
+  const file = (name) => ({ name, path: `/home/user/.openclaw/workspace/${name}`, missing: false, rawChars: setup, truncated: false });
+  const tool = (at) => ({ name: `tool_${at}`, summaryChars: 298, schemaChars: 300 + setup, propertiesCount: 3 });
+  return {
+    source: 'run',
+    generatedAt: THEN,
+    sessionId: id,
+    sessionKey: key,
+    sandbox: { mode: 'off', sandboxed: false },
+    systemPrompt: { chars: 14688, projectContextChars: 757, nonProjectContextChars: 13931 },
+    injectedWorkspaceFiles: range(6).map((at) => file(`NOTE-${at}.md`)),
+    skills: { promptChars: prompt.length, entries: skills.map(({ name }) => ({ name, blockChars: 380 })) },
+    tools: { listChars: 0, schemaChars: 22506, entries: range(22).map(tool) },
+  };
+}
 
 /** 42 KB in an index. The host repeats its list of skills and its report on the prompt in every entry. */
-export function entry({ key, id, marker }, sessionFile) {
+export function entry(chat, sessionFile) {
+  const { id, marker, setup } = chat;
+  const skills = skillsSnapshot(setup);
   return {
     sessionId: id,
     updatedAt: THEN,
@@ -59,11 +60,11 @@ export function entry({ key, id, marker }, sessionFile) {
     lastChannel: 'webchat',
     origin: { provider: 'webchat', surface: 'webchat', chatType: 'direct' },
     sessionFile,
-    skillsSnapshot: SKILLS_SNAPSHOT,
+    skillsSnapshot: skills,
     modelProvider: 'provider',
     model: 'model',
     contextTokens: 200_000,
-    systemPromptReport: { sessionId: id, sessionKey: key, ...PROMPT_REPORT },
+    systemPromptReport: promptReport(chat, skills),
     status: 'done',
     startedAt: THEN,
     endedAt: THEN,

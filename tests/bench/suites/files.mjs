@@ -54,9 +54,10 @@ async function plainHomes(folder, { rounds, usual, batch }) {
   );
 }
 
-/** Work that ClawX's algorithm does not do. It would take the same time on these homes as on a plain one. */
+/** Homes that are more work for us. To ClawX's algorithm they are the same as a plain one. */
 async function fullerHomes(folder, { rounds, usual, long }) {
   const ways = {
+    'No two entries with the same skills or tools': deleting(new FileHome(`${folder}/unlike`, usual, { sameSetup: 1 }), 1),
     'An upload in each conversation': deleting(new HomeWithUploads(`${folder}/uploads`, usual), 1),
     'Every message in the state database too': deleting(new HomeWithStateDatabase(`${folder}/state`, usual), 1),
     'A running gateway that the caller cannot reach': besideGateway(new HomeWithGateway(`${folder}/gateway`, usual)),
@@ -66,7 +67,7 @@ async function fullerHomes(folder, { rounds, usual, long }) {
 
   const longHome = new HomeWithUploads(`${folder}/long`, 2, 'text '.repeat(long / 5));
   rows.push([`Only two conversations, each with an upload and a line of ${mb(long)}`, '', '', withinMemory(0, peakMemory(deleting(longHome, 1)(0)))]);
-  table(`OpenClaw, files, ${usual} entries and more`, ['The home also has', 'One delete', "ClawX's algorithm ÷ that", 'Peak memory'], rows);
+  table(`OpenClaw, files, ${usual} entries, harder homes`, ['The home has', 'One delete', "ClawX's algorithm ÷ that", 'Peak memory'], rows);
 }
 
 export async function files(folder, sizes) {

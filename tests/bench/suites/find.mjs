@@ -32,7 +32,7 @@ async function row(name, rounds, home, placesOf) {
 
 export async function find(folder, { rounds, slowRounds, usual, dsh, haystack }) {
   const chats = 10 * usual;
-  const plain = new FileHome(`${folder}/plain`, chats, haystack / chats - BESIDE_TRAJECTORY);
+  const plain = new FileHome(`${folder}/plain`, chats, { trajectoryBytes: haystack / chats - BESIDE_TRAJECTORY });
   const compressed = new DshHome(`${folder}/compressed`, 10 * dsh);
   const filesEnding = (home, chat, ending) => Object.keys(home.filesOf(chat)).filter((file) => file.endsWith(ending));
   table(
