@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::formats::json::{Container, Match, Selector};
+use crate::formats::needles::Needles;
 use crate::hosts::openclaw::doomed::Doomed;
 use crate::hosts::openclaw::home::Source;
 use crate::hosts::openclaw::names::{self, CopyKind};
@@ -51,13 +52,17 @@ pub(super) fn plan_listings(plan: &mut Plan, doomed: &Doomed) -> view::Result<()
     Ok(())
 }
 
-pub(super) fn plan_caches_and_copies(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
+pub(super) fn plan_caches_and_copies(
+    plan: &mut Plan,
+    doomed: &Doomed,
+    needles: &Needles<JobId>,
+) -> view::Result<()> {
     for (at, store) in doomed.home.stores.iter().enumerate() {
         if store.agents.iter().any(|agent| !doomed.jobs_in(agent).is_empty()) {
             plan_usage(plan, doomed, at, |_, stem| doomed.fate(Some(at), stem).jobs_if_it_goes())?;
         }
         for copy in &store.copies {
-            plan_copy(plan, doomed, at, copy);
+            plan_copy(plan, doomed, at, copy, needles);
         }
     }
     Ok(())
@@ -94,7 +99,7 @@ fn plan_usage(
     Ok(())
 }
 
-fn plan_copy(plan: &mut Plan, doomed: &Doomed, store: StoreId, copy: &IndexCopy) {
+fn plan_copy(plan: &mut Plan, doomed: &Doomed, store: StoreId, copy: &IndexCopy, needles: &Needles<JobId>) {
     let is_ours = copy.place.name().ends_with(TEMP_SUFFIX);
     let (is_temp, age) = (copy.kind == CopyKind::Temp, copy.stamp.age());
     if doomed.is_sweep() && is_temp && (is_ours || age > STALE_TEMP) {
@@ -127,7 +132,7 @@ fn plan_copy(plan: &mut Plan, doomed: &Doomed, store: StoreId, copy: &IndexCopy)
         return;
     }
     let Some(entries) = &copy.entries else {
-        let jobs: Vec<JobId> = view::scan(&copy.place, &doomed.needles()).0.into_iter().collect();
+        let jobs: Vec<JobId> = view::scan(&copy.place, needles).0.into_iter().collect();
         return plan.keep(&jobs, Kept::at(&copy.place, Why::Shared));
     };
     for entry in entries {

@@ -27,7 +27,7 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
     let removed = transcripts::plan(plan, doomed)?;
     trajectories::plan(plan, doomed, &removed)?;
     media::plan(plan, doomed, &workspaces, &removed)?;
-    entries::plan_caches_and_copies(plan, doomed)?;
+    entries::plan_caches_and_copies(plan, doomed, &needles)?;
 
     let dreams = dreams::Dreams::read(doomed, &workspaces, &needles)?;
     dreams.plan_citations(plan);
