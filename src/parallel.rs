@@ -9,10 +9,19 @@ const MAX_THREADS: usize = 4;
 
 /// `items.iter().map(work)`, in order.
 pub(crate) fn map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync) -> Vec<R> {
+    map_with(items, |(), item| work(item))
+}
+
+/// Like [`map`], with something that each thread keeps from one item to the next.
+pub(crate) fn map_with<'a, T: Sync, S: Default, R: Send>(
+    items: &'a [T],
+    work: impl Fn(&mut S, &'a T) -> R + Sync,
+) -> Vec<R> {
     let next = AtomicUsize::new(0);
     let worker = || {
+        let mut kept = S::default();
         let claim = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&at| at < items.len());
-        std::iter::from_fn(claim).map(|at| (at, work(&items[at]))).collect::<Vec<_>>()
+        std::iter::from_fn(claim).map(|at| (at, work(&mut kept, &items[at]))).collect::<Vec<_>>()
     };
     let threads = match items.len() {
         0..8 => 1,

@@ -10,7 +10,7 @@ use super::{compact, remove, rewrite, rows};
 use crate::path::Place;
 use crate::plan::{Action, JobId, Plan, Stage, Step};
 use crate::sys;
-use crate::view::{self, Folder};
+use crate::view::{self, Folder, Trail};
 use crate::wire::{Failed, What};
 
 /// A host that had read its index before our rename writes it back within about this time.
@@ -117,7 +117,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn stage(&mut self, stage: Stage) {
-        let mut stops = Vec::new();
+        let (mut stops, mut trail) = (Vec::new(), Trail::default());
         for (place, steps) in grouped_by_place(self.plan, stage) {
             let ready: Vec<(usize, Vec<JobId>)> = steps
                 .into_iter()
@@ -125,7 +125,7 @@ impl Run<'_> {
                 .filter(|(_, jobs)| !jobs.is_empty())
                 .collect();
             let actions: Vec<&Action> = ready.iter().map(|&(at, _)| &self.plan.steps[at].action).collect();
-            match self.perform(place, &actions) {
+            match self.perform(&mut trail, place, &actions) {
                 Ok(()) => ready.into_iter().for_each(|(at, jobs)| self.progress.done[at] = jobs),
                 Err(error) => {
                     let jobs: BTreeSet<JobId> = ready.into_iter().flat_map(|(_, jobs)| jobs).collect();
@@ -155,13 +155,13 @@ impl Run<'_> {
         step.jobs.iter().copied().filter(is_ready).collect()
     }
 
-    fn perform(&mut self, place: &Place, actions: &[&Action]) -> io::Result<()> {
+    fn perform(&mut self, trail: &mut Trail, place: &Place, actions: &[&Action]) -> io::Result<()> {
         let Some(first) = actions.iter().find(|action| action.is_removal()).or(actions.first()) else {
             return Ok(());
         };
         match first {
-            Action::RemoveFile | Action::RemoveMarker => remove::file(place),
-            Action::RemoveTree { last } => remove::tree(place, last),
+            Action::RemoveFile | Action::RemoveMarker => remove::file_along(trail, place),
+            Action::RemoveTree { last } => remove::tree(trail, place, last),
             Action::DropJson { .. } | Action::EditLines(_) => {
                 self.guards.require_for(place)?;
                 rewrite::cut(place, actions).map(drop)

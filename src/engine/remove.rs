@@ -6,15 +6,19 @@ use std::io;
 use crate::limits::MAX_DEPTH;
 use crate::path::Place;
 use crate::sys;
-use crate::view::{FileKind, Folder};
+use crate::view::{FileKind, Folder, Trail};
 
 pub(super) fn file(place: &Place) -> io::Result<()> {
-    Folder::around(place)?.map_or(Ok(()), |(folder, name)| file_in(&folder, name))
+    file_along(&mut Trail::default(), place)
+}
+
+pub(super) fn file_along(trail: &mut Trail, place: &Place) -> io::Result<()> {
+    trail.around(place)?.map_or(Ok(()), |(folder, name)| file_in(folder, name))
 }
 
 /// The names in `last` go only once all else has, and in that order.
-pub(super) fn tree(place: &Place, last: &[String]) -> io::Result<()> {
-    Folder::around(place)?.map_or(Ok(()), |(folder, name)| tree_in(&folder, name, last, 0))
+pub(super) fn tree(trail: &mut Trail, place: &Place, last: &[String]) -> io::Result<()> {
+    trail.around(place)?.map_or(Ok(()), |(folder, name)| tree_in(folder, name, last, 0))
 }
 
 fn file_in(folder: &Folder, name: &OsStr) -> io::Result<()> {

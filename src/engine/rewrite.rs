@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::time::Instant;
 
@@ -78,15 +78,17 @@ fn fresh_cuts(source: &File, stamp: Stamp, actions: &[&Action]) -> io::Result<Ve
 }
 
 fn copy_without(mut source: &File, len: u64, cuts: &[Range<usize>], temp: &mut File) -> io::Result<()> {
+    // Linux copies in the kernel. Elsewhere `io::copy` uses this buffer, and without it would write 8 KB at a time.
+    let mut temp = BufWriter::with_capacity(1 << 20, temp);
     let mut start = 0;
     for cut in cuts.iter().map(|cut| cut.start as u64..cut.end as u64).chain(std::iter::once(len..len)) {
         source.seek(SeekFrom::Start(start))?;
-        if io::copy(&mut source.take(cut.start - start), temp)? != cut.start - start {
+        if io::copy(&mut source.take(cut.start - start), &mut temp)? != cut.start - start {
             return Err(io::Error::other("it was cut short while we read it"));
         }
         start = cut.end;
     }
-    Ok(())
+    temp.flush()
 }
 
 /// Puts what `fill` writes in the place of `place`. False, with nothing changed, if that is no longer `expected`.

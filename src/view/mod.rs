@@ -5,6 +5,7 @@ mod owner;
 mod spelling;
 mod sql;
 mod text;
+mod trail;
 mod watch;
 
 pub(crate) use files::{
@@ -14,6 +15,7 @@ pub(crate) use owner::LockOwner;
 pub(crate) use spelling::as_listed;
 pub(crate) use sql::{Database, Row, quoted, read_raw, sqlite_header};
 pub(crate) use text::{ZSTD_MAGIC, decoded, decoded_cell, head, scan};
+pub(crate) use trail::Trail;
 pub(crate) use watch::{Missed, Watch, Watched};
 
 use crate::path::Place;

@@ -119,8 +119,10 @@ impl Database {
             percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC),
             mode()?
         );
-        let flags =
-            OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NOFOLLOW;
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE
+            | OpenFlags::SQLITE_OPEN_URI
+            | OpenFlags::SQLITE_OPEN_NOFOLLOW
+            | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(uri, flags).at(place)?;
         connection.busy_timeout(patience).at(place)?;
         let database = Self { place: place.clone(), connection, tables: BTreeMap::new(), _turn: turn };

@@ -14,7 +14,7 @@ use super::{Doomed, copies, ids, log, staged};
 use crate::hosts::batch::{self, Target};
 use crate::path::Site;
 use crate::plan::{Action, Context, Intent, IntentMember, JobId, Plan, Stage};
-use crate::view;
+use crate::view::{self, Trail};
 use crate::wire::{CallerStore, DeleteRequest, Kept, Reason, Refusal, WarningCode, What, Why};
 
 /// All that a plan is made from.
@@ -178,10 +178,11 @@ impl Family<'_> {
             }
             let session = home.sessions.get(id)?;
             let link = session.obstacle.clone().filter(|obstacle| obstacle.reason == Reason::OutOfScope);
-            let writer = || session.writer(self.context).filter(|_| !request.assume_idle);
+            let writer =
+                || session.writer(&mut Trail::default(), self.context).filter(|_| !request.assume_idle);
             (link.map(Refusal::from))
                 .or_else(|| writer().map(|sign| batch::active(id, sign)))
-                .or_else(|| batch::changed(request, id, || session.used_at()))
+                .or_else(|| batch::changed(request, id, || session.used_at(&mut Trail::default())))
         });
         Target {
             members,
@@ -193,7 +194,8 @@ impl Family<'_> {
         let sessions = &self.disk.home.sessions;
         // A disk that ignores case would hand over the checkpoint of another id.
         let has_checkpoint = self.disk.stores.checkpoints.contains_key(id);
-        let catalog = has_checkpoint.then(|| stores::checkpoint(&self.site.root, id, stores::catalog));
+        let catalog = has_checkpoint
+            .then(|| stores::checkpoint(&mut Trail::default(), &self.site.root, id, stores::catalog));
         let mut recorded = catalog.flatten().unwrap_or_default();
         if let Some((log, header)) =
             sessions.get(id).and_then(|session| session.newest_log().zip(session.header.as_ref()))

@@ -9,7 +9,7 @@ use crate::parallel;
 use crate::path::{Place, Site, is_same_folder};
 use crate::plan::{Context, Guard};
 use crate::sys::{self, Stamp};
-use crate::view::{self, At, Entry, FileKind, Folder, Unreadable};
+use crate::view::{self, At, Entry, FileKind, Folder, Trail, Unreadable};
 
 pub(super) const LOCK: &str = "session.lock";
 
@@ -44,10 +44,10 @@ impl Session {
         self.folders.first().or(self.loose_logs.first())
     }
 
-    pub(super) fn used_at(&self) -> u64 {
+    pub(super) fn used_at(&self, trail: &mut Trail) -> u64 {
         let created = self.header.as_ref().map(|header| header.created_at);
         let written = || self.logs.iter().map(|log| log.stamp.modified_ms()).max();
-        let newest = self.newest_log().and_then(log::last_event_time);
+        let newest = self.newest_log().and_then(|log| log::last_event_time(trail, log));
         newest.max(created).or_else(written).unwrap_or(0)
     }
 
@@ -59,13 +59,13 @@ impl Session {
     }
 
     /// Why we take it that DSH has it open.
-    pub(super) fn writer(&self, context: &Context) -> Option<String> {
+    pub(super) fn writer(&self, trail: &mut Trail, context: &Context) -> Option<String> {
         self.guards().filter(|guard| !context.held.contains(guard)).find_map(|guard| {
             let Guard::Writer { file, semaphores } = &guard else { return None };
-            let probe = |(folder, name): (Folder, &OsStr)| {
+            let probe = |(folder, name): (&Folder, &OsStr)| {
                 sys::Lock::has_writer(&folder.dir, name, semaphores).at(file)
             };
-            match Folder::around(file).and_then(|found| found.map_or(Ok(false), probe)) {
+            match trail.around(file).and_then(|found| found.map_or(Ok(false), probe)) {
                 Ok(is_held) => is_held.then(|| format!("{file} is held")),
                 Err(error) => Some(format!("{file} cannot be tested ({})", error.cause)),
             }

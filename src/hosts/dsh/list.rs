@@ -9,14 +9,15 @@ use crate::hosts::{batch, title};
 use crate::parallel;
 use crate::path::Site;
 use crate::plan::Context;
-use crate::view::{self, Unreadable};
+use crate::view::{Trail, Unreadable};
 use crate::wire::{Kind, SessionInfo};
 
 pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
     let home = Home::read(site);
     // DSH ignores a folder without a log.
     let sessions: Vec<_> = home.sessions.iter().filter(|(_, session)| !session.logs.is_empty()).collect();
-    let mut infos = parallel::map(&sessions, |(id, session)| describe(site, id, session));
+    let mut infos =
+        parallel::map_with(&sessions, |trails, (id, session)| describe(trails, site, id, session));
 
     let own: HashMap<&str, _> = sessions
         .iter()
@@ -43,14 +44,16 @@ pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
     (infos, home.unreadable.iter().cloned().chain(Moved::read(site, &home).logs).chain(damaged).collect())
 }
 
-fn describe(site: &Site, id: &str, session: &Session) -> SessionInfo {
+fn describe([logs, checkpoints]: &mut [Trail; 2], site: &Site, id: &str, session: &Session) -> SessionInfo {
     let header = session.header.as_ref();
-    let cached = stores::checkpoint(&site.root, id, |rows| {
+    let cached = stores::checkpoint(checkpoints, &site.root, id, |rows| {
         rows.nested("title")
             .text("val")
             .or_else(|| rows.nested("titleInput").nested("val").nested("first").text("text"))
     });
-    let checkpoint_bytes = stores::checkpoint_file(&site.root, id).map_or(0, |file| view::size(&file));
+    let checkpoint_bytes = stores::checkpoint_file(&site.root, id)
+        .and_then(|file| checkpoints.file_size(&file).ok()?)
+        .unwrap_or(0);
     SessionInfo {
         session: id.into(),
         title: cached.unwrap_or_else(|| session.newest_log().and_then(log::title)).as_deref().and_then(title),
@@ -61,8 +64,8 @@ fn describe(site: &Site, id: &str, session: &Session) -> SessionInfo {
         },
         parent: header.and_then(|header| header.parent.clone()),
         agent: None,
-        updated_at: session.used_at(),
+        updated_at: session.used_at(logs),
         bytes: session.logs.iter().map(|log| log.stamp.len).sum::<u64>() + checkpoint_bytes,
-        active: session.writer(&Context::default()).is_some(),
+        active: session.writer(logs, &Context::default()).is_some(),
     }
 }

@@ -4,18 +4,20 @@ use std::cell::RefCell;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 
-use zstd::stream::raw::{Decoder, Operation};
+use zstd::stream::raw::{Decoder, InBuffer, Operation, OutBuffer};
 
 use crate::formats::json::Container;
 use crate::formats::lines;
 use crate::path::Place;
-use crate::view::{self, At, Watched};
+use crate::sys::Stamp;
+use crate::view::{self, At, Trail, Watched};
 
 pub(super) const NEWEST_GENERATION: u32 = 4;
 const FIRST_BLOCK: u64 = 4 << 10;
 /// An event's type and time come first, and its text after them.
 const EVENT_HEAD: u64 = 8 << 10;
-const TAIL: u64 = 32 << 10;
+/// Where to look for the last frame. It is usually short.
+const TAILS: [u64; 2] = [4 << 10, 32 << 10];
 
 /// The generation of a log by its name in a session's folder: `session[.v<n>].jsonl[.zstd]`.
 pub(super) fn generation(name: &str) -> Option<u32> {
@@ -63,16 +65,16 @@ impl Header {
 fn first_frame(bytes: &[u8]) -> Option<Vec<u8>> {
     const MAX_TEXT: usize = 256 << 10;
     thread_local! {
-        // Making a decoder costs more than decoding a header.
-        static DECODER: RefCell<Option<Decoder<'static>>> = RefCell::new(Decoder::new().ok());
+        // Making these costs more than decoding a header.
+        static DECODER: RefCell<Option<(Decoder<'static>, Vec<u8>)>> =
+            RefCell::new(Decoder::new().ok().map(|decoder| (decoder, Vec::with_capacity(MAX_TEXT))));
     }
-    DECODER.with_borrow_mut(|decoder| {
-        let decoder = decoder.as_mut()?;
+    DECODER.with_borrow_mut(|kept| {
+        let (decoder, text) = kept.as_mut()?;
         decoder.reinit().ok()?;
-        let (mut input, mut text) =
-            (zstd::stream::raw::InBuffer::around(bytes), Vec::with_capacity(MAX_TEXT));
-        let remaining = decoder.run(&mut input, &mut zstd::stream::raw::OutBuffer::around(&mut text)).ok()?;
-        (remaining == 0).then_some(text)
+        text.clear();
+        let remaining = decoder.run(&mut InBuffer::around(bytes), &mut OutBuffer::around(text)).ok()?;
+        (remaining == 0).then(|| text.clone())
     })
 }
 
@@ -87,19 +89,22 @@ pub(super) fn for_each_event(log: &Place, mut each: impl FnMut(&str, &Container)
 }
 
 /// The time of the last event that can be read.
-pub(super) fn last_event_time(log: &Place) -> Option<u64> {
-    time_in_last_frame(log).or_else(|| {
+pub(super) fn last_event_time(trail: &mut Trail, log: &Place) -> Option<u64> {
+    let opened = trail.open(log).ok().flatten();
+    let in_tail = |(file, stamp): (File, Stamp)| {
+        TAILS.into_iter().find_map(|tail| time_in_last_frame(&file, stamp.len, tail))
+    };
+    opened.and_then(in_tail).or_else(|| {
         let mut newest = None;
         let _as_far_as_it_goes = for_each_event(log, |_, event| newest = newest.max(event.number("time")));
         newest
     })
 }
 
-fn time_in_last_frame(log: &Place) -> Option<u64> {
-    let (mut file, stamp) = view::open(log).ok()??;
-    file.seek(SeekFrom::Start(stamp.len.saturating_sub(TAIL))).ok()?;
-    let mut tail = Vec::with_capacity(TAIL as usize);
-    file.take(TAIL).read_to_end(&mut tail).ok()?;
+fn time_in_last_frame(mut file: &File, len: u64, tail_len: u64) -> Option<u64> {
+    file.seek(SeekFrom::Start(len.saturating_sub(tail_len))).ok()?;
+    let mut tail = vec![0; len.min(tail_len) as usize];
+    file.read_exact(&mut tail).ok()?;
     let start = memchr::memmem::rfind(&tail, &view::ZSTD_MAGIC)?;
     let text = first_frame(&tail[start..])?;
     Container::head(&text[lines::spans(&text).last()?]).number("time")

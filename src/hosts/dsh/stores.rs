@@ -7,7 +7,7 @@ use crate::formats::json::{Container, Match, Selector};
 use crate::limits::{MAX_DEPTH, MAX_RECORD_BYTES, MAX_STORE_BYTES};
 use crate::path::Place;
 use crate::plan::{Action, Plan, Stage};
-use crate::view::{self, At, Unreadable};
+use crate::view::{self, At, Trail, Unreadable};
 use crate::wire::{CallerStore, WarningCode, What};
 
 pub(super) struct Store {
@@ -150,8 +150,13 @@ pub(super) fn checkpoint_id(name: &str) -> Option<&str> {
 }
 
 /// Reads the rows of a session's checkpoint, if it has a sound one.
-pub(super) fn checkpoint<T>(root: &Place, id: &str, read: impl FnOnce(&Container) -> T) -> Option<T> {
-    let (bytes, _) = view::read(&checkpoint_file(root, id)?, MAX_RECORD_BYTES).ok()??;
+pub(super) fn checkpoint<T>(
+    trail: &mut Trail,
+    root: &Place,
+    id: &str,
+    read: impl FnOnce(&Container) -> T,
+) -> Option<T> {
+    let (bytes, _) = trail.read(&checkpoint_file(root, id)?, MAX_RECORD_BYTES).ok()??;
     Some(read(&Container::document(&bytes).ok()?.nested("record").nested("rows")))
 }
 

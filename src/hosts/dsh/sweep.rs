@@ -10,7 +10,7 @@ use super::stores::STORES;
 use super::{Doomed, staged};
 use crate::path::Site;
 use crate::plan::{Action, Context, Job, Plan, SWEEP_REST, Stage, TEMP_SUFFIX};
-use crate::view;
+use crate::view::{self, Trail};
 use crate::wire::{Kept, Refusal, What, Why};
 
 /// A running DSH may be about to send an upload that no log names yet.
@@ -70,7 +70,7 @@ fn plan_with(site: &Site, disk: &Disk, context: &Context, orphans: bool) -> view
     disk.plan_leftovers(&mut plan, &doomed, false)?;
 
     for (id, session) in disk.home.sessions.iter().filter(|(id, _)| doomed.contains_key(*id)) {
-        if doomed[id] != SWEEP_REST && session.writer(context).is_none() {
+        if doomed[id] != SWEEP_REST && session.writer(&mut Trail::default(), context).is_none() {
             delete::remove_logs(&mut plan, session, doomed[id]);
         }
     }

@@ -68,7 +68,9 @@ impl Ledger {
     }
 
     fn named(&self, name: &str) -> &[Claim] {
-        let has_capitals = name.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii());
+        // Unlike `any`, a fold looks at many bytes at once, and this runs several times for every file.
+        let has_capitals =
+            name.bytes().fold(!name.is_ascii(), |found, byte| found | byte.is_ascii_uppercase());
         let claims = if has_capitals { self.0.get(&name.to_lowercase()) } else { self.0.get(name) };
         claims.map_or(&[], Vec::as_slice)
     }

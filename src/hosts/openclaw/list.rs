@@ -13,7 +13,7 @@ use crate::hosts::{batch, title};
 use crate::parallel;
 use crate::path::{Place, Site};
 use crate::plan::Context;
-use crate::view::{self, Database, Unreadable};
+use crate::view::{self, Database, Trail, Unreadable};
 use crate::wire::{Kind, SessionInfo};
 
 pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
@@ -34,7 +34,7 @@ pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
     });
     let keys: BTreeSet<&Key> =
         home.live.keys().chain(runs.map(|claim| &claim.key)).filter(|key| key.is_addressable()).collect();
-    let sessions = parallel::map(&keys.into_iter().collect::<Vec<_>>(), |&key| {
+    let sessions = parallel::map_with(&keys.into_iter().collect::<Vec<_>>(), |trail: &mut Trail, &key| {
         let (tree, own_files) = (batch::tree(key.clone(), |key| status.children(key)), files_of(key));
         let (row_bytes, row_prompt) = stored.get(key).cloned().unwrap_or_default();
         let (spawner, source) =
@@ -68,7 +68,11 @@ pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
                 .max()
                 .unwrap_or(0),
             bytes: row_bytes
-                + own_files.iter().filter(is_counted).map(|file| view::size(&file.place)).sum::<u64>(),
+                + own_files
+                    .iter()
+                    .filter(is_counted)
+                    .filter_map(|file| trail.file_size(&file.place).ok()?)
+                    .sum::<u64>(),
             active: tree.iter().any(|member| status.writer(member).is_some()),
         }
     });

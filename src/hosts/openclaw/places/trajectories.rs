@@ -12,14 +12,13 @@ use crate::hosts::openclaw::store::{FirstLine, StoreId};
 use crate::limits::MAX_RECORD_BYTES;
 use crate::path::Place;
 use crate::plan::{Action, JobId, Plan, Stage};
-use crate::view::{self, FileKind};
+use crate::view::{self, FileKind, Trail};
 use crate::wire::{Kept, Reason, What, Why};
 
 /// `None` if the pointer is malformed.
-fn target(pointer: &Place) -> view::Result<Option<StoredPath>> {
-    let is_small_file =
-        view::kind(pointer)? == Some(FileKind::File) && view::size(pointer) <= MAX_RECORD_BYTES;
-    let Some((bytes, _)) = (if is_small_file { view::read(pointer, MAX_RECORD_BYTES)? } else { None }) else {
+fn target(trail: &mut Trail, pointer: &Place) -> view::Result<Option<StoredPath>> {
+    let is_small_file = trail.file_size(pointer)?.is_some_and(|size| size <= MAX_RECORD_BYTES);
+    let Some((bytes, _)) = (if is_small_file { trail.read(pointer, MAX_RECORD_BYTES)? } else { None }) else {
         return Ok(None);
     };
     let fields = Container::document(&bytes).unwrap_or_default();
@@ -41,16 +40,16 @@ fn place_of(home: &Home, path: &StoredPath) -> Option<Place> {
 
 /// The target of a pointer, unless it is in the pointer's own folder and so is read anyway.
 pub(crate) fn readable_target(home: &Home, store: StoreId, pointer: &Place) -> Option<Place> {
-    let path = target(pointer).ok()??;
+    let path = target(&mut Trail::default(), pointer).ok()??;
     place_of(home, &path).filter(|_| home.store_holding(&path).is_none_or(|(holder, _)| holder != store))
 }
 
 pub(super) fn plan(plan: &mut Plan, doomed: &Doomed, removed: &[Removed]) -> view::Result<()> {
     let home = doomed.home;
     let mut planned: BTreeSet<Place> = removed.iter().map(|removed| removed.file.place.clone()).collect();
-    let mut folders = BTreeMap::new();
+    let (mut folders, mut trail) = (BTreeMap::new(), Trail::default());
     for pointer in removed.iter().filter(|removed| removed.file.role == Role::Pointer) {
-        let Some(path) = target(&pointer.file.place)? else { continue };
+        let Some(path) = target(&mut trail, &pointer.file.place)? else { continue };
         let Some(place) = place_of(home, &path) else {
             plan.keep(&pointer.jobs, Kept::at(path, Why::Outside));
             continue;

@@ -8,7 +8,7 @@ use crate::hosts::openclaw::names::Role;
 use crate::hosts::openclaw::store::{File, FirstLine, StoreId};
 use crate::path::Place;
 use crate::plan::{Action, JobId, Plan, Stage};
-use crate::view::{self, FileKind};
+use crate::view::{self, FileKind, Trail};
 use crate::wire::{Kept, What, Why};
 
 pub(super) struct Removed<'a> {
@@ -48,6 +48,7 @@ pub(super) fn plan<'a>(plan: &mut Plan, doomed: &Doomed<'a>) -> view::Result<Vec
             }
         }
     }
+    let mut trail = Trail::default();
     for Removed { file, jobs, is_listed, .. } in &removed {
         let stage = match file.role {
             Role::Pointer => Stage::Pointers,
@@ -55,8 +56,7 @@ pub(super) fn plan<'a>(plan: &mut Plan, doomed: &Doomed<'a>) -> view::Result<Vec
             Role::Deleted if doomed.is_sweep() => Stage::Evidence,
             _ => Stage::Text,
         };
-        let bytes =
-            view::stamp(&file.place)?.filter(|_| file.kind == FileKind::File).map_or(0, |stamp| stamp.len);
+        let bytes = trail.file_size(&file.place)?.unwrap_or(0);
         let action = if file.role == Role::Deleted { Action::RemoveMarker } else { Action::RemoveFile };
         plan.add_sized(jobs, stage, &file.place, file.role.what(), bytes, action);
         if let Some(target) =
