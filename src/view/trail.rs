@@ -52,6 +52,7 @@ mod tests {
     use super::*;
 
     #[test]
+    #[allow(clippy::disallowed_methods, reason = "it makes its own throwaway files")]
     fn reaches_the_same_file_whichever_came_before() {
         let temp = tempfile::tempdir().unwrap();
         let mut places = Vec::new();
