@@ -204,7 +204,7 @@ impl Run<'_> {
             let freed = match step.action {
                 Action::RemoveMarker => rewrite::replace(&step.place, None, |_| Ok(())).map(drop),
                 _ if can_unlist && step.stage == Stage::Listing && step.action.is_removal() => self
-                    .perform(&step.place, &[&step.action])
+                    .perform(&mut Trail::default(), &step.place, &[&step.action])
                     .map(|()| self.progress.done[at].clone_from(&step.jobs)),
                 _ => Ok(()),
             };

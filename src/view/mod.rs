@@ -37,7 +37,7 @@ impl Unreadable {
     }
 
     /// For an error from the system, which [`Watch`] has to hear of.
-    fn io(place: &Place, error: std::io::Error) -> Self {
+    pub(crate) fn io(place: &Place, error: std::io::Error) -> Self {
         watch::note(place, &error);
         Self::new(place, error)
     }

@@ -115,7 +115,8 @@ pub(super) fn parse_index(
         let entry = is_entry.then(|| Entry { file, ..keyed(&Container::default()) });
         Ok((Vec::from_iter(entry), value.end()?))
     });
-    Ok(document.at(place)?.at(place).and_then(|document| {
+    let document = document.map_err(|error| Unreadable::io(place, error))?;
+    Ok(document.at(place).and_then(|document| {
         let (mut entries, names) = (Vec::from_iter(document.values.into_iter().flatten()), document.names);
         if has_list {
             // Beside the list, a member without a prefix is a setting and no conversation.
