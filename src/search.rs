@@ -37,6 +37,8 @@ pub(crate) fn search(haystack: &dyn Haystack, text: &str) -> FindReply {
         matches.extend(found);
         unreadable.extend(error.map(Failed::from));
     }
+    let mut named = BTreeSet::new();
+    unreadable.retain(|failed| named.insert(failed.path.clone()));
     FindReply { matches: matches.into_iter().collect(), unreadable, ..FindReply::default() }
 }
 

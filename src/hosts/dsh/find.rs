@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::home::{Home, Log};
+use super::home::Home;
 use super::patches::Moved;
 use super::temp::TempFiles;
 use super::{ids, search_index, stores};
@@ -18,8 +18,7 @@ pub(super) struct Places<'a> {
     temp: TempFiles,
     /// A session's folders, loose logs and spill folders.
     owners: HashMap<Place, String>,
-    /// What cannot be searched, and a walk of the root would not report.
-    hidden: Vec<Unreadable>,
+    home: Home,
 }
 
 impl<'a> Places<'a> {
@@ -35,37 +34,47 @@ impl<'a> Places<'a> {
                 session.folders.iter().chain(&session.loose_logs).map(|place| (place.clone(), id.clone())),
             );
         }
-        let mut hidden: Vec<Unreadable> = Moved::read(site, &home).all().cloned().collect();
-        hidden.extend(home.unreadable.iter().filter(|error| error.place.base() != site.root.base()).cloned());
-        // With its first bytes damaged, a compressed log would pass for plain text that has no match.
-        let is_garbled = |log: &&Log| {
-            let is_packed = log.place.name().ends_with(".zstd") && log.stamp.len > 0;
-            is_packed && !log.has_header
-        };
-        let garbled = home.sessions.values().flat_map(|session| &session.logs).filter(is_garbled);
-        hidden.extend(garbled.map(|log| Unreadable::new(&log.place, "its header is damaged")));
-        Self { site, temp, owners, hidden }
+        Self { site, temp, owners, home }
+    }
+
+    fn is_outside(&self, place: &Place) -> bool {
+        place.base() != self.site.root.base()
+    }
+
+    /// The logs and databases in `extraRoots`, and DSH's files in the temp directory.
+    fn outside(&self, databases: Vec<(Place, bool)>) -> Vec<Place> {
+        let sessions = self.home.sessions.values();
+        let logs = sessions.flat_map(|session| session.folders.iter().chain(&session.loose_logs)).cloned();
+        let stores = logs.chain(databases.into_iter().map(|(place, _)| place));
+        let temp = self.temp.spills.keys().chain(&self.temp.subprocess_logs).cloned();
+        stores.filter(|place| self.is_outside(place)).chain(temp).collect()
+    }
+
+    /// What cannot be searched, though no walk would say so.
+    fn hidden(&self) -> Vec<Unreadable> {
+        let mut hidden: Vec<Unreadable> = Moved::read(self.site, &self.home).all().cloned().collect();
+        hidden.extend(self.home.unreadable.iter().filter(|error| self.is_outside(&error.place)).cloned());
+        for log in self.home.sessions.values().flat_map(|session| &session.logs) {
+            // With its first bytes damaged, a compressed log would pass for plain text that has no match.
+            if !log.has_header && log.stamp.len > 0 && log.place.name().ends_with(".zstd") {
+                hidden.push(Unreadable::new(&log.place, "its header is damaged"));
+            }
+        }
+        hidden
     }
 }
 
 impl Haystack for Places<'_> {
     fn places(&self) -> Vec<view::Result<(Place, FileKind)>> {
-        let is_elsewhere = |place: &&Place| place.base() != self.site.root.base();
-        let mut hidden = self.hidden.clone();
+        let mut hidden = self.hidden();
         let databases = search_index::databases(self.site).unwrap_or_else(|error| {
-            hidden.extend(Some(error).filter(|_| !self.site.extra_roots.is_empty()));
+            hidden.push(error);
             Vec::new()
         });
-        let outside = (self.owners.keys().filter(|place| !self.temp.spills.contains_key(place)))
-            .chain(databases.iter().map(|(place, _)| place))
-            .filter(is_elsewhere)
-            .chain(self.temp.spills.keys())
-            .chain(&self.temp.subprocess_logs);
         let enter =
             |folder: &Place| folder.below().iter().count() > 1 || !NOT_TEXT.contains(&&*folder.name());
-        let walked =
-            std::iter::once(&self.site.root).chain(outside).flat_map(|place| view::walk(place, enter));
-        walked.chain(hidden.into_iter().map(Err)).collect()
+        let tops = std::iter::once(self.site.root.clone()).chain(self.outside(databases));
+        tops.flat_map(|top| view::walk(&top, enter)).chain(hidden.into_iter().map(Err)).collect()
     }
 
     fn owners_of_file(&self, place: &Place, _: &dyn Fn(&str) -> bool) -> Vec<String> {
