@@ -128,6 +128,8 @@ pub(super) struct Home {
     pub unreadable: Vec<Unreadable>,
     /// Whether one of `extraRoots` is a folder of logs.
     pub has_extra_logs: bool,
+    /// Whether `sessions/` has a project folder. One stays behind when its last session is deleted.
+    pub has_projects: bool,
 }
 
 impl Home {
@@ -182,6 +184,7 @@ impl Home {
             });
             if is_known {
                 self.add(&root, &loose);
+                self.has_projects = !projects.is_empty();
             } else {
                 self.has_extra_logs |= !projects.is_empty();
             }

@@ -11,7 +11,7 @@ use super::{Doomed, staged};
 use crate::path::Site;
 use crate::plan::{Action, Context, Job, Plan, SWEEP_REST, Stage, TEMP_SUFFIX};
 use crate::view::{self, Trail};
-use crate::wire::{Kept, Refusal, What, Why};
+use crate::wire::{Kept, Reason, Refusal, What, Why};
 
 /// A running DSH may be about to send an upload that no log names yet.
 const UPLOAD_GRACE: Duration = Duration::from_secs(3600);
@@ -21,11 +21,24 @@ pub(super) fn plan(site: &Site, orphans: bool, context: &Context) -> Result<Plan
     disk.moved.refusal().map_or(Ok(()), Err)?;
     let bold = plan_with(site, &disk, context, true)?;
     if orphans {
+        // A patch that we cannot see, or a disk that is not mounted, would make an orphan of everything.
+        if !disk.home.has_projects && !disk.home.has_extra_logs && !bold.steps.is_empty() {
+            return Err(no_logs(site));
+        }
         return Ok(bold);
     }
     let mut plan = plan_with(site, &disk, context, false)?;
     plan.keep_difference(SWEEP_REST, &bold);
     Ok(plan)
+}
+
+fn no_logs(site: &Site) -> Refusal {
+    let message = format!(
+        "{} holds no project, so the logs may be elsewhere. Nothing was changed. Name their folder in \
+         `extraRoots`, or this one if they are really gone.",
+        site.root.at("sessions")
+    );
+    Refusal::new(Reason::UnreadableStore, message)
 }
 
 fn plan_with(site: &Site, disk: &Disk, context: &Context, orphans: bool) -> view::Result<Plan> {

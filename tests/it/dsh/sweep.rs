@@ -78,3 +78,14 @@ fn a_log_that_a_patch_moved_is_not_taken_for_gone() {
     home.call(json!({"sessions": [b.id], "extraRoots": [home.abs("logs")]})).assert_ok();
     home.assert_nowhere(&b.secret);
 }
+
+#[test]
+fn a_home_without_any_project_folder_makes_no_orphans_unless_the_user_says_so() {
+    let (home, b, _) = with_bystander();
+    let image = attachments::attach_image(&home, &b, "an image");
+    home.set_mtime(&image, THEN);
+    home.rename("root/sessions", "unplugged");
+    home.assert_refuses(json!({"op": "sweep", "orphans": true}), "unreadable-store");
+    home.call(json!({"op": "sweep", "orphans": true, "extraRoots": [home.abs("root/sessions")]})).assert_ok();
+    assert_eq!(home.workspace_ids(), NONE);
+}
