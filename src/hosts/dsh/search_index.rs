@@ -7,8 +7,8 @@ use crate::path::{Place, Site};
 use crate::plan::{JobId, Plan, RowEdit, Stage};
 use crate::view::{self, Database, FileKind, Unreadable};
 
-const SEARCH_INDEX: &[u8] = b"DSHQ";
-const LOG_STORE: &[u8] = b"DSHP";
+const SEARCH_INDEX: u32 = u32::from_be_bytes(*b"DSHQ");
+const LOG_STORE: u32 = u32::from_be_bytes(*b"DSHP");
 const SCHEMA: u64 = 8;
 /// How deep below a root we look for it.
 pub(super) const LEVELS: usize = 2;
@@ -27,17 +27,7 @@ pub(super) fn databases(site: &Site) -> view::Result<Vec<(Place, bool)>> {
         for (place, _) in
             view::walk(root, is_top).into_iter().flatten().filter(|(_, kind)| *kind == FileKind::File)
         {
-            let header = view::sqlite_header(&place)?;
-            // Until its first checkpoint, a new database has its application id only in the WAL.
-            let id = match header {
-                Some(header) if header[68..72] == [0; 4] && view::size(&place.with_suffix("-wal")) > 0 => {
-                    Database::open(&place)?.map(|database| database.pragma("application_id")).transpose()?
-                }
-                _ => {
-                    header.map(|header| header[68..72].iter().fold(0, |id, &byte| id << 8 | u64::from(byte)))
-                }
-            };
-            match &id.unwrap_or(0).to_be_bytes()[4..] {
+            match application_id(&place)? {
                 SEARCH_INDEX => found.push((place, true)),
                 LOG_STORE => found.push((place, false)),
                 _ => {}
@@ -45,6 +35,20 @@ pub(super) fn databases(site: &Site) -> view::Result<Vec<(Place, bool)>> {
         }
     }
     Ok(found)
+}
+
+/// Zero for a file that is no database, or has none.
+fn application_id(place: &Place) -> view::Result<u32> {
+    let Some(header) = view::sqlite_header(place)? else { return Ok(0) };
+    let id = u32::from_be_bytes([header[68], header[69], header[70], header[71]]);
+    // Until its first checkpoint, a new database has its application id only in the WAL.
+    if id == 0
+        && view::size(&place.with_suffix("-wal")) > 0
+        && let Some(database) = Database::open(place)?
+    {
+        return Ok(database.pragma("application_id")? as u32);
+    }
+    Ok(id)
 }
 
 pub(super) fn read(site: &Site) -> view::Result<Vec<SearchIndex>> {

@@ -55,33 +55,26 @@ impl TempFiles {
 
     /// The files that the doomed sessions own or name, each with its jobs.
     pub(super) fn claimed(&self, home: &Home, doomed: &Doomed, named: &References) -> Claimed<'_> {
-        let mut claimed = Claimed::default();
-        let jobs = |file: &Place| named.jobs(&file.name(), doomed);
-        if !self.spills.is_empty() {
-            let ids = home.sessions.keys().chain(doomed.keys());
-            let elsewhere = self.neighbours.iter().flat_map(|home| home.sessions.keys());
-            let owners_elsewhere: HashMap<String, &String> =
-                elsewhere.map(|id| (ids::spill_folder(id), id)).collect();
-            let owners: HashMap<String, &String> = ids.map(|id| (ids::spill_folder(id), id)).collect();
-            for (folder, files) in &self.spills {
-                let owner = owners.get(&*folder.name());
-                let owners_job = owner.and_then(|id| doomed.get(*id)).copied();
-                let files: Vec<_> = files
-                    .iter()
-                    .map(|file| (file, owners_job.into_iter().chain(jobs(file)).collect::<Vec<_>>()))
-                    .collect();
-                claimed.spills.push(Spill {
-                    folder,
-                    owners_job,
-                    living_owner: (owner.filter(|_| owners_job.is_none()))
-                        .or(owners_elsewhere.get(&*folder.name()))
-                        .map(|id| (*id).clone()),
-                    files,
-                });
-            }
+        let namers = |file: &Place| named.jobs(&file.name(), doomed);
+        let subprocess_logs = self.subprocess_logs.iter().map(|file| (file, namers(file))).collect();
+        if self.spills.is_empty() {
+            return Claimed { spills: Vec::new(), subprocess_logs };
         }
-        claimed.subprocess_logs = self.subprocess_logs.iter().map(|file| (file, jobs(file))).collect();
-        claimed
+        let staying = home.sessions.keys().filter(|id| !doomed.contains_key(*id));
+        let living = staying.chain(self.neighbours.iter().flat_map(|home| home.sessions.keys()));
+        let living_owners: HashMap<String, &String> = living.map(|id| (ids::spill_folder(id), id)).collect();
+        let owners_jobs: HashMap<String, JobId> =
+            doomed.iter().map(|(id, &job)| (ids::spill_folder(id), job)).collect();
+
+        let mut spills = Vec::new();
+        for (folder, files) in &self.spills {
+            let owners_job = owners_jobs.get(&*folder.name()).copied();
+            let living_owner = living_owners.get(&*folder.name()).map(|&id| id.clone());
+            let jobs = |file| owners_job.into_iter().chain(namers(file)).collect();
+            let files = files.iter().map(|file| (file, jobs(file))).collect();
+            spills.push(Spill { folder, owners_job, living_owner, files });
+        }
+        Claimed { spills, subprocess_logs }
     }
 }
 
@@ -95,7 +88,6 @@ fn neighbours(site: &Site) -> Vec<Home> {
     others.map(|root| Home::read_at(&Place::granted(&root))).collect()
 }
 
-#[derive(Default)]
 pub(super) struct Claimed<'a> {
     spills: Vec<Spill<'a>>,
     subprocess_logs: Vec<(&'a Place, Vec<JobId>)>,
