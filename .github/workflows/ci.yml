@@ -35,8 +35,6 @@ jobs:
         with:
           python-version: "3.11"
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
-      - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install -y strace
       - run: tests/run
 
   build:
