@@ -45,8 +45,8 @@ impl Snapshot {
                 Node::Folder
             } else if !metadata.is_file() {
                 Node::Special
-            } else if metadata.len() == 0 {
-                // Windows refuses to read a locked file, even an empty one.
+            } else if metadata.len() == 0 || (cfg!(windows) && name.ends_with("-shm")) {
+                // Windows refuses to read what is locked: an empty file, or the index of an open WAL.
                 Node::File(Vec::new(), metadata.permissions())
             } else {
                 Node::File(fs::read(entry.path()).unwrap(), metadata.permissions())
