@@ -152,9 +152,13 @@ impl<'a> Sweep<'a> {
         for (store, agent, name) in
             stems.chain(ids).filter(|(_, agent, _)| !self.is_unseen(agent)).collect::<Vec<_>>()
         {
-            let is_owned = [name, names::id_in(name)]
-                .iter()
-                .any(|name| home.claims(store, name).iter().any(|claim| self.is_alive(&claim.key)));
+            // A proof holds in every store of the agent, so an owner in any of them counts.
+            let stores = (0..home.stores.len()).filter(|&at| home.stores[at].serves(agent)).map(Some);
+            let mut claims = stores
+                .chain([store])
+                .flat_map(|store| [name, names::id_in(name)].map(|name| home.claims(store, name)))
+                .flatten();
+            let is_owned = claims.any(|claim| self.is_alive(&claim.key));
             if !is_owned && !self.locked.contains(name) {
                 self.proven.entry(name.into()).or_default().push((agent.into(), SWEEP_REST));
             }

@@ -237,3 +237,16 @@ fn a_note_in_a_folder_named_sessions_is_no_stale_transcript() {
     home.sweep(false);
     before.assert_unchanged();
 }
+
+#[test]
+fn a_live_keys_history_stays_when_its_agent_has_two_stores() {
+    let (home, b, _) = with_bystander(OpenClaw::new());
+    home.write("root/sessions/sessions.json", "{}");
+    // A stem that was reused, so that its trajectory gives another id.
+    let stem = b.with_id(&uuid("stem"));
+    home.write(&stem.file(&format!(".jsonl.reset.{STAMP}")), stem.transcript_text());
+    home.write(&stem.file(".trajectory.jsonl"), b.with_id(&uuid("later")).trajectory_text());
+    let before = home.snapshot();
+    home.sweep(true);
+    before.assert_unchanged();
+}
