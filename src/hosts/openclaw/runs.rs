@@ -1,5 +1,6 @@
 //! The host's records of sub-agent runs, tasks and cron runs, wherever a release keeps them.
 
+use super::home::Home;
 use super::key::Key;
 use crate::formats::json::Container;
 use crate::formats::lines;
@@ -122,10 +123,10 @@ pub(crate) fn in_database(database: &Database, agent: &str) -> view::Result<Vec<
 }
 
 /// The records that 2026.4 keeps in plain files.
-pub(crate) fn in_files(root: &Place, agent: &str) -> view::Result<Vec<Run>> {
+pub(crate) fn in_files(home: &Home) -> view::Result<Vec<Run>> {
     let mut runs = Vec::new();
-    let key = |record: &Container, name: &str| record.text(name).map(|text| Key::stored(&text, agent));
-    let place = root.at(SUBAGENT_FILE);
+    let key = |record: &Container, name: &str| record.text(name).map(|text| home.key(&text));
+    let place = home.in_root(SUBAGENT_FILE);
     if let Some((bytes, _)) = view::read(&place, MAX_STORE_BYTES)? {
         runs.extend(Container::document(&bytes).at(&place)?.nested("runs").containers().map(
             |(id, record)| {
@@ -143,7 +144,7 @@ pub(crate) fn in_files(root: &Place, agent: &str) -> view::Result<Vec<Run>> {
             },
         ));
     }
-    let folder = root.at("cron/runs");
+    let folder = home.in_root("cron/runs");
     // An upgrade renames these logs and leaves them there.
     let is_log = |name: &str| name.ends_with(".jsonl") || name.ends_with(".jsonl.migrated");
     for place in view::list(&folder)?

@@ -131,3 +131,20 @@ fn settings_may_come_from_included_files() {
     home.delete(&a.key).assert_ok();
     home.assert_nowhere(&a.secret);
 }
+
+#[cfg(unix)]
+#[test]
+fn extra_roots_admit_records_behind_a_link() {
+    for folder in ["state", "cron"] {
+        let home = OpenClaw::with_state_db();
+        let job = home.chat("cron:job");
+        home.audit(&job);
+        home.write("root/cron/runs/job.jsonl", jsonl(&[json!({"jobId": "job", "summary": job.secret})]));
+        let link = format!("root/{folder}");
+        home.symlink(&link, &home.rename(&link, &format!("disk/{folder}")));
+        home.assert_refuses(json!({"sessions": [job.key]}), "out-of-scope");
+        home.call(json!({"sessions": [job.key], "extraRoots": [home.path("disk")]})).assert_ok();
+        home.assert_nowhere(&job.secret);
+        home.assert_nowhere(&job.id);
+    }
+}

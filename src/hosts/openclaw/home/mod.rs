@@ -88,7 +88,7 @@ impl<'a> Home<'a> {
         let agent_folders = home.read_stores();
         home.claim_entries();
         home.read_databases(&agent_folders);
-        let runs = runs::in_files(&site.root, &home.default_agent).map(|runs| home.runs.extend(runs));
+        let runs = runs::in_files(&home).map(|runs| home.runs.extend(runs));
         home.note(None, runs);
         evidence::from_records(&mut home, context);
         for at in 0..home.stores.len() {

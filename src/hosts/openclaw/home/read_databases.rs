@@ -20,10 +20,10 @@ impl Home<'_> {
     pub(super) fn read_databases(&mut self, agent_folders: &[(String, Place)]) {
         let root = &self.site.root;
         let mut moved = BTreeSet::new();
-        self.read_database(root.at(STATE), Purpose::State, None, &mut moved);
+        self.read_database(self.in_root(STATE), Purpose::State, None, &mut moved);
         EARLY_STATE
             .into_iter()
-            .for_each(|file| self.read_database(root.at(file), Purpose::EarlyState, None, &mut moved));
+            .for_each(|file| self.read_database(self.in_root(file), Purpose::EarlyState, None, &mut moved));
 
         let mut found: Vec<_> = (agent_folders.iter())
             .map(|(agent, folder)| {

@@ -11,7 +11,7 @@ impl Home<'_> {
     /// Gives each agent's folder.
     pub(super) fn read_stores(&mut self) -> Vec<(String, Place)> {
         let (root, mut folders) = (&self.site.root, Vec::new());
-        let parent = self.granted_target(root.at("agents"));
+        let parent = self.in_root("agents");
         let listed = view::list(&parent).map(|entries| {
             let agents =
                 entries.iter().filter(|entry| is_agent_id(&entry.text()) && entry.kind != FileKind::File);
@@ -55,6 +55,13 @@ impl Home<'_> {
         let is_linked = !self.site.extra_roots.is_empty() && Folder::open(&folder).is_err();
         let real = is_linked.then(|| dunce::canonicalize(folder.path()).ok()).flatten();
         real.and_then(|real| self.scope.place_of(&StoredPath::of(&real))).unwrap_or(folder)
+    }
+
+    /// A fixed path in the root, whose first folder may be such a link.
+    pub(crate) fn in_root(&self, fixed: &'static str) -> Place {
+        let (folder, name) = fixed.split_once('/').unwrap_or((fixed, ""));
+        let folder = self.granted_target(self.site.root.at(folder));
+        if name.is_empty() { folder } else { folder.at(name) }
     }
 
     pub(super) fn reach(&self, path: &StoredPath, named_by: &str) -> view::Result<Place> {

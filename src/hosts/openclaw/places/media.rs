@@ -11,6 +11,7 @@ use super::transcripts::Removed;
 use super::workspaces::Workspaces;
 use crate::formats::json::Container;
 use crate::formats::needles::Needles;
+use crate::hosts::openclaw::databases::STATE;
 use crate::hosts::openclaw::doomed::Doomed;
 use crate::hosts::openclaw::key::Key;
 use crate::hosts::openclaw::names::is_uuid;
@@ -184,7 +185,7 @@ fn read_items(doomed: &Doomed, stagings: &[Staging]) -> view::Result<Vec<Item>> 
             Some(record),
         );
     }
-    if let Some(state) = Database::open(&root.at(crate::hosts::openclaw::databases::STATE))? {
+    if let Some(state) = Database::open(&home.in_root(STATE))? {
         state.rows(
             "managed_outgoing_image_records",
             &["attachment_id", "session_key", "original_media_id", "alt"],

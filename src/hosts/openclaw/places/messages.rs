@@ -98,7 +98,7 @@ pub(super) fn in_surviving_messages(
         };
         add(&user, (hits, read.is_ok()));
     }
-    add(&|| None, (view::scan(&home.site.root.at("cron/jobs.json"), needles).0, true));
+    add(&|| None, (view::scan(&home.in_root("cron/jobs.json"), needles).0, true));
     for known in &home.databases {
         let Some(database) = Database::open(&known.place)? else { continue };
         for (table, column) in MESSAGE_TABLES {

@@ -69,7 +69,7 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
 /// The notes and dreams that quote these conversations.
 pub(super) fn quoting(conversations: &Doomed) -> view::Result<Vec<(JobId, Place)>> {
     let (workspaces, needles) = (workspaces::find(conversations.home), conversations.needles());
-    let state = conversations.home.site.root.at(STATE);
+    let state = conversations.home.in_root(STATE);
     Ok(dreams::Dreams::read(conversations, &workspaces, &needles)?.places(&state))
 }
 

@@ -63,7 +63,7 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed, workspaces: &Workspaces, ne
         plan.keep(&jobs.into_iter().collect::<Vec<_>>(), Kept::at(file, *why));
     }
 
-    let (jobs_file, busy) = (root.at("cron/jobs.json"), plan.busy_jobs());
+    let (jobs_file, busy) = (home.in_root("cron/jobs.json"), plan.busy_jobs());
     let scheduled: Vec<JobId> = view::scan(&jobs_file, &cron_job_ids(doomed))
         .0
         .into_iter()

@@ -116,7 +116,7 @@ fn provenance_job(doomed: &Doomed, row: &Container) -> Option<JobId> {
 
 pub(super) fn written_notes(doomed: &Doomed) -> view::Result<Vec<WrittenNote>> {
     let mut notes = Vec::new();
-    let Some(state) = Database::open(&doomed.home.site.root.at(STATE))? else { return Ok(notes) };
+    let Some(state) = Database::open(&doomed.home.in_root(STATE))? else { return Ok(notes) };
     state.rows_where(PLUGIN_STATE, &["value_json"], ("plugin_id", PROVENANCE), |row| {
         let fields = Container::head(row.bytes(0));
         let note = || {
