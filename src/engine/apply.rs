@@ -293,7 +293,7 @@ fn keep_cut(place: &Place, actions: &[&Action]) -> io::Result<()> {
             return Ok(());
         }
     }
-    Err(io::Error::other("the running host keeps restoring the entry"))
+    Err(io::Error::other("the running host keeps restoring the entry, so stop it or use `viaHost`"))
 }
 
 /// A stage's steps, with all that concern one place at the position of the first.

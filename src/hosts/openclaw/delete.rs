@@ -71,7 +71,6 @@ struct Checks<'a> {
 
 impl Checks<'_> {
     fn target(&self, key: Key, used_at: &dyn Fn(&Key) -> u64) -> Target<Key> {
-        let key = self.unaliased(key);
         let intent = self.context.intent(key.as_str());
         let members = batch::tree(key.clone(), |member| {
             // An unfinished delete remembers descendants whose entries are gone.
@@ -93,15 +92,6 @@ impl Checks<'_> {
             self.out_of_scope(member).or_else(|| self.active(member)).or_else(changed)
         });
         Target { members, refusal }
-    }
-
-    /// `main` stands for the configured name of the main session, unless a conversation had that very name.
-    fn unaliased(&self, key: Key) -> Key {
-        let main = Key::stored(&self.home.config.main_key(), key.agent());
-        let is_known =
-            |key: &Key| self.home.live.contains_key(key) || self.context.intent(key.as_str()).is_some();
-        let has_history = || self.home.ledger.all().any(|claim| claim.key == key);
-        if key.rest() == "main" && !is_known(&key) && is_known(&main) && !has_history() { main } else { key }
     }
 
     fn is_unchanged(&self, key: &Key, intent: Option<&Intent>) -> bool {

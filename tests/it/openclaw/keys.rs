@@ -80,10 +80,10 @@ fn the_main_session_goes_by_name_and_another_agents_stays() {
 }
 
 #[test]
-fn main_stands_for_the_configured_name_only_if_it_has_nothing_of_its_own() {
+fn main_is_no_alias_of_the_configured_main_session() {
     let home = OpenClaw::new();
     home.write_json("root/openclaw.json", &json!({"session": {"mainKey": "home"}}));
-    let current = home.chat("home");
+    home.chat("home");
     let before = home.snapshot();
     let former = home.chat("main");
     home.trajectory(&former);
@@ -91,6 +91,5 @@ fn main_stands_for_the_configured_name_only_if_it_has_nothing_of_its_own() {
     home.delete(&former.key).assert_ok();
     before.assert_restored();
 
-    home.delete("agent:main:main").assert_ok();
-    home.assert_nowhere(&current.secret);
+    home.assert_refuses(json!({"sessions": [former.key]}), "unknown");
 }
