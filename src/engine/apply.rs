@@ -93,7 +93,7 @@ pub(super) fn apply(plan: &Plan, guards: Guards, journal: &mut Journal) -> Progr
     if plan.host_running {
         run.look_again();
     }
-    run.guards.release_stores();
+    run.release_stores();
     run.sync_removals();
     run.compact();
     run.forget_intents(journal);
@@ -160,7 +160,15 @@ impl Run<'_> {
             return Ok(());
         };
         match first {
-            Action::RemoveFile | Action::RemoveMarker => remove::file_along(trail, place),
+            Action::RemoveFile => remove::file_along(trail, place),
+            Action::RemoveMarker => {
+                // An attempt to empty it may have been cut short.
+                let temp = rewrite::temp_of(place);
+                if view::exists(&temp)? {
+                    remove::file(&temp)?;
+                }
+                remove::file_along(trail, place)
+            }
             Action::RemoveTree { last } => remove::tree(trail, place, last),
             Action::DropJson { .. } | Action::EditLines(_) => {
                 self.guards.require_for(place)?;
@@ -211,6 +219,13 @@ impl Run<'_> {
             if freed.is_err() {
                 return;
             }
+        }
+    }
+
+    fn release_stores(&mut self) {
+        let busy = self.plan.busy_jobs();
+        for (lock, error) in self.guards.release_stores() {
+            self.progress.fail((0..busy.len()).filter(|&job| busy[job]), &lock, &error);
         }
     }
 

@@ -83,8 +83,14 @@ impl Guards {
     }
 
     /// Lets the host write again, while we go on with slow work that does not need its stores.
-    pub(super) fn release_stores(&mut self) {
-        self.0.retain(|guard, _| !matches!(guard, Guard::PidFile { .. }));
+    /// Gives each lock that could not be removed, and that would keep the host waiting.
+    pub(super) fn release_stores(&mut self) -> Vec<(Place, io::Error)> {
+        let released = self.0.extract_if(|guard, _| matches!(guard, Guard::PidFile { .. }));
+        let failures = released.filter_map(|(_, held)| match held {
+            Held::PidFile(mut lock) => lock.release().err().map(|error| (lock.place.clone(), error)),
+            _ => None,
+        });
+        failures.collect()
     }
 }
 
@@ -134,7 +140,10 @@ fn take(guard: &Guard) -> Result<Option<Held>, Refusal> {
     })
 }
 
-struct PidFile(Place);
+struct PidFile {
+    place: Place,
+    is_released: bool,
+}
 
 impl PidFile {
     /// `None` if its owner did not let go in time.
@@ -143,7 +152,7 @@ impl PidFile {
         let (folder, name) = Folder::around(&place)?.ok_or(io::ErrorKind::NotFound)?;
         sys::poll(HOST_LOCK_WAIT, || match sys::create_private(&folder.dir, name) {
             Ok(mut file) => {
-                let lock = Self(place.clone());
+                let lock = Self { place: place.clone(), is_released: false };
                 file.write_all(Self::content().as_bytes()).map(|()| Some(lock))
             }
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
@@ -174,14 +183,20 @@ impl PidFile {
         };
         if is_stale && view::stamp(place)? == Some(stamp) { remove::file(place) } else { Ok(()) }
     }
+
+    fn release(&mut self) -> io::Result<()> {
+        if std::mem::replace(&mut self.is_released, true) {
+            return Ok(());
+        }
+        // The host takes over a lock that it finds too old. That one is no longer ours to remove.
+        let Some((bytes, _)) = view::read(&self.place, MAX_RECORD_BYTES)? else { return Ok(()) };
+        let is_ours = LockOwner::parse(&bytes).is_none_or(|owner| owner.pid == std::process::id());
+        if is_ours { remove::file(&self.place) } else { Ok(()) }
+    }
 }
 
 impl Drop for PidFile {
     fn drop(&mut self) {
-        // The host takes over a lock that it finds too old. That one is no longer ours to remove.
-        let Ok(Some((bytes, _))) = view::read(&self.0, MAX_RECORD_BYTES) else { return };
-        if LockOwner::parse(&bytes).is_none_or(|owner| owner.pid == std::process::id()) {
-            let _the_next_call_clears_it = remove::file(&self.0);
-        }
+        let _the_next_call_clears_it = self.release();
     }
 }
