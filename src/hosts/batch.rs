@@ -20,6 +20,34 @@ pub(super) fn tree<N: Clone + Eq + Hash, C: IntoIterator<Item = N>>(
     members
 }
 
+/// For each of `tops`, the greatest `value` in its [`tree`]. Walking each tree would be quadratic in a long chain.
+pub(super) fn greatest_in_trees<N: Clone + Eq + Hash, V: Copy + Ord, C: IntoIterator<Item = N>>(
+    tops: impl IntoIterator<Item = N>,
+    children: impl Fn(&N) -> C,
+    value: impl Fn(&N) -> V,
+) -> HashMap<N, V> {
+    let (mut values, mut parents) = (HashMap::new(), HashMap::<N, Vec<N>>::new());
+    let mut waiting: Vec<N> = tops.into_iter().collect();
+    while let Some(member) = waiting.pop() {
+        if !values.contains_key(&member) {
+            for child in children(&member) {
+                parents.entry(child.clone()).or_default().push(member.clone());
+                waiting.push(child);
+            }
+            values.insert(member.clone(), value(&member));
+        }
+    }
+    // The greatest values rise first, so each member keeps the first that reaches it.
+    let mut rising: Vec<(N, V)> = values.into_iter().collect();
+    rising.sort_unstable_by_key(|&(_, value)| value);
+    let mut greatest = HashMap::new();
+    while let Some((member, value)) = rising.pop() {
+        rising.extend(parents.remove(&member).into_iter().flatten().map(|parent| (parent, value)));
+        greatest.entry(member).or_insert(value);
+    }
+    greatest
+}
+
 /// A requested session's tree, with the session first, and why it may not go.
 pub(super) struct Target<N> {
     pub members: Vec<N>,

@@ -25,11 +25,12 @@ pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
         .map(|((id, _), info)| (id.as_str(), (info.updated_at, info.active)))
         .collect();
     let subagents = home.subagents();
+    let children = |id: &&str| subagents.get(*id).cloned().unwrap_or_default();
+    let own_of = |id: &&str| own.get(*id).copied().unwrap_or_default();
+    let used_at = batch::greatest_in_trees(own.keys().copied(), children, |id| own_of(id).0);
+    let is_active = batch::greatest_in_trees(own.keys().copied(), children, |id| own_of(id).1);
     for ((id, _), info) in sessions.iter().zip(&mut infos) {
-        let tree = batch::tree(id.as_str(), |id| subagents.get(id).cloned().unwrap_or_default());
-        for &(updated_at, active) in tree.iter().filter_map(|member| own.get(member)) {
-            (info.updated_at, info.active) = (info.updated_at.max(updated_at), info.active || active);
-        }
+        (info.updated_at, info.active) = (used_at[id.as_str()], is_active[id.as_str()]);
     }
 
     let damaged = home.sessions.values().filter_map(|session| {

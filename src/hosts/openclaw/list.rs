@@ -34,8 +34,11 @@ pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
     });
     let keys: BTreeSet<&Key> =
         home.live.keys().chain(runs.map(|claim| &claim.key)).filter(|key| key.is_addressable()).collect();
+    let (tops, children) = (|| keys.iter().copied().cloned(), |key: &Key| status.children(key));
+    let used_at = batch::greatest_in_trees(tops(), children, |key| status.used_at(key, || files_of(key)));
+    let is_active = batch::greatest_in_trees(tops(), children, |key| status.writer(key).is_some());
     let sessions = parallel::map_with(&keys.into_iter().collect::<Vec<_>>(), |trail: &mut Trail, &key| {
-        let (tree, own_files) = (batch::tree(key.clone(), |key| status.children(key)), files_of(key));
+        let own_files = files_of(key);
         let (row_bytes, row_prompt) = stored.get(key).cloned().unwrap_or_default();
         let (spawner, source) =
             (status.parent(key), home.entries(key).find_map(|entry| entry.forked_from.clone()));
@@ -62,18 +65,14 @@ pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
             },
             parent: spawner.or(source).map(|parent| parent.to_string()),
             agent: Some(key.agent().into()),
-            updated_at: tree
-                .iter()
-                .map(|member| status.used_at(member, || files_of(member)))
-                .max()
-                .unwrap_or(0),
+            updated_at: used_at[key],
             bytes: row_bytes
                 + own_files
                     .iter()
                     .filter(is_counted)
                     .filter_map(|file| trail.file_size(&file.place).ok()?)
                     .sum::<u64>(),
-            active: tree.iter().any(|member| status.writer(member).is_some()),
+            active: is_active[key],
         }
     });
     (sessions, unreadable)
