@@ -28,6 +28,8 @@ pub fn all() -> impl Iterator<Item = (Generation, Op)> {
         .into_iter()
         .rev()
         .flat_map(|generation| [(generation, Op::Delete), (generation, Op::Sweep)])
+        // It would add nothing to the sweep of the later files.
+        .filter(|&pair| pair != (Generation::OpenClawEarly, Op::Sweep))
 }
 
 impl Scenario {
