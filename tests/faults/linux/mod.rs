@@ -15,6 +15,8 @@ use std::time::Instant;
 
 /// Cases spend part of their time waiting for a child or a lock.
 const WORKERS: usize = 3;
+/// Narrows a run to the trials whose label has one of these words, with commas between them.
+const ONLY: &str = "FAULTS_ONLY";
 
 /// How many faults of one kind a case tried, and what went wrong.
 pub struct Tally {
@@ -30,6 +32,13 @@ impl Tally {
 
     /// A trial fails by panicking, as any test does.
     fn run(&mut self, label: impl std::fmt::Display, trial: impl FnOnce()) {
+        let is_wanted = |words: String| words.split(',').any(|word| label.to_string().contains(word));
+        if std::env::var(ONLY).map_or(true, is_wanted) {
+            self.run_always(label, trial);
+        }
+    }
+
+    fn run_always(&mut self, label: impl std::fmt::Display, trial: impl FnOnce()) {
         self.tried += 1;
         if let Err(panic) = catch_unwind(AssertUnwindSafe(trial)) {
             let text = panic.downcast_ref::<String>().map(String::as_str);
@@ -80,14 +89,15 @@ fn run(cases: Vec<Case>) {
         let failed: usize = tallies.iter().map(|tally| tally.failures.len()).sum();
         println!("{:<44} {tried:>6} {:>9}", tallies[0].kind, tried - failed);
     }
-    if totals.iter().any(|tally| tally.tried == 0 || !tally.failures.is_empty()) {
+    let is_narrowed = std::env::var_os(ONLY).is_some();
+    if totals.iter().any(|tally| (tally.tried == 0 && !is_narrowed) || !tally.failures.is_empty()) {
         std::process::exit(1);
     }
 }
 
 fn run_one((name, case): Case) -> Vec<Tally> {
     let (started, mut setup, mut tallies) = (Instant::now(), Tally::new("setting up"), Vec::new());
-    setup.run("setting up", || tallies = case());
+    setup.run_always("setting up", || tallies = case());
     tallies.extend((!setup.failures.is_empty()).then_some(setup));
     let tried: usize = tallies.iter().map(|tally| tally.tried).sum();
     println!("{name}: {tried} tried in {:.0?}", started.elapsed());
