@@ -153,7 +153,7 @@ impl Folder {
 }
 
 /// The file as long as `stamp` saw it, unless that is past `limit`.
-pub(crate) fn within_limit(file: &File, stamp: Stamp, limit: u64) -> io::Result<io::Take<&File>> {
+pub(crate) fn within_limit<R: Read>(file: R, stamp: Stamp, limit: u64) -> io::Result<io::Take<R>> {
     if stamp.len > limit {
         return Err(io::Error::other(format!("it is larger than the limit of {limit} bytes")));
     }

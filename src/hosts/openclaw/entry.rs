@@ -96,7 +96,7 @@ pub(super) fn parse_index(
     let (mut has_list, mut has_unknown_list) = (false, false);
     // Most of an entry is the host's list of skills and of tools, which it copies into every one.
     let mut repeats = Repeats::default();
-    let input = view::within_limit(&file, stamp, MAX_STORE_BYTES).at(place)?;
+    let input = view::within_limit(view::Watched(file, place), stamp, MAX_STORE_BYTES).at(place)?;
     let document = json::read_members(input, |name, value| {
         let keyed = |fields: &Container| Entry::new(Selector::new(&[], Match::Name, name), agent, fields);
         if name == "sessions" && value.is_array() {

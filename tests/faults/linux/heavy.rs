@@ -101,7 +101,8 @@ fn zstd_bombs() {
 }
 
 fn huge_stores() {
-    for (bytes, cause) in [(3 << 30, "limit of 2147483648 bytes"), (1 << 30, "memory")] {
+    // The smaller is within the limit, and only too large for the cap.
+    for (bytes, cause) in [(3 << 30, "limit of 2147483648 bytes"), (1 << 30, ".json")] {
         for (generation, store) in [(Generation::OpenClawEarly, INDEX), (Generation::Dsh, WORKSPACE)] {
             let home = Rich::full(generation);
             let a = home.family("a");
