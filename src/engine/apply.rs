@@ -1,80 +1,23 @@
-//! Runs a plan's steps in order, and verifies the result.
+//! Runs a plan's steps in order, and finishes up after them.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::io;
-use std::time::Duration;
 
+use super::guards::Guards;
 use super::journal::Journal;
-use super::lock::Guards;
-use super::{compact, remove, rewrite, rows};
+use super::progress::Progress;
+use super::{compact, remove, rewrite, rows, write_back};
 use crate::path::Place;
 use crate::plan::{Action, JobId, Plan, Stage, Step};
 use crate::sys;
 use crate::view::{self, Folder, Trail};
-use crate::wire::{Failed, What};
-
-/// A host that had read its index before our rename writes it back within about this time.
-const WRITE_BACK_WAIT: Duration = Duration::from_millis(250);
-const WRITE_BACK_LOOKS: usize = 8;
-
-/// How far a plan got.
-pub(super) struct Progress {
-    /// For each step, the jobs that it was carried out for.
-    pub done: Vec<Vec<JobId>>,
-    /// For each job.
-    pub failed: Vec<Vec<Failed>>,
-    pub not_compacted: Vec<(Place, JobId)>,
-}
-
-impl Progress {
-    fn none(plan: &Plan) -> Self {
-        let (done, failed) = (vec![Vec::new(); plan.steps.len()], vec![Vec::new(); plan.jobs.len()]);
-        Self { done, failed, not_compacted: Vec::new() }
-    }
-
-    fn fail(&mut self, jobs: impl IntoIterator<Item = JobId>, place: &Place, error: &impl ToString) {
-        let failure = Failed { path: place.to_string(), error: error.to_string() };
-        jobs.into_iter().for_each(|job| self.failed[job].push(failure.clone()));
-    }
-
-    /// Each place that a finished step maps to, with the jobs concerned.
-    fn touched(
-        &self,
-        plan: &Plan,
-        place: impl Fn(&Step) -> Option<Place>,
-    ) -> BTreeMap<Place, BTreeSet<JobId>> {
-        let mut places = BTreeMap::<_, BTreeSet<_>>::new();
-        for (step, jobs) in plan.steps.iter().zip(&self.done).filter(|(_, jobs)| !jobs.is_empty()) {
-            if let Some(place) = place(step) {
-                places.entry(place).or_default().extend(jobs);
-            }
-        }
-        places
-    }
-
-    fn databases(&self, plan: &Plan) -> BTreeMap<Place, BTreeSet<JobId>> {
-        self.touched(plan, |step| step.action.is_on_database().then(|| step.place.clone()))
-    }
-}
-
-/// The progress of a run in which nothing fails.
-pub(super) fn predict(plan: &Plan) -> Progress {
-    let done = plan.steps.iter().map(|step| step.jobs.clone()).collect();
-    let mut progress = Progress { done, ..Progress::none(plan) };
-    for (place, jobs) in progress.databases(plan) {
-        if plan.host_running && !compact::fits_beside_host(&place) {
-            progress.not_compacted.extend(jobs.into_iter().map(|job| (place.clone(), job)));
-        }
-    }
-    progress
-}
 
 /// Only saves the ids, which the host's own delete is about to forget.
 pub(super) fn hand_over(plan: &Plan, journal: &mut Journal) -> Progress {
     let mut progress = Progress::none(plan);
-    let jobs: Vec<JobId> =
-        (0..).zip(plan.busy_jobs()).filter_map(|(job, is_busy)| is_busy.then_some(job)).collect();
-    if let Err(error) = journal.save(&jobs.iter().map(|&job| &plan.jobs[job].intent).collect::<Vec<_>>()) {
+    let jobs = plan.busy_jobs();
+    let intents: Vec<_> = jobs.iter().map(|&job| &plan.jobs[job].intent).collect();
+    if let Err(error) = journal.save(&intents) {
         progress.fail(jobs, &journal.place, &error);
     }
     progress
@@ -91,7 +34,7 @@ pub(super) fn apply(plan: &Plan, guards: Guards, journal: &mut Journal) -> Progr
         run.stage(stage);
     }
     if plan.host_running {
-        run.look_again();
+        write_back::look_again(plan, &mut run.progress);
     }
     run.release_stores();
     run.sync_removals();
@@ -133,11 +76,18 @@ impl Run<'_> {
                     self.progress.fail(jobs, place, &error);
                 }
             }
+            // An earlier stage goes on past a failure, to remove all that it can.
             if stage >= Stage::Records {
-                stops.drain(..).for_each(|(job, stop)| self.stopped[job] = Some(stop));
+                self.stop(stops.drain(..));
             }
         }
-        stops.into_iter().for_each(|(job, stop)| self.stopped[job] = Some(stop));
+        self.stop(stops);
+    }
+
+    fn stop(&mut self, stops: impl IntoIterator<Item = (JobId, Stop)>) {
+        for (job, stop) in stops {
+            self.stopped[job] = Some(stop);
+        }
     }
 
     fn stop_for(&self, job: JobId, stage: Stage, error: &io::Error) -> Stop {
@@ -195,7 +145,7 @@ impl Run<'_> {
             saved = journal.save(&intents);
         }
         if let Err(error) = saved {
-            jobs.iter().for_each(|&job| self.stopped[job] = Some(Stop::Failed));
+            self.stop(jobs.iter().map(|&job| (job, Stop::Failed)));
             self.progress.fail(jobs, &journal.place, &error);
         }
     }
@@ -223,9 +173,8 @@ impl Run<'_> {
     }
 
     fn release_stores(&mut self) {
-        let busy = self.plan.busy_jobs();
         for (lock, error) in self.guards.release_stores() {
-            self.progress.fail((0..busy.len()).filter(|&job| busy[job]), &lock, &error);
+            self.progress.fail(self.plan.busy_jobs(), &lock, &error);
         }
     }
 
@@ -233,10 +182,7 @@ impl Run<'_> {
         let folder_of =
             |step: &Step| step.place.split().filter(|_| step.action.is_removal()).map(|(folder, _)| folder);
         for (place, jobs) in self.progress.touched(self.plan, folder_of) {
-            let folder = Folder::open(&place).map_err(io::Error::from);
-            if let Err(error) =
-                folder.and_then(|folder| folder.map_or(Ok(()), |folder| sys::sync_folder(&folder.dir)))
-            {
+            if let Err(error) = sync_folder(&place) {
                 self.progress.fail(jobs, &place, &error);
             }
         }
@@ -246,34 +192,8 @@ impl Run<'_> {
         for (place, jobs) in self.progress.databases(self.plan) {
             match compact::compact(&place, self.plan.host_running) {
                 Ok(true) => {}
-                Ok(false) => {
-                    self.progress.not_compacted.extend(jobs.into_iter().map(|job| (place.clone(), job)))
-                }
+                Ok(false) => self.progress.leave_uncompacted(jobs, &place),
                 Err(error) => self.progress.fail(jobs, &place, &error),
-            }
-        }
-    }
-
-    /// A running host may have written an entry or a file back.
-    fn look_again(&mut self) {
-        let plan = self.plan;
-        let index_of = |step: &Step| (step.what == What::Index).then(|| step.place.clone());
-        for (place, jobs) in self.progress.touched(plan, index_of) {
-            let steps = plan
-                .steps
-                .iter()
-                .zip(&self.progress.done)
-                .filter(|(step, done)| step.place == place && !done.is_empty());
-            let actions: Vec<&Action> = steps.map(|(step, _)| &step.action).collect();
-            if let Err(error) = keep_cut(&place, &actions) {
-                self.progress.fail(jobs, &place, &error);
-            }
-        }
-        let removed =
-            |step: &Step| (step.action.is_removal() && step.what != What::Lock).then(|| step.place.clone());
-        for (place, jobs) in self.progress.touched(plan, removed) {
-            if !matches!(view::exists(&place), Ok(false)) {
-                self.progress.fail(jobs, &place, &"the running host wrote it again");
             }
         }
     }
@@ -283,32 +203,24 @@ impl Run<'_> {
         let busy = self.plan.busy_jobs();
         let is_finished = |&job: &JobId| {
             let worker = self.plan.jobs[job].covered_by.unwrap_or(job);
-            (busy[job] || busy[worker])
+            (busy.contains(&job) || busy.contains(&worker))
                 && self.progress.failed[worker].is_empty()
                 && !waiting.contains(&worker)
         };
-        let finished: Vec<JobId> = (0..busy.len()).filter(is_finished).collect();
-        if let Err(error) =
-            journal.forget(finished.iter().map(|&job| self.plan.jobs[job].intent.session.as_str()))
-        {
+        let finished: Vec<JobId> = (0..self.plan.jobs.len()).filter(is_finished).collect();
+        let sessions = finished.iter().map(|&job| self.plan.jobs[job].intent.session.as_str());
+        if let Err(error) = journal.forget(sessions) {
             self.progress.fail(finished, &journal.place, &error);
         }
     }
 }
 
-fn is_full(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
+fn sync_folder(place: &Place) -> io::Result<()> {
+    Folder::open(place)?.map_or(Ok(()), |folder| sys::sync_folder(&folder.dir))
 }
 
-/// Cuts again until the members have stayed away for one look.
-fn keep_cut(place: &Place, actions: &[&Action]) -> io::Result<()> {
-    for _ in 0..WRITE_BACK_LOOKS {
-        std::thread::sleep(WRITE_BACK_WAIT);
-        if !rewrite::cut(place, actions)? {
-            return Ok(());
-        }
-    }
-    Err(io::Error::other("the running host keeps restoring the entry, so stop it or use `viaHost`"))
+fn is_full(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
 }
 
 /// A stage's steps, with all that concern one place at the position of the first.

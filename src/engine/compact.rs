@@ -28,8 +28,8 @@ pub(super) fn compact(place: &Place, host_running: bool) -> io::Result<bool> {
     }
     let mut database = connect(place)?;
     let connection = &mut database.connection;
-    for statement in search_rebuilds(connection).map_err(to_io)?.iter().map(String::as_str).chain(["VACUUM"])
-    {
+    let rebuilds = search_rebuilds(connection).map_err(to_io)?;
+    for statement in rebuilds.iter().map(String::as_str).chain(["VACUUM"]) {
         let started = Instant::now();
         let is_overdue = move || host_running && started.elapsed() > BESIDE_HOST_HOLD;
         connection.progress_handler(1000, Some(is_overdue)).map_err(to_io)?;

@@ -1,5 +1,6 @@
 //! The intent record: the keys and ids of jobs that order alone would not let a rerun finish.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
@@ -34,8 +35,8 @@ impl Journal {
         let Some((bytes, _)) = view::read(&place, MAX_STORE_BYTES)? else {
             return Ok(Self { place, intents: Vec::new() });
         };
-        if let Some(version) = Container::head(&bytes).number("version").filter(|&version| version != VERSION)
-        {
+        let version = Container::head(&bytes).number("version").unwrap_or(VERSION);
+        if version != VERSION {
             return Err(Unreadable::unsupported(&place, format!("it has format version {version}")));
         }
         let record: Record = serde_json::from_slice(without_bom(&bytes)).at(&place)?;
@@ -68,7 +69,7 @@ impl Journal {
     }
 
     fn without<'a>(&self, sessions: impl Iterator<Item = &'a str>) -> Vec<Intent> {
-        let sessions: std::collections::HashSet<&str> = sessions.collect();
+        let sessions: HashSet<&str> = sessions.collect();
         self.intents.iter().filter(|intent| !sessions.contains(intent.session.as_str())).cloned().collect()
     }
 

@@ -2,17 +2,23 @@
 
 mod apply;
 mod compact;
+mod guards;
 mod journal;
-mod lock;
+mod pid_file;
+mod progress;
 mod remove;
 mod report;
 mod rewrite;
+mod root_lock;
 mod rows;
 mod unread;
+mod write_back;
 
+use guards::Guards;
 use journal::Journal;
-use lock::{Guards, RootLock};
+use progress::Progress;
 pub(crate) use report::Report;
+use root_lock::RootLock;
 pub(crate) use unread::account_for_unread;
 
 use crate::path::Place;
@@ -28,7 +34,7 @@ type Planner<'a> = &'a dyn Fn(&Context) -> Result<Plan, Refusal>;
 /// What [`run`] would do. It takes no lock and writes nothing.
 pub(crate) fn preview(root: &Place, planner: Planner) -> Result<Report, Refusal> {
     let plan = planner(&Context { intents: Journal::read(root)?.intents, ..Context::default() })?;
-    let progress = apply::predict(&plan);
+    let progress = Progress::predicted(&plan);
     Ok(Report::new(plan, progress))
 }
 

@@ -6,7 +6,7 @@ use std::io;
 use crate::limits::MAX_DEPTH;
 use crate::path::Place;
 use crate::sys;
-use crate::view::{FileKind, Folder, Trail};
+use crate::view::{Entry, FileKind, Folder, Trail};
 
 pub(super) fn file(place: &Place) -> io::Result<()> {
     file_along(&mut Trail::default(), place)
@@ -35,9 +35,8 @@ fn tree_in(parent: &Folder, name: &OsStr, last: &[String], depth: usize) -> io::
     // Closed before it is removed, which Windows requires.
     if let Some(folder) = parent.folder(name)? {
         let mut first_error = None;
-        for entry in
-            folder.entries()?.iter().filter(|entry| !last.iter().any(|name| entry.name == name.as_str()))
-        {
+        let is_last = |entry: &Entry| last.iter().any(|name| entry.name == name.as_str());
+        for entry in folder.entries()?.iter().filter(|entry| !is_last(entry)) {
             let removed = match entry.kind {
                 FileKind::Folder => tree_in(&folder, &entry.name, &[], depth + 1),
                 _ => file_in(&folder, &entry.name),

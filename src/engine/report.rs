@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::apply::Progress;
+use super::progress::Progress;
 use crate::plan::{JobId, Plan};
 use crate::wire::*;
 
@@ -20,7 +20,8 @@ impl Report {
         let mut changes = changes(&plan, progress);
         let mut statuses: Vec<Status> = (0..plan.jobs.len())
             .map(|job| {
-                refusal(&plan, job, busy[job], &changes[job]).map_or_else(Status::default, Status::from)
+                refusal(&plan, job, busy.contains(&job), &changes[job])
+                    .map_or_else(Status::default, Status::from)
             })
             .collect();
         for (at, job) in plan.jobs.iter().enumerate() {
@@ -58,16 +59,11 @@ fn changes(plan: &Plan, progress: Progress) -> Vec<Changes> {
         for &job in done.iter().filter(|&&job| !is_removal && edited.insert((job, &step.place))) {
             changes[job].edited.push(Edited { path: path(), what: step.what });
         }
-        for &job in step
-            .jobs
-            .iter()
-            .filter(|job| done.is_empty() && !changes[**job].failed.is_empty())
-            .collect::<Vec<_>>()
-        {
-            changes[job].failed.push(Failed {
-                path: path(),
-                error: "left for the retry, since an earlier step failed".into(),
-            });
+        for &job in step.jobs.iter().filter(|_| done.is_empty()) {
+            if !changes[job].failed.is_empty() {
+                let error = "left for the retry, since an earlier step failed".into();
+                changes[job].failed.push(Failed { path: path(), error });
+            }
         }
     }
     for (place, job) in progress.not_compacted {

@@ -80,9 +80,16 @@ pub(super) fn assign<N: Clone + Eq + Hash + ToString>(
         let members = &targets[job].members;
         plan.jobs[job].covered_by = owners.get(&members[0]).copied();
         let owner = plan.jobs[job].covered_by.unwrap_or(job);
-        members.iter().for_each(|member| _ = owners.entry(member.clone()).or_insert(owner));
+        for member in members {
+            owners.entry(member.clone()).or_insert(owner);
+        }
     }
     (plan, owners)
+}
+
+/// The members of each target that may go, children before their parents.
+pub(super) fn children_first<N>(targets: &[Target<N>]) -> impl Iterator<Item = &N> {
+    targets.iter().filter(|target| target.refusal.is_none()).flat_map(|target| target.members.iter().rev())
 }
 
 pub(super) fn active(session: impl std::fmt::Display, sign: impl std::fmt::Display) -> Refusal {

@@ -3,6 +3,7 @@
 mod batch;
 mod dsh;
 mod openclaw;
+mod removal;
 
 use std::path::PathBuf;
 

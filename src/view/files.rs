@@ -8,7 +8,7 @@ use std::io::{self, Read};
 use cap_std::fs::{FileType, Metadata};
 
 use super::{At, Result, Unreadable};
-use crate::limits::MAX_DEPTH;
+
 use crate::path::Place;
 use crate::sys::{self, Dir, Stamp};
 
@@ -132,24 +132,6 @@ impl Folder {
             .map_err(|error| Unreadable::io(&self.place.listed(name), error))?;
         Ok(Some((bytes, stamp)))
     }
-
-    /// Calls `visit` for all that is beneath it, in order. `visit` says whether to enter a folder.
-    fn walk(&self, depth: usize, visit: &mut dyn FnMut(&Self, Result<&Entry>) -> bool) {
-        let entries = match self.entries() {
-            Ok(_) if depth > MAX_DEPTH => {
-                Err(format!("folders nest deeper than {MAX_DEPTH}")).at(&self.place)
-            }
-            entries => entries,
-        };
-        for entry in entries.map_err(|error| visit(self, Err(error))).iter().flatten() {
-            if visit(self, Ok(entry)) && entry.kind == FileKind::Folder {
-                match self.folder(&entry.name) {
-                    Ok(inner) => inner.into_iter().for_each(|inner| inner.walk(depth + 1, visit)),
-                    Err(error) => _ = visit(self, Err(error)),
-                }
-            }
-        }
-    }
 }
 
 /// The file as long as `stamp` saw it, unless that is past `limit`.
@@ -180,7 +162,12 @@ pub(crate) fn list(place: &Place) -> Result<Vec<Entry>> {
     Folder::open(place)?.map_or(Ok(Vec::new()), |folder| folder.entries())
 }
 
-fn metadata(place: &Place) -> Result<Option<Metadata>> {
+/// What is in a folder, as far as it is `wanted`.
+pub(crate) fn places_in(folder: &Place, wanted: impl Fn(&Entry) -> bool) -> Result<Vec<Place>> {
+    Ok(list(folder)?.into_iter().filter(wanted).map(|entry| folder.listed(entry.name)).collect())
+}
+
+pub(super) fn metadata(place: &Place) -> Result<Option<Metadata>> {
     Folder::around(place)?.map_or(Ok(None), |(folder, name)| folder.metadata(name))
 }
 
@@ -202,37 +189,4 @@ pub(crate) fn open(place: &Place) -> Result<Option<(File, Stamp)>> {
 
 pub(crate) fn read(place: &Place, limit: u64) -> Result<Option<(Vec<u8>, Stamp)>> {
     Folder::around(place)?.map_or(Ok(None), |(folder, name)| folder.read(name, limit))
-}
-
-/// Everything but the folders at or beneath `place`, and each part that could not be listed.
-pub(crate) fn walk(place: &Place, enter: impl Fn(&Place) -> bool) -> Vec<Result<(Place, FileKind)>> {
-    let mut found = Vec::new();
-    let top = if place.split().is_none() { Ok(Some(FileKind::Folder)) } else { kind(place) };
-    match top
-        .and_then(|kind| Ok((kind, if kind == Some(FileKind::Folder) { Folder::open(place)? } else { None })))
-    {
-        Err(error) => found.push(Err(error)),
-        Ok((_, Some(folder))) => folder.walk(0, &mut |folder, entry| {
-            match entry.map(|entry| (folder.place.listed(&entry.name), entry.kind)) {
-                Ok((inner, FileKind::Folder)) => return enter(&inner),
-                other => found.push(other),
-            }
-            false
-        }),
-        Ok((kind, None)) => found.extend(kind.map(|kind| Ok((place.clone(), kind)))),
-    }
-    found
-}
-
-/// The bytes in a file or beneath a folder, as far as they can be seen.
-pub(crate) fn size(place: &Place) -> u64 {
-    let file_size =
-        |metadata: Option<Metadata>| metadata.filter(Metadata::is_file).map_or(0, |file| file.len());
-    let Ok(Some(folder)) = Folder::open(place) else { return metadata(place).map_or(0, file_size) };
-    let mut total = 0;
-    folder.walk(0, &mut |folder, entry| {
-        total += entry.and_then(|entry| folder.metadata(&entry.name)).map_or(0, file_size);
-        true
-    });
-    total
 }

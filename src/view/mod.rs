@@ -6,16 +6,18 @@ mod spelling;
 mod sql;
 mod text;
 mod trail;
+mod walk;
 mod watch;
 
 pub(crate) use files::{
-    Entry, FileKind, Folder, exists, kind, list, open, read, read_whole, size, stamp, walk, within_limit,
+    Entry, FileKind, Folder, exists, kind, list, open, places_in, read, read_whole, stamp, within_limit,
 };
 pub(crate) use owner::LockOwner;
 pub(crate) use spelling::as_listed;
 pub(crate) use sql::{Database, Row, quoted, read_raw, sqlite_header};
 pub(crate) use text::{ZSTD_MAGIC, decoded, decoded_cell, head, scan};
 pub(crate) use trail::Trail;
+pub(crate) use walk::{files_under, size, walk};
 pub(crate) use watch::{Missed, Watch, Watched};
 
 use crate::path::Place;

@@ -77,24 +77,14 @@ impl Attachments {
         for place in &attachment.places {
             // The names in `files` are hard links to the object.
             let bytes = if is_in(place, NAMED_FILES) { 0 } else { view::size(place) };
-            plan.add_sized(
-                jobs,
-                Stage::Attachments,
-                place,
-                What::Attachment,
-                bytes,
-                Action::RemoveTree { last: Vec::new() },
-            );
+            let action = Action::RemoveTree { last: Vec::new() };
+            plan.add_sized(jobs, Stage::Attachments, place, What::Attachment, bytes, action);
         }
         if attachment.is_uploaded {
             plan.guards.push(Guard::PidFile { store: self.uploads.clone() });
             for &job in jobs {
-                plan.drop_json(
-                    job,
-                    &self.uploads,
-                    What::Cache,
-                    Selector::new(&["records"], Match::Field("attachmentId"), id),
-                );
+                let record = Selector::new(&["records"], Match::Field("attachmentId"), id);
+                plan.drop_json(job, &self.uploads, What::Cache, record);
                 // Only the log names the attachment, so it has to outlive this edit.
                 plan.jobs[job].can_unlist_early = false;
             }
@@ -141,16 +131,11 @@ fn hashed(
 ) -> view::Result<Vec<(String, Place)>> {
     let mut found = Vec::new();
     for folder in folders.iter().map(|folder| root.at(folder)) {
-        for shard in unless_linked(view::list(&folder), links)?
-            .into_iter()
-            .filter(|entry| entry.kind == FileKind::Folder)
-        {
-            let shard = folder.listed(shard.name);
-            found.extend(
-                view::list(&shard)?
-                    .iter()
-                    .map(|entry| (format!("sha256:{}", entry.text()), shard.listed(&entry.name))),
-            );
+        let shards = view::places_in(&folder, |entry| entry.kind == FileKind::Folder);
+        for shard in unless_linked(shards, links)? {
+            for place in view::places_in(&shard, |_| true)? {
+                found.push((format!("sha256:{}", place.name()), place));
+            }
         }
     }
     Ok(found)

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::delete::Disk;
-use super::home::{Home, Session};
+use super::disk::Disk;
+use super::home::Home;
 use super::log::Header;
 use super::references::{self, References};
+use super::session::Session;
 use super::{Doomed, stores};
 use crate::formats::lines;
 use crate::hosts::batch;
@@ -37,7 +38,6 @@ pub(super) fn keep(plan: &mut Plan, site: &Site, disk: &Disk, doomed: &Doomed) {
 }
 
 fn relatives(home: &Home, doomed: &Doomed) -> Vec<Holder> {
-    let header = |id: &String| home.sessions.get(id).and_then(|session| session.header.as_ref());
     let [going, staying] = references::split(home, doomed).map(|sessions| {
         sessions.into_iter().filter_map(|(id, session)| Some((id, session.header.as_ref()?)))
     });
@@ -52,7 +52,7 @@ fn relatives(home: &Home, doomed: &Doomed) -> Vec<Holder> {
             holders.extend(doomed.get(parent).map(|&job| (job, Why::Shared, id.clone())));
             continue;
         }
-        let sources = batch::tree(parent.clone(), |id| header(id).filter(|it| it.is_seeded)?.parent.clone());
+        let sources = line_of_sources(home, parent);
         // It also inherited the task and result of each sub-agent that a source had by then.
         let inherited = subagents.iter().filter(|(_, child)| {
             child.created_at <= own.created_at && child.parent.as_ref().is_some_and(|it| sources.contains(it))
@@ -63,12 +63,16 @@ fn relatives(home: &Home, doomed: &Doomed) -> Vec<Holder> {
     holders
 }
 
+/// This session, the one that it began as a copy of, and so on.
+fn line_of_sources(home: &Home, id: &str) -> Vec<String> {
+    batch::tree(id.to_owned(), |id| home.header(id).filter(|header| header.is_seeded)?.parent.clone())
+}
+
 /// Forks whose line of parents ends at a session that is gone. A fork starts with its source's first event.
 fn cut_off_forks(home: &Home, doomed: &Doomed) -> Vec<Holder> {
-    let header = |id: &String| home.sessions.get(id).and_then(|session| session.header.as_ref());
     let is_cut_off = |id: &String| {
-        let line = batch::tree(id.clone(), |id| header(id).filter(|it| it.is_seeded)?.parent.clone());
-        line[1..].last().is_some_and(|first| header(first).is_none())
+        let line = line_of_sources(home, id);
+        line[1..].last().is_some_and(|first| home.header(first).is_none())
     };
     let [going, mut forks] = references::split(home, doomed);
     forks.retain(|(id, _)| is_cut_off(id));

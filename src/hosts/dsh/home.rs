@@ -1,125 +1,13 @@
 //! The sessions of a home, as their folders and headers show them.
 
 use std::collections::{BTreeMap, HashMap};
-use std::ffi::OsStr;
 
+use super::ids;
 use super::log::{self, Header};
-use super::{ids, semaphores};
+use super::session::Session;
 use crate::parallel;
 use crate::path::{Place, Site, is_same_folder};
-use crate::plan::{Context, Guard};
-use crate::sys::{self, Stamp};
-use crate::view::{self, At, Entry, FileKind, Folder, Trail, Unreadable};
-
-pub(super) const LOCK: &str = "session.lock";
-
-#[derive(Debug, Default)]
-pub(super) struct Session {
-    /// Normally one, but every project is searched.
-    pub folders: Vec<Place>,
-    /// Pre-release logs, which have no folder.
-    pub loose_logs: Vec<Place>,
-    /// Oldest generation first.
-    pub logs: Vec<Log>,
-    /// From the newest log that has a sound one.
-    pub header: Option<Header>,
-    /// A part of it that is a link or cannot be read.
-    pub obstacle: Option<Unreadable>,
-}
-
-#[derive(Debug)]
-pub(super) struct Log {
-    pub place: Place,
-    pub generation: u32,
-    pub stamp: Stamp,
-    pub has_header: bool,
-}
-
-impl Session {
-    pub(super) fn newest_log(&self) -> Option<&Place> {
-        self.logs.last().map(|log| &log.place)
-    }
-
-    pub(super) fn place(&self) -> Option<&Place> {
-        self.folders.first().or(self.loose_logs.first())
-    }
-
-    pub(super) fn used_at(&self, trail: &mut Trail) -> u64 {
-        let created = self.header.as_ref().map(|header| header.created_at);
-        let written = || self.logs.iter().map(|log| log.stamp.modified_ms()).max();
-        let newest = self.newest_log().and_then(|log| log::last_event_time(trail, log));
-        newest.max(created).or_else(written).unwrap_or(0)
-    }
-
-    pub(super) fn guards(&self) -> impl Iterator<Item = Guard> {
-        self.folders.iter().map(|folder| {
-            let file = folder.at(LOCK);
-            Guard::Writer { semaphores: semaphores::of(&file), file }
-        })
-    }
-
-    /// Why we take it that DSH has it open.
-    pub(super) fn writer(&self, trail: &mut Trail, context: &Context) -> Option<String> {
-        self.guards().filter(|guard| !context.held.contains(guard)).find_map(|guard| {
-            let Guard::Writer { file, semaphores } = &guard else { return None };
-            let probe = |(folder, name): (&Folder, &OsStr)| {
-                sys::Lock::has_writer(&folder.dir, name, semaphores).at(file)
-            };
-            match trail.around(file).and_then(|found| found.map_or(Ok(false), probe)) {
-                Ok(is_held) => is_held.then(|| format!("{file} is held")),
-                Err(error) => Some(format!("{file} cannot be tested ({})", error.cause)),
-            }
-        })
-    }
-
-    fn read(parent: &Folder, entry: &Entry) -> Self {
-        let mut session = Self::default();
-        let place = parent.place.listed(&entry.name);
-        let read = match entry.kind {
-            FileKind::Folder => {
-                session.folders.push(place);
-                parent
-                    .folder(&entry.name)
-                    .and_then(|folder| folder.map_or(Ok(()), |folder| session.read_folder(&folder)))
-            }
-            _ => {
-                session.loose_logs.push(place);
-                session.read_log(parent, entry, 0)
-            }
-        };
-        session.obstacle = read.err();
-        session
-    }
-
-    fn read_folder(&mut self, folder: &Folder) -> view::Result<()> {
-        let entries = folder.entries()?;
-        let mut logs: Vec<_> =
-            entries.iter().filter_map(|entry| Some((log::generation(&entry.text())?, entry))).collect();
-        logs.sort_by_key(|&(generation, _)| generation);
-        logs.into_iter().try_for_each(|(generation, entry)| self.read_log(folder, entry, generation))
-    }
-
-    fn read_log(&mut self, folder: &Folder, entry: &Entry, generation: u32) -> view::Result<()> {
-        if matches!(entry.kind, FileKind::File | FileKind::Link)
-            && let Some((file, stamp)) = folder.file(&entry.name)?
-        {
-            let place = folder.place.listed(&entry.name);
-            let header = Header::read(&file, &place, stamp.len).at(&place)?;
-            self.logs.push(Log { place, generation, stamp, has_header: header.is_some() });
-            self.header = header.or(self.header.take());
-        }
-        Ok(())
-    }
-
-    fn absorb(&mut self, mut other: Self) {
-        self.folders.append(&mut other.folders);
-        self.loose_logs.append(&mut other.loose_logs);
-        self.logs.append(&mut other.logs);
-        self.logs.sort_by_key(|log| log.generation);
-        self.header = self.header.take().or(other.header);
-        self.obstacle = self.obstacle.take().or(other.obstacle);
-    }
-}
+use crate::view::{self, Entry, FileKind, Folder, Unreadable};
 
 #[derive(Debug, Default)]
 pub(super) struct Home {
@@ -163,42 +51,43 @@ impl Home {
     /// For a change, which must not rest on a partial view.
     pub(super) fn read_whole(site: &Site) -> view::Result<Self> {
         let home = Self::read(site);
-        let sessions = || home.sessions.values();
-        if let Some(log) =
-            sessions().flat_map(|session| &session.logs).find(|log| log.generation > log::NEWEST_GENERATION)
-        {
-            return Err(Unreadable::unsupported(
-                &log.place,
-                format!("it is a log of generation {}", log.generation),
-            ));
+        let mut logs = home.sessions.values().flat_map(|session| &session.logs);
+        if let Some(log) = logs.find(|log| log.generation > log::NEWEST_GENERATION) {
+            let cause = format!("it is a log of generation {}", log.generation);
+            return Err(Unreadable::unsupported(&log.place, cause));
         }
         home.unreadable.first().cloned().map_or(Ok(home), Err)
     }
 
     /// In a folder that is not known to be DSH's, only what is named like a project counts.
     fn read_log_root(&mut self, place: &Place, is_known: bool) {
-        let read = Folder::open(place).and_then(|root| {
-            let Some(root) = root else { return Ok(()) };
-            let (projects, loose): (Vec<_>, Vec<_>) = root.entries()?.into_iter().partition(|entry| {
-                ids::is_project(&entry.text()) || (is_known && entry.kind == FileKind::Folder)
-            });
-            if is_known {
-                self.add(&root, &loose);
-                self.has_projects = !projects.is_empty();
-            } else {
-                self.has_extra_logs |= !projects.is_empty();
-            }
-            for project in projects {
-                let read = root.folder(&project.name).and_then(|project| {
-                    project.map_or(Ok(()), |project| {
-                        project.entries().map(|entries| self.add(&project, &entries))
-                    })
-                });
-                self.unreadable.extend(read.err());
-            }
-            Ok(())
-        });
+        let read = Folder::open(place)
+            .and_then(|root| root.map_or(Ok(()), |root| self.read_projects(&root, is_known)));
         self.unreadable.extend(read.err());
+    }
+
+    fn read_projects(&mut self, root: &Folder, is_known: bool) -> view::Result<()> {
+        let is_project =
+            |entry: &Entry| ids::is_project(&entry.text()) || (is_known && entry.kind == FileKind::Folder);
+        let (projects, loose): (Vec<_>, Vec<_>) = root.entries()?.into_iter().partition(is_project);
+        if is_known {
+            self.add(root, &loose);
+            self.has_projects = !projects.is_empty();
+        } else {
+            self.has_extra_logs |= !projects.is_empty();
+        }
+        for project in projects {
+            let read = self.read_project(root, &project);
+            self.unreadable.extend(read.err());
+        }
+        Ok(())
+    }
+
+    fn read_project(&mut self, root: &Folder, entry: &Entry) -> view::Result<()> {
+        if let Some(project) = root.folder(&entry.name)? {
+            self.add(&project, &project.entries()?);
+        }
+        Ok(())
     }
 
     fn add(&mut self, parent: &Folder, entries: &[Entry]) {
@@ -215,6 +104,10 @@ impl Home {
         for (id, session) in found.into_iter().flatten() {
             self.sessions.entry(id).or_default().absorb(session);
         }
+    }
+
+    pub(super) fn header(&self, id: &str) -> Option<&Header> {
+        self.sessions.get(id)?.header.as_ref()
     }
 
     /// Each parent's sub-agents, by their own headers.

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::home::{Home, Session};
+use super::home::Home;
 use super::patches::Moved;
+use super::session::Session;
 use super::{log, stores};
 use crate::hosts::{batch, title};
 use crate::parallel;

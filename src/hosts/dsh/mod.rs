@@ -3,6 +3,8 @@
 mod attachments;
 mod copies;
 mod delete;
+mod disk;
+mod family;
 mod find;
 mod home;
 mod ids;
@@ -12,6 +14,7 @@ mod patches;
 mod references;
 mod search_index;
 mod semaphores;
+mod session;
 mod staged;
 mod stores;
 mod sweep;

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Doomed;
-use super::home::{Home, Session};
+use super::home::Home;
+use super::session::Session;
 use crate::formats::needles::Needles;
 use crate::plan::JobId;
 use crate::{parallel, view};

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Doomed;
 use crate::path::{Place, Site};
 use crate::plan::{JobId, Plan, RowEdit, Stage};
-use crate::view::{self, Database, FileKind, Unreadable};
+use crate::view::{self, Database, Unreadable};
 
 const SEARCH_INDEX: u32 = u32::from_be_bytes(*b"DSHQ");
 const LOG_STORE: u32 = u32::from_be_bytes(*b"DSHP");
@@ -24,9 +24,7 @@ pub(super) fn databases(site: &Site) -> view::Result<Vec<(Place, bool)>> {
     let mut found = Vec::new();
     for root in std::iter::once(&site.root).chain(&site.extra_roots) {
         let is_top = |folder: &Place| folder.below().iter().count() < LEVELS;
-        for (place, _) in
-            view::walk(root, is_top).into_iter().flatten().filter(|(_, kind)| *kind == FileKind::File)
-        {
+        for place in view::files_under(root, is_top) {
             match application_id(&place)? {
                 SEARCH_INDEX => found.push((place, true)),
                 LOG_STORE => found.push((place, false)),

@@ -4,28 +4,24 @@ use std::time::Duration;
 
 use super::home::Home;
 use super::{Doomed, stores};
+use crate::formats::is_uuid;
 use crate::formats::needles::Needles;
 use crate::path::Place;
-use crate::plan::{Action, Plan, SWEEP_REST, Stage};
-use crate::view::{self, FileKind};
+use crate::plan::{Plan, SWEEP_REST, Stage};
+use crate::view::{self, Entry, FileKind};
 use crate::wire::{Kept, What, Why};
 
 /// A younger one may be a write that is under way.
 const STALE: Duration = Duration::from_secs(60);
 
 fn copies(root: &Place) -> view::Result<Vec<Place>> {
-    let mut copies = Vec::new();
-    for folder in [root.at("storages"), stores::checkpoint_folder(root)] {
-        for entry in view::list(&folder)?.into_iter().filter(|entry| entry.kind == FileKind::File) {
-            let name = entry.text();
-            let stem = name.strip_prefix('.').and_then(|name| name.strip_suffix(".tmp"));
-            if stem.is_some_and(|stem| {
-                stem.len() == 36 && stem.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
-            }) {
-                copies.push(folder.listed(&entry.name));
-            }
-        }
-    }
+    let is_copy = |entry: &Entry| {
+        let name = entry.text();
+        let stem = name.strip_prefix('.').and_then(|name| name.strip_suffix(".tmp"));
+        entry.kind == FileKind::File && stem.is_some_and(is_uuid)
+    };
+    let mut copies = view::places_in(&root.at("storages"), is_copy)?;
+    copies.append(&mut view::places_in(&stores::checkpoint_folder(root), is_copy)?);
     Ok(copies)
 }
 
@@ -35,25 +31,23 @@ pub(super) fn keep(plan: &mut Plan, root: &Place, home: &Home, doomed: &Doomed) 
     if copies.is_empty() {
         return Ok(());
     }
-    let needles = Needles::new(doomed.iter().flat_map(|(id, &job)| {
-        let header = home.sessions.get(id).and_then(|session| session.header.as_ref());
-        let created = header.map(|header| header.created_at.to_string());
-        created
-            .into_iter()
-            .chain([serde_json::Value::from(id.as_str()).to_string()])
-            .map(move |sign| (sign, job))
-    }));
+    let mut signs = Vec::new();
+    for (id, &job) in doomed {
+        signs.push((serde_json::Value::from(id.as_str()).to_string(), job));
+        signs.extend(home.header(id).map(|header| (header.created_at.to_string(), job)));
+    }
+    let needles = Needles::new(signs);
     for copy in copies {
         let (jobs, _as_far_as_it_goes) = view::scan(&copy, &needles);
-        plan.keep(&Vec::from_iter(jobs), Kept::at(&copy, Why::Unproven));
+        plan.keep(&jobs, Kept::at(&copy, Why::Unproven));
     }
     Ok(())
 }
 
 pub(super) fn sweep(plan: &mut Plan, root: &Place) -> view::Result<()> {
     for copy in copies(root)? {
-        if let Some(stamp) = view::stamp(&copy)?.filter(|stamp| stamp.age() > STALE) {
-            plan.add_sized(&[SWEEP_REST], Stage::Text, &copy, What::Temp, stamp.len, Action::RemoveFile);
+        if view::stamp(&copy)?.is_some_and(|stamp| stamp.age() > STALE) {
+            plan.remove_file(&[SWEEP_REST], Stage::Text, &copy, What::Temp);
         }
     }
     Ok(())

@@ -6,7 +6,7 @@ use super::Doomed;
 use crate::formats::json::{Container, Match, Selector};
 use crate::limits::{MAX_DEPTH, MAX_RECORD_BYTES, MAX_STORE_BYTES};
 use crate::path::Place;
-use crate::plan::{Action, Plan, Stage};
+use crate::plan::{JobId, Plan, Stage};
 use crate::view::{self, At, Trail, Unreadable};
 use crate::wire::{CallerStore, WarningCode, What};
 
@@ -91,35 +91,36 @@ impl Stores {
 
     /// With `caches_only`, leaves what the user made and DSH cannot rebuild.
     pub(super) fn plan(&self, plan: &mut Plan, doomed: &Doomed, caches_only: bool) {
-        for (store, ids) in self.shared.iter().filter(|(store, _)| !caches_only || store.what == What::Cache)
-        {
-            for (id, &job) in ids.iter().filter_map(|id| doomed.get_key_value(id)) {
-                for list in store.lists {
-                    plan.drop_json(
-                        job,
-                        &self.root.at(store.file),
-                        store.what,
-                        Selector::new(list, store.by, id),
-                    );
-                }
-                if store.what == What::Schedule {
-                    let message =
-                        "If DSH is running, it will restore the deleted schedule. Stop it and delete again.";
-                    plan.warn(WarningCode::HostRunning, message);
+        for (store, ids) in &self.shared {
+            if !caches_only || store.what == What::Cache {
+                for (id, &job) in ids.iter().filter_map(|id| doomed.get_key_value(id)) {
+                    store.drop_id(plan, &self.root, id, job);
                 }
             }
         }
         for (id, files) in &self.checkpoints {
-            for (file, &job) in files.iter().filter_map(|file| Some(file).zip(doomed.get(id))) {
-                // A parent's checkpoint may be all that names a damaged child.
-                let stage = if plan.jobs[job].needs_intent { Stage::Evidence } else { Stage::Text };
-                plan.add_sized(&[job], stage, file, What::Checkpoint, view::size(file), Action::RemoveFile);
+            let Some(&job) = doomed.get(id) else { continue };
+            // A parent's checkpoint may be all that names a damaged child.
+            let stage = if plan.jobs[job].needs_intent { Stage::Evidence } else { Stage::Text };
+            for file in files {
+                plan.remove_file(&[job], stage, file, What::Checkpoint);
             }
         }
     }
 }
 
 impl Store {
+    fn drop_id(&self, plan: &mut Plan, root: &Place, id: &str, job: JobId) {
+        for list in self.lists {
+            plan.drop_json(job, &root.at(self.file), self.what, Selector::new(list, self.by, id));
+        }
+        if self.what == What::Schedule {
+            let message =
+                "If DSH is running, it will restore the deleted schedule. Stop it and delete again.";
+            plan.warn(WarningCode::HostRunning, message);
+        }
+    }
+
     fn ids(&self, root: &Place) -> view::Result<BTreeSet<String>> {
         let (place, mut ids) = (root.at(self.file), BTreeSet::new());
         let Some((bytes, _)) = view::read(&place, MAX_STORE_BYTES)? else { return Ok(ids) };

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::attachments::hash_of;
-use super::delete::{self, Disk};
+use super::disk::Disk;
 use super::references::References;
 use super::stores::STORES;
-use super::{Doomed, staged};
+use super::{Doomed, delete, staged};
 use crate::path::Site;
-use crate::plan::{Action, Context, Job, Plan, SWEEP_REST, Stage, TEMP_SUFFIX};
+use crate::plan::{Context, Job, Plan, SWEEP_REST, Stage, TEMP_SUFFIX};
 use crate::view::{self, Trail};
 use crate::wire::{Kept, Reason, Refusal, What, Why};
 
@@ -90,14 +90,7 @@ fn plan_with(site: &Site, disk: &Disk, context: &Context, orphans: bool) -> view
     staged::sweep(&mut plan, &site.root)?;
     for temp in STORES.iter().map(|store| site.root.at(store.file).with_suffix(TEMP_SUFFIX)) {
         if view::exists(&temp)? {
-            plan.add_sized(
-                &[SWEEP_REST],
-                Stage::Text,
-                &temp,
-                What::Temp,
-                view::size(&temp),
-                Action::RemoveFile,
-            );
+            plan.remove_file(&[SWEEP_REST], Stage::Text, &temp, What::Temp);
         }
     }
     Ok(plan)

@@ -7,8 +7,8 @@ use super::references::References;
 use super::{Doomed, Dsh, USUAL_ROOT, ids};
 use crate::hosts::{Host, expand};
 use crate::path::{Place, Site, is_same_folder};
-use crate::plan::{Action, JobId, Plan, Stage};
-use crate::view::{self, FileKind};
+use crate::plan::{JobId, Plan, Stage};
+use crate::view::{self, Entry, FileKind};
 use crate::wire::{Kept, What, Why};
 
 pub(super) struct TempFiles {
@@ -22,24 +22,18 @@ pub(super) struct TempFiles {
 impl TempFiles {
     /// The temp directory is everyone's, so a folder that we cannot read is another user's.
     pub(super) fn read(site: &Site) -> Self {
-        let inside = |folder: &Place, prefix: &str| -> Vec<(Place, FileKind)> {
-            let entries = view::list(folder).unwrap_or_default().into_iter();
-            entries
-                .filter(|entry| entry.text().starts_with(prefix))
-                .map(|entry| (folder.listed(entry.name), entry.kind))
-                .collect()
+        let inside = |folder: &Place, prefix: &str| {
+            view::places_in(folder, |entry| entry.text().starts_with(prefix)).unwrap_or_default()
         };
-        let places = |found: Vec<(Place, FileKind)>| found.into_iter().map(|(place, _)| place);
+        let is_spill = |entry: &Entry| entry.kind == FileKind::Folder && entry.text().starts_with("session-");
         let mut files = Self { spills: BTreeMap::new(), subprocess_logs: Vec::new(), neighbours: Vec::new() };
-        for folder in site.temp_dirs.iter().flat_map(|temp| places(inside(temp, "dsh-"))) {
+        for folder in site.temp_dirs.iter().flat_map(|temp| inside(temp, "dsh-")) {
             if folder.name().starts_with("dsh-subprocess-") {
-                files.subprocess_logs.extend(places(inside(&folder, "dsh-subprocess-")));
+                files.subprocess_logs.extend(inside(&folder, "dsh-subprocess-"));
             } else if folder.name().starts_with("dsh-spill-") {
-                let spills =
-                    inside(&folder, "session-").into_iter().filter(|(_, kind)| *kind == FileKind::Folder);
-                files
-                    .spills
-                    .extend(spills.map(|(spill, _)| (spill.clone(), places(inside(&spill, "")).collect())));
+                for spill in view::places_in(&folder, is_spill).unwrap_or_default() {
+                    files.spills.insert(spill.clone(), inside(&spill, ""));
+                }
             }
         }
         if !files.spills.is_empty() || !files.subprocess_logs.is_empty() {
@@ -131,9 +125,6 @@ fn settle(plan: &mut Plan, place: &Place, jobs: &[JobId], user: Option<&str>) {
     match user {
         _ if jobs.is_empty() => {}
         Some(user) => plan.keep(jobs, Kept::at(place, Why::Shared).by(user)),
-        None => {
-            let action = Action::RemoveTree { last: Vec::new() };
-            plan.add_sized(jobs, Stage::Attachments, place, What::Temp, view::size(place), action);
-        }
+        None => plan.remove_tree(jobs, Stage::Attachments, place, What::Temp),
     }
 }

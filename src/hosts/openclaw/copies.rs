@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use super::doomed::{Doomed, Fate, Grounds};
-use super::home::{Home, Source};
+use super::first_line::FirstLine;
+use super::home::{Home, Listing};
 use super::key::Key;
 use super::names::Role;
 use super::places::{self, memory};
 use super::status::{self, Status};
-use super::store::FirstLine;
 use crate::hosts::batch;
 use crate::path::Place;
 use crate::plan::{JobId, Plan};
@@ -41,10 +41,7 @@ pub(super) fn keep(plan: &mut Plan, doomed: &Doomed, status: &Status) -> view::R
 
 /// The databases that have a conversation's messages: as a session, as an archive, or for replay.
 fn databases<'a>(home: &'a Home, key: &Key) -> Vec<&'a Place> {
-    let listed = home.live.get(key).into_iter().flatten().filter_map(|listing| match &listing.source {
-        Source::Database(database) => Some(database),
-        Source::Index { .. } => None,
-    });
+    let listed = home.listings(key).filter_map(Listing::database);
     let is_archived = home.evidence.archived.iter().any(|(archived, _)| archived == key);
     let archives = (home.databases.iter())
         .filter(|known| is_archived && known.has_sessions && known.agent.as_deref() == Some(key.agent()));

@@ -6,7 +6,7 @@ use super::home::Home;
 use super::key::Key;
 use super::ledger::{Claim, Tie};
 use super::names;
-use super::store::StoreId;
+use super::store::{Store, StoreId};
 use crate::formats::needles::Needles;
 use crate::plan::JobId;
 
@@ -24,11 +24,14 @@ impl Fate {
     }
 }
 
+/// Ids and stems that are known to be deleted, each with the agents in which that holds, and their jobs.
+pub(crate) type Proofs = HashMap<String, Vec<(String, JobId)>>;
+
 pub(crate) enum Grounds {
     /// A delete: all that the keys own goes.
     Keys { cascade: bool },
     /// A sweep: only these ids and stems go, each within its agent. Its keys take only what has no id.
-    Proven(HashMap<String, Vec<(String, JobId)>>),
+    Proven(Proofs),
 }
 
 pub(crate) struct Doomed<'a> {
@@ -56,20 +59,22 @@ impl<'a> Doomed<'a> {
     pub(crate) fn fate(&self, store: Option<StoreId>, stem: &str) -> Fate {
         match &self.grounds {
             Grounds::Keys { .. } => self.fate_by_claims(&self.home.claims(store, stem)),
-            Grounds::Proven(proven) => {
-                let proofs =
-                    [stem, names::id_in(stem)].into_iter().filter_map(|name| proven.get(name)).flatten();
-                let mut here = proofs
-                    .filter(|(agent, _)| store.is_none_or(|store| self.home.stores[store].serves(agent)));
-                match here.next() {
-                    Some(&(_, job))
-                        if !self.home.claims(store, stem).iter().any(|claim| claim.is_current()) =>
-                    {
-                        Fate::Goes(vec![job])
-                    }
-                    _ => Fate::Stays,
-                }
-            }
+            Grounds::Proven(proven) => self.fate_by_proofs(proven, store, stem),
+        }
+    }
+
+    /// The last of the jobs that delete a stem or an id, where one job is all that is needed.
+    pub(crate) fn job_deleting(&self, store: Option<StoreId>, stem: &str) -> Option<JobId> {
+        self.fate(store, stem).jobs_if_it_goes()?.pop()
+    }
+
+    fn fate_by_proofs(&self, proven: &Proofs, store: Option<StoreId>, stem: &str) -> Fate {
+        let mut proofs = [stem, names::id_in(stem)].into_iter().filter_map(|name| proven.get(name)).flatten();
+        let holds_here = |agent: &str| store.is_none_or(|store| self.home.stores[store].serves(agent));
+        let is_in_use = || self.home.claims(store, stem).into_iter().any(Claim::is_current);
+        match proofs.find(|(agent, _)| holds_here(agent)) {
+            Some(&(_, job)) if !is_in_use() => Fate::Goes(vec![job]),
+            _ => Fate::Stays,
         }
     }
 
@@ -83,10 +88,8 @@ impl<'a> Doomed<'a> {
         // Against an entry, the old records of a key that is gone count for nothing.
         let is_certain = ours().any(|claim| matches!(claim.tie, Tie::Entry | Tie::Intent));
         let rivals = claims.iter().filter(|claim| !self.keys.contains_key(&claim.key));
-        match rivals
-            .filter(|claim| self.survives(&claim.key) || !is_certain)
-            .min_by_key(|claim| !claim.is_current())
-        {
+        let rivals = rivals.filter(|claim| self.survives(&claim.key) || !is_certain);
+        match rivals.min_by_key(|claim| !claim.is_current()) {
             Some(rival) => Fate::Shared(jobs.into_iter().collect(), rival.key.clone()),
             None => Fate::Goes(jobs.into_iter().collect()),
         }
@@ -118,21 +121,26 @@ impl<'a> Doomed<'a> {
 
     /// Finds their keys and ids in a text.
     pub(crate) fn needles(&self) -> Needles<JobId> {
-        let spelled = self.keys.iter().flat_map(|(key, &job)| {
-            let spellings = self
-                .home
-                .entries(key)
-                .map(|entry| entry.selector.value.clone())
-                .filter(|text| Key::parse(text).is_some());
-            spellings.chain([key.to_string()]).map(move |text| (text, job))
-        });
-        // A short id would be found in any text.
-        let ids = self
-            .names()
-            .into_iter()
-            .filter(|((name, _), _)| name.len() >= 8)
-            .map(|((name, _), job)| (name.to_owned(), job));
-        Needles::new(spelled.chain(ids))
+        /// A shorter id would be found in any text.
+        const SHORTEST_ID: usize = 8;
+        let mut needles = Vec::new();
+        for (key, &job) in &self.keys {
+            let spellings = self.home.entries(key).map(|entry| &entry.selector.value);
+            needles
+                .extend(spellings.filter(|text| Key::parse(text).is_some()).map(|text| (text.clone(), job)));
+            needles.push((key.to_string(), job));
+        }
+        for ((name, _), job) in self.names() {
+            if name.len() >= SHORTEST_ID {
+                needles.push((name.to_owned(), job));
+            }
+        }
+        Needles::new(needles)
+    }
+
+    /// Whether something of one of this store's agents goes.
+    pub(crate) fn concerns(&self, store: &Store) -> bool {
+        store.agents.iter().any(|agent| !self.jobs_in(agent).is_empty())
     }
 
     /// The jobs that delete something of this agent.

@@ -1,13 +1,7 @@
-//! A conversation's entry, and the index file that holds entries in any of its three shapes.
-
-use std::fs::File;
+//! A conversation's entry, wherever it is kept.
 
 use super::key::Key;
-use crate::formats::json::{self, Container, Layout, Match, Repeats, Selector, Value};
-use crate::limits::MAX_STORE_BYTES;
-use crate::path::Place;
-use crate::sys::Stamp;
-use crate::view::{self, At, Unreadable};
+use crate::formats::json::{Container, Selector};
 
 /// The ids and files that a record names.
 #[derive(Clone, Debug, Default)]
@@ -78,67 +72,4 @@ impl Entry {
     pub(crate) fn selector_while_unchanged(&self) -> Selector {
         Selector { holding: self.id.clone().filter(|id| super::names::is_id(id)), ..self.selector.clone() }
     }
-}
-
-pub(crate) struct ParsedIndex {
-    pub entries: Vec<Entry>,
-    /// The names of the top-level members, and where they lie.
-    pub names: Vec<String>,
-    pub layout: Layout,
-}
-
-/// `agent` owns the keys that have no prefix. The outer error is from reading, the inner one about what was read.
-pub(super) fn parse_index(
-    place: &Place,
-    (file, stamp): (File, Stamp),
-    agent: &str,
-) -> view::Result<view::Result<ParsedIndex>> {
-    let (mut has_list, mut has_unknown_list) = (false, false);
-    // Most of an entry is the host's list of skills and of tools, which it copies into every one.
-    let mut repeats = Repeats::default();
-    let input = view::within_limit(view::Watched(file, place), stamp, MAX_STORE_BYTES).at(place)?;
-    let document = json::read_members(input, |name, value| {
-        let keyed = |fields: &Container| Entry::new(Selector::new(&[], Match::Name, name), agent, fields);
-        if name == "sessions" && value.is_array() {
-            let rows = value.container()?;
-            has_list = true;
-            return Ok((rows.containers().filter_map(|(_, row)| listed(&row, agent)).collect(), rows.end()));
-        }
-        if value.is_object() {
-            let fields = repeats.container(value)?;
-            let entry = keyed(&fields);
-            has_unknown_list |= name == "sessions" && entry.id.is_none() && entry.file.is_none();
-            return Ok((vec![entry], fields.end()));
-        }
-        let file = bare_file_name(value);
-        let is_entry = file.is_some() || Key::parse(name).is_some();
-        let entry = is_entry.then(|| Entry { file, ..keyed(&Container::default()) });
-        Ok((Vec::from_iter(entry), value.end()?))
-    });
-    let document = document.map_err(|error| Unreadable::io(place, error))?;
-    Ok(document.at(place).and_then(|document| {
-        let (mut entries, names) = (Vec::from_iter(document.values.into_iter().flatten()), document.names);
-        if has_list {
-            // Beside the list, a member without a prefix is a setting and no conversation.
-            entries.retain(|entry| {
-                entry.selector.by != Match::Name || Key::parse(&entry.selector.value).is_some()
-            });
-        }
-        if document.is_array || has_unknown_list || (entries.is_empty() && !has_list && !names.is_empty()) {
-            return Err(Unreadable::unsupported(
-                place,
-                "it is not in any shape that we know of a session index",
-            ));
-        }
-        Ok(ParsedIndex { entries, names, layout: document.layout })
-    }))
-}
-
-fn bare_file_name(value: Value) -> Option<String> {
-    value.text().filter(|name| !name.is_empty()).map(Into::into)
-}
-
-fn listed(row: &Container, agent: &str) -> Option<Entry> {
-    let (field, key) = ["key", "sessionKey"].into_iter().find_map(|field| Some((field, row.text(field)?)))?;
-    Some(Entry::new(Selector::new(&["sessions"], Match::Field(field), &key), agent, row))
 }

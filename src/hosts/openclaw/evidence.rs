@@ -1,13 +1,14 @@
 //! What ties an id to a key, or a key to its parent, once no entry does.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
+use super::first_line::FirstLine;
 use super::home::Home;
 use super::key::Key;
 use super::ledger::{Claim, Tie};
 use super::names::{self, Role};
 use super::places::trajectories;
-use super::store::FirstLine;
 use crate::parallel;
 use crate::path::Place;
 use crate::plan::Context;
@@ -53,16 +54,13 @@ pub(crate) fn from_database(home: &mut Home, database: &Database, agent: &str) -
     for ((key, id), time) in audited {
         pair(home, Key::stored(&key, agent), &id.unwrap_or_default(), Tie::Record, time);
     }
-    database.rows(
-        "session_transcript_archives",
-        &["session_key", "session_id", "reason", "created_at"],
-        |row| {
-            if let Some((key, id)) = row.text(0).zip(row.text(1)) {
-                let key = pair(home, Key::stored(&key, agent), &id, Tie::Record, row.number(3));
-                home.evidence.archived.extend((row.bytes(2) == b"deleted").then_some((key, id)));
-            }
-        },
-    )?;
+    let columns = ["session_key", "session_id", "reason", "created_at"];
+    database.rows("session_transcript_archives", &columns, |row| {
+        if let Some((key, id)) = row.text(0).zip(row.text(1)) {
+            let key = pair(home, Key::stored(&key, agent), &id, Tie::Record, row.number(3));
+            home.evidence.archived.extend((row.bytes(2) == b"deleted").then_some((key, id)));
+        }
+    })?;
     database.rows("acp_replay_sessions", &["session_key", "updated_at"], |row| {
         if let Some(key) = row.text(0).map(|key| Key::stored(&key, agent)) {
             saw(home, &key, row.number(1));
@@ -94,8 +92,7 @@ pub(crate) fn from_records(home: &mut Home, context: &Context) {
 pub(crate) fn from_files(home: &mut Home) {
     for store in 0..home.stores.len() {
         let copied = home.stores[store].copies.iter().flat_map(|copy| copy.entries.iter().flatten());
-        let distinct: HashMap<_, _> =
-            copied.map(|entry| (std::sync::Arc::as_ptr(entry), entry.clone())).collect();
+        let distinct: HashMap<_, _> = copied.map(|entry| (Arc::as_ptr(entry), entry.clone())).collect();
         for entry in distinct.into_values() {
             home.claim(&entry, store, Tie::Record);
             saw(home, &entry.key, 0);
@@ -120,10 +117,7 @@ fn from_trajectories(home: &mut Home, store: usize) {
             _ => file.place.clone(),
         };
         let line = FirstLine::of(&trajectory);
-        let names_stem = line
-            .transcript
-            .as_ref()
-            .is_some_and(|path| path.name().strip_suffix(".jsonl") == Some(&file.stem));
+        let names_stem = line.transcript_stem() == Some(&file.stem);
         let is_about_it = file.role == Role::Trajectory
             || names_stem
             || line.id.as_deref() == Some(names::id_in(&file.stem));

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::first_line::FirstLine;
 use super::gateway::temp_folders;
 use super::home::{Home, Listing, Source};
+use super::key::Key;
 use super::names::Role;
-use super::places::{trajectories, workspaces};
-use super::store::FirstLine;
+use super::places::{memory, trajectories, workspaces};
 use crate::path::{Place, Site};
 use crate::plan::Context;
 use crate::search::Haystack;
@@ -27,14 +28,14 @@ pub(super) struct Places<'a> {
 impl<'a> Places<'a> {
     pub(super) fn new(site: &'a Site) -> Self {
         let (home, mut files) = (Home::read(site, &Context::default(), []), HashMap::new());
-        for (at, store) in home.stores.iter().enumerate() {
-            for file in &store.files {
-                let owner = home.owner(Some(at), &file.stem).map(ToString::to_string);
-                let target = (file.role == Role::Pointer)
-                    .then(|| trajectories::readable_target(&home, at, &file.place));
-                files.extend(target.flatten().map(|target| (target, owner.clone())));
-                files.insert(file.place.clone(), owner);
+        for (store, file) in home.files() {
+            let owner = home.owner(Some(store), &file.stem).map(ToString::to_string);
+            if file.role == Role::Pointer
+                && let Some(target) = trajectories::readable_target(&home, store, &file.place)
+            {
+                files.insert(target, owner.clone());
             }
+            files.insert(file.place.clone(), owner);
         }
         Self { home, files }
     }
@@ -104,11 +105,11 @@ impl Haystack for Places<'_> {
             .find(|known| known.place == *database)
             .and_then(|known| known.agent.as_deref());
         let by_name = |name: String| home.owner(home.store_of(agent), &name).cloned();
-        let indexed = || Some(super::places::memory::stem_of(home, &cell("path")?)?.to_owned());
+        let indexed = || Some(memory::stem_of(home, &cell("path")?)?.to_owned());
         let key = ["session_key", "child_session_key", "owner_key"]
             .into_iter()
             .filter_map(cell)
-            .find_map(|key| super::key::Key::parse(&key));
+            .find_map(|key| Key::parse(&key));
         key.or_else(|| by_name(cell("session_id")?))
             .or_else(|| by_name(indexed()?))
             .map(|key| key.to_string())

@@ -26,13 +26,10 @@ impl Gateway {
         let mut gateway = Self::default();
         let own_name =
             format!("gateway.{}.lock", &sha256_hex(config.path.as_os_str().as_encoded_bytes())[..8]);
-        let in_root = view::list(&site.root.at("tmp")).unwrap_or_default().into_iter();
-        let in_root = in_root
-            .filter(|entry| entry.text().starts_with("openclaw"))
-            .map(|entry| (site.root.at("tmp").listed(entry.name), true));
-        for (folder, is_in_root) in
-            in_root.chain(temp_folders(site).into_iter().map(|folder| (folder, false)))
-        {
+        let in_root = view::places_in(&site.root.at("tmp"), |entry| entry.text().starts_with("openclaw"));
+        let in_root = in_root.unwrap_or_default().into_iter().map(|folder| (folder, true));
+        let in_temp = temp_folders(site).into_iter().map(|folder| (folder, false));
+        for (folder, is_in_root) in in_root.chain(in_temp) {
             for entry in view::list(&folder).unwrap_or_default() {
                 let (name, place) = (entry.text(), folder.listed(&entry.name));
                 if is_in_root && name == STARTUP_LOCK {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::first_prompt;
-use super::home::{Home, Source};
+use super::home::Home;
 use super::key::Key;
 use super::ledger::Tie;
 use super::places::session_rows;
@@ -47,35 +47,42 @@ pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
             .or_else(|| label(&key.job_of_run()?))
             .or(row_prompt)
             .or_else(|| first_prompt::in_files(&own_files));
-        // The transcript that a job shares with its newest run counts once, for the job.
-        let job = key.job_of_run();
-        let is_counted = |file: &&&File| {
-            !home.claims(None, &file.stem).iter().any(|claim| Some(&claim.key) == job.as_ref())
-        };
         SessionInfo {
             session: key.to_string(),
             title: text.as_deref().and_then(title),
-            kind: match () {
-                () if key.job_of_run().is_some() => Kind::CronRun,
-                () if key.cron_job().is_some() => Kind::Cron,
-                () if spawner.is_some() || key.is_subagent() => Kind::Subagent,
-                () if home.is_main(key) => Kind::Main,
-                () if source.is_some() => Kind::Fork,
-                () => Kind::Chat,
-            },
+            kind: kind(&home, key, spawner.is_some(), source.is_some()),
             parent: spawner.or(source).map(|parent| parent.to_string()),
             agent: Some(key.agent().into()),
             updated_at: used_at[key],
-            bytes: row_bytes
-                + own_files
-                    .iter()
-                    .filter(is_counted)
-                    .filter_map(|file| trail.file_size(&file.place).ok()?)
-                    .sum::<u64>(),
+            bytes: row_bytes + size_of_files(&home, trail, key, &own_files),
             active: is_active[key],
         }
     });
     (sessions, unreadable)
+}
+
+fn kind(home: &Home, key: &Key, was_spawned: bool, was_forked: bool) -> Kind {
+    if key.job_of_run().is_some() {
+        Kind::CronRun
+    } else if key.cron_job().is_some() {
+        Kind::Cron
+    } else if was_spawned || key.is_subagent() {
+        Kind::Subagent
+    } else if home.is_main(key) {
+        Kind::Main
+    } else if was_forked {
+        Kind::Fork
+    } else {
+        Kind::Chat
+    }
+}
+
+/// The transcript that a cron job shares with its newest run counts once, for the job.
+fn size_of_files(home: &Home, trail: &mut Trail, key: &Key, files: &[&File]) -> u64 {
+    let job = key.job_of_run();
+    let is_the_jobs =
+        |file: &File| home.claims(None, &file.stem).iter().any(|claim| Some(&claim.key) == job.as_ref());
+    files.iter().filter(|file| !is_the_jobs(file)).filter_map(|file| trail.file_size(&file.place).ok()?).sum()
 }
 
 /// Adds each conversation's size in the database, and its first prompt.
@@ -85,8 +92,7 @@ fn read_rows(
     stored: &mut HashMap<Key, (u64, Option<String>)>,
 ) -> view::Result<()> {
     let Some(database) = Database::open(place)? else { return Ok(()) };
-    let is_here = |source: &Source| matches!(source, Source::Database(found) if found == place);
-    for listing in home.live.values().flatten().filter(|listing| is_here(&listing.source)) {
+    for listing in home.live.values().flatten().filter(|listing| listing.database() == Some(place)) {
         let (bytes, prompt) = stored.entry(listing.entry.key.clone()).or_default();
         let mut ids = Vec::new();
         let key = ("session_key", listing.entry.selector.value.as_str());

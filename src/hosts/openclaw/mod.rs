@@ -3,6 +3,7 @@
 //! `home` reads the disk into a `ledger` of who claims which id, `doomed` turns that into a fate for each name,
 //! and each file in `places` plans one kind of place from those fates.
 
+mod checks;
 mod config;
 mod config_file;
 mod copies;
@@ -12,9 +13,11 @@ mod doomed;
 mod entry;
 mod evidence;
 mod find;
+mod first_line;
 mod first_prompt;
 mod gateway;
 mod home;
+mod index;
 mod key;
 mod ledger;
 mod list;

@@ -102,13 +102,6 @@ pub(crate) fn is_id(text: &str) -> bool {
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'-'))
 }
 
-pub(crate) fn is_uuid(text: &str) -> bool {
-    let fits = |(at, byte): (usize, u8)| {
-        if matches!(at, 8 | 13 | 18 | 23) { byte == b'-' } else { byte.is_ascii_hexdigit() }
-    };
-    text.len() == 36 && text.bytes().enumerate().all(fits)
-}
-
 /// What the name was before an upgrade moved it to the import archive, as `<label>.<name>.imported-<ms>`.
 /// The label is a flattened key and may hold dots, so each reading is a candidate.
 pub(crate) fn before_import(name: &str) -> impl Iterator<Item = &str> {

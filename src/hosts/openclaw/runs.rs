@@ -124,47 +124,39 @@ pub(crate) fn in_database(database: &Database, agent: &str) -> view::Result<Vec<
 
 /// The records that 2026.4 keeps in plain files.
 pub(crate) fn in_files(home: &Home) -> view::Result<Vec<Run>> {
-    let mut runs = Vec::new();
-    let key = |record: &Container, name: &str| record.text(name).map(|text| home.key(&text));
+    Ok([subagent_runs(home)?, cron_runs(home)?].concat())
+}
+
+fn subagent_runs(home: &Home) -> view::Result<Vec<Run>> {
     let place = home.in_root(SUBAGENT_FILE);
-    if let Some((bytes, _)) = view::read(&place, MAX_STORE_BYTES)? {
-        runs.extend(Container::document(&bytes).at(&place)?.nested("runs").containers().map(
-            |(id, record)| {
-                Run {
-                    worker: key(&record, "childSessionKey"),
-                    requesters: key(&record, "requesterSessionKey")
-                        .into_iter()
-                        .chain(key(&record, "controllerSessionKey"))
-                        .collect(),
-                    is_spawn: true,
-                    attachments: record.text("attachmentsDir"),
-                    time: record.number("createdAt").unwrap_or(0),
-                    ..Run::at(&place, Location::Member(id.into()))
-                }
-            },
-        ));
-    }
-    let folder = home.in_root("cron/runs");
+    let Some((bytes, _)) = view::read(&place, MAX_STORE_BYTES)? else { return Ok(Vec::new()) };
+    let run = |(id, record): (&str, Container)| {
+        let key = |name: &str| record.text(name).map(|text| home.key(&text));
+        Run {
+            worker: key("childSessionKey"),
+            requesters: key("requesterSessionKey").into_iter().chain(key("controllerSessionKey")).collect(),
+            is_spawn: true,
+            attachments: record.text("attachmentsDir"),
+            time: record.number("createdAt").unwrap_or(0),
+            ..Run::at(&place, Location::Member(id.into()))
+        }
+    };
+    Ok(Container::document(&bytes).at(&place)?.nested("runs").containers().map(run).collect())
+}
+
+fn cron_runs(home: &Home) -> view::Result<Vec<Run>> {
+    let mut runs = Vec::new();
     // An upgrade renames these logs and leaves them there.
     let is_log = |name: &str| name.ends_with(".jsonl") || name.ends_with(".jsonl.migrated");
-    for place in view::list(&folder)?
-        .iter()
-        .filter(|entry| is_log(&entry.text()))
-        .map(|entry| folder.listed(&entry.name))
-    {
-        let Some((bytes, _)) = view::read(&place, MAX_STORE_BYTES)? else { continue };
-        runs.extend(lines::spans(&bytes).filter(|span| !span.is_empty()).map(|span| {
-            let (record, run) = (
-                Container::head(&bytes[span.clone()]),
-                Run::at(&place, Location::Line(bytes[span].to_vec())),
-            );
-            run.of_cron(
-                record.text("jobId"),
-                key(&record, "sessionKey"),
-                record.text("sessionId"),
-                record.number("runAtMs").unwrap_or(0),
-            )
-        }));
+    for log in view::places_in(&home.in_root("cron/runs"), |entry| is_log(&entry.text()))? {
+        let Some((bytes, _)) = view::read(&log, MAX_STORE_BYTES)? else { continue };
+        for line in lines::spans(&bytes).map(|span| &bytes[span]).filter(|line| !line.is_empty()) {
+            let record = Container::head(line);
+            let key = record.text("sessionKey").map(|text| home.key(&text));
+            let started = record.number("runAtMs").unwrap_or(0);
+            let run = Run::at(&log, Location::Line(line.to_vec()));
+            runs.push(run.of_cron(record.text("jobId"), key, record.text("sessionId"), started));
+        }
     }
     Ok(runs)
 }

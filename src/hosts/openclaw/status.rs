@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::home::Home;
 use super::key::Key;
+use super::ledger::Tie;
 use super::names::Role;
 use super::store::File;
 use crate::limits::MAX_RECORD_BYTES;
@@ -30,11 +31,9 @@ impl<'a> Status<'a> {
                 status.children.entry(parent).or_default().insert(key);
             }
         }
-        for (at, store) in home.stores.iter().enumerate() {
-            for lock in store.files.iter().filter(|file| is_live_lock(file)) {
-                status
-                    .locks
-                    .extend(home.claims(Some(at), &lock.stem).into_iter().map(|claim| (&claim.key, lock)));
+        for (store, lock) in home.files().filter(|(_, file)| is_live_lock(file)) {
+            for claim in home.claims(Some(store), &lock.stem) {
+                status.locks.insert(&claim.key, lock);
             }
         }
         status
@@ -93,14 +92,10 @@ pub(crate) fn is_live_lock(file: &File) -> bool {
 /// The files that each key claims.
 pub(crate) fn files_by_key<'a>(home: &'a Home<'a>) -> HashMap<&'a Key, Vec<&'a File>> {
     let mut files = HashMap::<_, Vec<&File>>::new();
-    for (at, store) in home.stores.iter().enumerate() {
-        for file in &store.files {
-            let claims = home.claims(Some(at), &file.stem).into_iter();
-            let keys: BTreeSet<&Key> = claims
-                .filter(|claim| claim.tie != super::ledger::Tie::Uses)
-                .map(|claim| &claim.key)
-                .collect();
-            keys.into_iter().for_each(|key| files.entry(key).or_default().push(file));
+    for (store, file) in home.files() {
+        let claims = home.claims(Some(store), &file.stem).into_iter().filter(|claim| claim.tie != Tie::Uses);
+        for key in claims.map(|claim| &claim.key).collect::<BTreeSet<_>>() {
+            files.entry(key).or_default().push(file);
         }
     }
     files

@@ -3,10 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::entry::{self, Entry};
+use super::entry::Entry;
+use super::first_line::FirstLine;
+use super::index;
 use super::names::{self, CopyKind, Role};
 use super::scope::StoredPath;
-use crate::formats::json::Container;
+
 use crate::path::Place;
 use crate::plan::{Outline, TEMP_SUFFIX};
 use crate::sys::Stamp;
@@ -15,8 +17,6 @@ use crate::view::{self, FileKind};
 pub(crate) const INDEX: &str = "sessions.json";
 pub(crate) const USAGE_CACHE: &str = ".usage-cost-cache.json";
 const IMPORT_ARCHIVE: &str = "session-sqlite-import-archive";
-/// The ids in a first line come before any text.
-const FIRST_LINE: u64 = 8 << 10;
 
 /// A position in `Home::stores`.
 pub(crate) type StoreId = usize;
@@ -91,9 +91,9 @@ impl Store {
         }
         let mut index = Index { place, entries: Vec::new(), outline: None };
         if let Some((file, stamp)) = view::open(&index.place)? {
-            let parsed = entry::parse_index(&index.place, (file, stamp), agent)??;
+            let parsed = index::parse(&index.place, (file, stamp), agent)??;
             index.entries = parsed.entries;
-            index.outline = Some(Arc::new(Outline { stamp, names: parsed.names, layout: parsed.layout }));
+            index.outline = Some(Arc::new(parsed.outline));
         }
         self.indexes.push(index);
         Ok(())
@@ -101,6 +101,26 @@ impl Store {
 
     /// Reads the folders. `is_stem` knows the stems and ids that records name.
     pub(crate) fn read_files(&mut self, is_stem: &dyn Fn(&str) -> bool) -> view::Result<()> {
+        let mut copies = self.read_folder(is_stem)?;
+        for parts in self.subfolders.clone() {
+            let Some(folder) = self.folder.descend(&parts) else { continue };
+            for entry in view::list(&folder)? {
+                let name = format!("{}/{}", parts.join("/"), entry.text());
+                self.add(folder.listed(&entry.name), entry.kind, names::parse(&name, is_stem));
+            }
+        }
+        let cold = self.folder.at("cold");
+        for entry in view::list(&cold)?.into_iter().filter(|entry| entry.text().contains(".jsonl")) {
+            self.add_by_first_line(cold.listed(entry.name), entry.kind, Role::Archive);
+        }
+        if let Some(archive) = self.folder.sibling(IMPORT_ARCHIVE).filter(|_| self.is_default) {
+            copies.append(&mut self.read_import_archive(&archive, is_stem)?);
+        }
+        self.read_copies(copies)
+    }
+
+    /// Gives the copies of an index that it finds.
+    fn read_folder(&mut self, is_stem: &dyn Fn(&str) -> bool) -> view::Result<Vec<(Place, CopyKind)>> {
         let mut copies = Vec::new();
         let index_names: Vec<String> =
             self.indexes.iter().map(|index| index.place.name().into_owned()).collect();
@@ -118,38 +138,33 @@ impl Store {
                 self.add(place, entry.kind, names::parse(&name, is_stem));
             }
         }
-        for parts in self.subfolders.clone() {
-            let Some(folder) = self.folder.descend(&parts) else { continue };
-            for entry in view::list(&folder)? {
-                let name = format!("{}/{}", parts.join("/"), entry.text());
-                self.add(folder.listed(&entry.name), entry.kind, names::parse(&name, is_stem));
-            }
-        }
-        let cold = self.folder.at("cold");
-        for entry in view::list(&cold)?.into_iter().filter(|entry| entry.text().contains(".jsonl")) {
-            self.add_by_first_line(cold.listed(entry.name), entry.kind, Role::Archive);
-        }
-        if let Some(archive) = self.folder.sibling(IMPORT_ARCHIVE).filter(|_| self.is_default) {
-            for entry in
-                view::list(&archive)?.into_iter().filter(|entry| !entry.text().ends_with(TEMP_SUFFIX))
-            {
-                let (name, place) = (entry.text(), archive.listed(&entry.name));
-                let readings: Vec<_> =
-                    names::before_import(&name).map(|name| names::parse(name, is_stem)).collect();
-                let is_known = |(stem, role): &&(&str, Role)| {
-                    *role != Role::Foreign && (is_stem(stem) || is_stem(names::id_in(stem)))
-                };
-                if name.starts_with("legacy-store.") {
-                    copies.push((place, CopyKind::Backup));
-                } else if let Some(&reading) = readings.iter().find(is_known).or(readings.first()) {
-                    self.add(place, entry.kind, reading);
-                }
-            }
-        }
-        self.read_copies(copies)
+        Ok(copies)
     }
 
-    pub(crate) fn add(&mut self, place: Place, kind: FileKind, (stem, role): (&str, Role)) {
+    /// Where an upgrade to SQLite moved the files. Gives the copies of an index that it finds.
+    fn read_import_archive(
+        &mut self,
+        archive: &Place,
+        is_stem: &dyn Fn(&str) -> bool,
+    ) -> view::Result<Vec<(Place, CopyKind)>> {
+        let mut copies = Vec::new();
+        let is_known = |(stem, role): &&(&str, Role)| {
+            *role != Role::Foreign && (is_stem(stem) || is_stem(names::id_in(stem)))
+        };
+        for entry in view::list(archive)?.into_iter().filter(|entry| !entry.text().ends_with(TEMP_SUFFIX)) {
+            let (name, place) = (entry.text(), archive.listed(&entry.name));
+            let readings: Vec<_> =
+                names::before_import(&name).map(|name| names::parse(name, is_stem)).collect();
+            if name.starts_with("legacy-store.") {
+                copies.push((place, CopyKind::Backup));
+            } else if let Some(&reading) = readings.iter().find(is_known).or(readings.first()) {
+                self.add(place, entry.kind, reading);
+            }
+        }
+        Ok(copies)
+    }
+
+    fn add(&mut self, place: Place, kind: FileKind, (stem, role): (&str, Role)) {
         if !stem.is_empty() && (role != Role::Foreign || kind != FileKind::Folder) {
             if !self.stems.contains(stem) {
                 self.stems.insert(stem.into());
@@ -179,41 +194,10 @@ impl Store {
                     None => seen.entry(identity).insert_entry(Arc::new(entry)).get().clone(),
                 }
             };
-            let parsed = entry::parse_index(&place, (file, stamp), &self.agents[0])?.ok();
+            let parsed = index::parse(&place, (file, stamp), &self.agents[0])?.ok();
             let entries = parsed.map(|parsed| parsed.entries.into_iter().map(share).collect());
             self.copies.push(IndexCopy { place, kind, stamp, entries });
         }
         Ok(())
-    }
-}
-
-/// What the first line of a transcript or a trajectory says of its conversation.
-#[derive(Debug, Default)]
-pub(crate) struct FirstLine {
-    pub id: Option<String>,
-    /// The transcript that this one began as a copy of.
-    pub source: Option<StoredPath>,
-    /// Only a trajectory has these.
-    pub key: Option<String>,
-    pub transcript: Option<StoredPath>,
-    pub time: Option<u64>,
-}
-
-impl FirstLine {
-    /// A file that cannot be read proves nothing.
-    pub(crate) fn of(place: &Place) -> Self {
-        let bytes = view::head(place, FIRST_LINE).unwrap_or_default();
-        let line = Container::head(&bytes);
-        let is_header = line.text("type").as_deref() == Some("session");
-        Self {
-            id: line.text("sessionId").or_else(|| line.text("id").filter(|_| is_header)),
-            source: line.text("parentSession").and_then(|path| StoredPath::absolute(&path)),
-            key: line.text("sessionKey"),
-            transcript: line.nested("data").text("sessionFile").and_then(|path| StoredPath::absolute(&path)),
-            time: line
-                .text("ts")
-                .and_then(|time| humantime::parse_rfc3339(&time).ok())
-                .map(crate::sys::epoch_ms),
-        }
     }
 }

@@ -3,14 +3,16 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
-use super::doomed::{Doomed, Fate, Grounds};
+use super::doomed::{Doomed, Fate, Grounds, Proofs};
+use super::first_line::FirstLine;
 use super::home::Home;
 use super::key::Key;
 use super::ledger::Claim;
 use super::names::{self, Role};
 use super::places;
 use super::status::is_live_lock;
-use super::store::{File, FirstLine, StoreId};
+use super::store::{File, StoreId};
+use crate::formats::is_uuid;
 use crate::path::Site;
 use crate::plan::{Context, Intent, IntentMember, Job, JobId, Plan, SWEEP_REST};
 use crate::view;
@@ -33,7 +35,7 @@ pub(super) fn plan(site: &Site, orphans: bool, context: &Context) -> Result<Plan
     for (_, error) in &home.unreadable {
         plan.keep(&[SWEEP_REST], Kept::at(&error.place, Why::Outside));
     }
-    if home.gateway.is_running && plan.busy_jobs().contains(&true) {
+    if home.gateway.is_running && !plan.busy_jobs().is_empty() {
         plan.warn(
             WarningCode::HostRunning,
             "The gateway is running, and may restore a record until it restarts.",
@@ -46,7 +48,7 @@ pub(super) fn plan(site: &Site, orphans: bool, context: &Context) -> Result<Plan
 fn is_the_hosts(home: &Home, store: StoreId, file: &File) -> bool {
     file.role != Role::Foreign
         && (home.stores[store].is_default
-            || names::is_uuid(names::id_in(&file.stem))
+            || is_uuid(names::id_in(&file.stem))
             || !home.claims(Some(store), &file.stem).is_empty()
             || FirstLine::of(&file.place).id.as_deref() == Some(names::id_in(&file.stem)))
 }
@@ -54,7 +56,7 @@ fn is_the_hosts(home: &Home, store: StoreId, file: &File) -> bool {
 struct Sweep<'a> {
     home: &'a Home<'a>,
     plan: Plan,
-    proven: HashMap<String, Vec<(String, JobId)>>,
+    proven: Proofs,
     /// The keys that the proven ids had.
     keys: HashMap<Key, JobId>,
     /// Stems that a live process is writing.
@@ -63,7 +65,7 @@ struct Sweep<'a> {
 
 impl<'a> Sweep<'a> {
     fn new(home: &'a Home<'a>, context: &Context) -> Self {
-        let locks = home.stores.iter().flat_map(|store| &store.files).filter(|file| is_live_lock(file));
+        let locks = home.files().map(|(_, file)| file).filter(|file| is_live_lock(file));
         let mut sweep = Self {
             home,
             plan: Plan { jobs: vec![Job::for_sweep(context)], ..Plan::default() },
@@ -75,23 +77,15 @@ impl<'a> Sweep<'a> {
         for (key, id) in &home.evidence.archived {
             sweep.add_deleted(key, id);
         }
-        for (at, file) in
-            sweep.files().filter(|&(at, file)| file.role == Role::Deleted && is_the_hosts(home, at, file))
-        {
-            // The intent record knows an id only under a key, so one without an owner gets a stand-in.
-            let stand_in = || Key::stored(&format!("deleted:{}", file.stem), &home.stores[at].agents[0]);
-            sweep
-                .add_deleted(&home.owner(Some(at), &file.stem).cloned().unwrap_or_else(stand_in), &file.stem);
+        for (at, file) in home.files() {
+            if file.role == Role::Deleted && is_the_hosts(home, at, file) {
+                // The intent record knows an id only under a key, so one without an owner gets a stand-in.
+                let stand_in = || Key::stored(&format!("deleted:{}", file.stem), &home.stores[at].agents[0]);
+                let key = home.owner(Some(at), &file.stem).cloned().unwrap_or_else(stand_in);
+                sweep.add_deleted(&key, &file.stem);
+            }
         }
         sweep
-    }
-
-    fn files(&self) -> impl Iterator<Item = (StoreId, &'a File)> + use<'a> {
-        self.home
-            .stores
-            .iter()
-            .enumerate()
-            .flat_map(|(at, store)| store.files.iter().map(move |file| (at, file)))
     }
 
     fn add_deleted(&mut self, key: &Key, stem: &str) {
@@ -132,34 +126,38 @@ impl<'a> Sweep<'a> {
             || key.job_of_run().is_some_and(|job| self.home.live.contains_key(&job))
     }
 
+    /// A proof holds in every store of the agent, so an owner in any of them counts.
+    fn has_living_owner(&self, found_in: Option<StoreId>, agent: &str, name: &str) -> bool {
+        let home = self.home;
+        let stores = (0..home.stores.len()).filter(|&at| home.stores[at].serves(agent)).map(Some);
+        let claims_in = |store| [home.claims(store, name), home.claims(store, names::id_in(name))].concat();
+        stores.chain([found_in]).flat_map(claims_in).any(|claim| self.is_alive(&claim.key))
+    }
+
+    fn spare_new_transcripts(&mut self) {
+        let is_new =
+            |file: &File| matches!(view::stamp(&file.place), Ok(Some(stamp)) if stamp.age() < NEW_TRANSCRIPT);
+        for (_, file) in self.home.files().filter(|(_, file)| file.role == Role::Transcript && is_new(file)) {
+            self.locked.extend([&file.stem, names::id_in(&file.stem)]);
+        }
+    }
+
     fn add_orphans(&mut self) {
         let home = self.home;
-        let is_new = |file: &File| {
-            view::stamp(&file.place)
-                .is_ok_and(|stamp| stamp.is_some_and(|stamp| stamp.age() < NEW_TRANSCRIPT))
-        };
-        let new = self
-            .files()
-            .filter(|(_, file)| home.gateway.is_running && file.role == Role::Transcript && is_new(file));
-        self.locked.extend(new.flat_map(|(_, file)| [&file.stem, names::id_in(&file.stem)]));
-
-        let stems = self.files().filter(|&(at, file)| is_the_hosts(home, at, file));
-        let stems = stems.map(|(at, file)| (Some(at), &*home.stores[at].agents[0], &*file.stem));
+        if home.gateway.is_running {
+            self.spare_new_transcripts();
+        }
+        let files = home.files().filter(|&(at, file)| is_the_hosts(home, at, file));
+        let stems = files.map(|(at, file)| (Some(at), &*home.stores[at].agents[0], &*file.stem));
         let ids = home
             .ledger
             .all()
-            .map(|claim| (home.store_of(Some(claim.key.agent())), claim.key.agent(), &*claim.name));
-        for (store, agent, name) in
-            stems.chain(ids).filter(|(_, agent, _)| !self.is_unseen(agent)).collect::<Vec<_>>()
-        {
-            // A proof holds in every store of the agent, so an owner in any of them counts.
-            let stores = (0..home.stores.len()).filter(|&at| home.stores[at].serves(agent)).map(Some);
-            let mut claims = stores
-                .chain([store])
-                .flat_map(|store| [name, names::id_in(name)].map(|name| home.claims(store, name)))
-                .flatten();
-            let is_owned = claims.any(|claim| self.is_alive(&claim.key));
-            if !is_owned && !self.locked.contains(name) {
+            .map(|Claim { key, name, .. }| (home.store_of(Some(key.agent())), key.agent(), &**name));
+        for (store, agent, name) in stems.chain(ids) {
+            if !self.is_unseen(agent)
+                && !self.has_living_owner(store, agent, name)
+                && !self.locked.contains(name)
+            {
                 self.proven.entry(name.into()).or_default().push((agent.into(), SWEEP_REST));
             }
         }
@@ -170,42 +168,49 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// An agent with a store that is out of scope may have entries that we do not see.
     fn is_unseen(&self, agent: &str) -> bool {
-        self.home.unreadable.iter().any(|(unseen, _)| unseen.as_deref() == Some(agent))
+        self.home.obstacle(agent).is_some()
+    }
+
+    fn take_safe_proofs(&mut self) -> Proofs {
+        let mut proven = std::mem::take(&mut self.proven);
+        // An id covers the stems made from it, so it must not reach one that is a live key's history.
+        for (at, file) in self.home.files() {
+            let id = names::id_in(&file.stem);
+            if id != file.stem
+                && self.home.claims(Some(at), &file.stem).iter().any(|claim| self.is_alive(&claim.key))
+                && let Some(proofs) = proven.get_mut(id)
+            {
+                proofs.retain(|&(_, job)| job != SWEEP_REST);
+            }
+        }
+        for proofs in proven.values_mut() {
+            proofs.retain(|(agent, _)| !self.is_unseen(agent));
+        }
+        proven
+    }
+
+    /// A key with a transcript that stays may be in use again, under an index that was lost.
+    fn free_keys(&self, doomed: &Doomed) -> HashMap<Key, JobId> {
+        let mut keys = self.keys.clone();
+        keys.retain(|key, _| !self.home.live.contains_key(key) && !self.is_unseen(key.agent()));
+        for (at, file) in self.home.files().filter(|(_, file)| file.role == Role::Transcript) {
+            if matches!(doomed.fate(Some(at), &file.stem), Fate::Stays) {
+                for claim in self.home.claims(Some(at), &file.stem) {
+                    keys.remove(&claim.key);
+                }
+            }
+        }
+        keys
     }
 
     fn plan(mut self, orphans: bool) -> view::Result<Plan> {
         if orphans {
             self.add_orphans();
         }
-        let (home, files): (_, Vec<_>) = (self.home, self.files().collect());
-        let mut proven = std::mem::take(&mut self.proven);
-        // An id covers the stems made from it, so it must not reach one that is a live key's history.
-        for (at, file) in files.iter().filter(|(_, file)| names::id_in(&file.stem) != file.stem) {
-            if home.claims(Some(*at), &file.stem).iter().any(|claim| self.is_alive(&claim.key)) {
-                proven
-                    .get_mut(names::id_in(&file.stem))
-                    .into_iter()
-                    .for_each(|proofs| proofs.retain(|&(_, job)| job != SWEEP_REST));
-            }
-        }
-        proven.values_mut().for_each(|proofs| proofs.retain(|(agent, _)| !self.is_unseen(agent)));
-        let mut doomed = Doomed { home, keys: HashMap::new(), grounds: Grounds::Proven(proven) };
-
-        // A key with a transcript that stays may be in use again, under an index that was lost.
-        let staying = files.iter().filter(|(at, file)| {
-            file.role == Role::Transcript && matches!(doomed.fate(Some(*at), &file.stem), Fate::Stays)
-        });
-        let in_use: HashSet<&Key> = staying
-            .flat_map(|(at, file)| home.claims(Some(*at), &file.stem))
-            .map(|claim| &claim.key)
-            .collect();
-        let is_free =
-            |key: &Key| !home.live.contains_key(key) && !in_use.contains(key) && !self.is_unseen(key.agent());
-        doomed.keys =
-            self.keys.iter().filter(|(key, _)| is_free(key)).map(|(key, &job)| (key.clone(), job)).collect();
-
+        let grounds = Grounds::Proven(self.take_safe_proofs());
+        let mut doomed = Doomed { home: self.home, keys: HashMap::new(), grounds };
+        doomed.keys = self.free_keys(&doomed);
         let mut plan = self.plan;
         places::plan(&mut plan, &doomed)?;
         places::plan_stale_caches(&mut plan, &doomed, SWEEP_REST)?;

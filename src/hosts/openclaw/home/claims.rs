@@ -45,12 +45,9 @@ impl Home<'_> {
             }
             // A checkpoint is named for the transcript that it was taken from.
             for file in &names.files {
-                self.claim_file(
-                    &key,
-                    file.split_once(".checkpoint.").map_or(file, |(transcript, _)| transcript),
-                    store,
-                    tie,
-                );
+                let transcript =
+                    file.split_once(".checkpoint.").map_or(&**file, |(transcript, _)| transcript);
+                self.claim_file(&key, transcript, store, tie);
             }
         }
         outside
@@ -115,23 +112,20 @@ impl Home<'_> {
     /// The host follows a transcript that is a link, so its entry uses the link's target.
     pub(super) fn claim_link_targets(&mut self) {
         let mut links = Vec::new();
-        for (at, store) in self.stores.iter().enumerate() {
-            for file in
-                store.files.iter().filter(|file| file.kind == FileKind::Link && file.role == Role::Transcript)
-            {
-                let users = self.claims(Some(at), &file.stem).into_iter().filter(|claim| claim.is_current());
-                links.extend(users.map(|claim| (claim.key.clone(), at, file.place.clone())));
+        for (store, file) in self.files() {
+            if file.kind == FileKind::Link && file.role == Role::Transcript {
+                let users =
+                    self.claims(Some(store), &file.stem).into_iter().filter(|claim| claim.is_current());
+                links.extend(users.map(|claim| (claim.key.clone(), store, file.place.clone())));
             }
         }
         for (key, store, link) in links {
             if let Ok(target) = dunce::canonicalize(link.path()) {
                 self.claim_file(&key, &target.to_string_lossy(), store, Tie::Uses);
             }
-            self.live
-                .get_mut(&key)
-                .into_iter()
-                .flatten()
-                .for_each(|listing| listing.outside = Some(link.to_string()));
+            for listing in self.live.get_mut(&key).into_iter().flatten() {
+                listing.outside = Some(link.to_string());
+            }
         }
     }
 }

@@ -6,16 +6,17 @@ mod read_stores;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use crate::hosts::openclaw::config::Config;
-use crate::hosts::openclaw::databases::KnownDatabase;
-use crate::hosts::openclaw::entry::Entry;
-use crate::hosts::openclaw::evidence::{self, Evidence};
-use crate::hosts::openclaw::gateway::Gateway;
-use crate::hosts::openclaw::key::Key;
-use crate::hosts::openclaw::ledger::{Claim, Ledger, Tie};
-use crate::hosts::openclaw::runs::{self, Run};
-use crate::hosts::openclaw::scope::Scope;
-use crate::hosts::openclaw::store::{Store, StoreId};
+use super::config::Config;
+use super::databases::KnownDatabase;
+use super::entry::Entry;
+use super::evidence::{self, Evidence};
+use super::gateway::Gateway;
+use super::key::Key;
+use super::ledger::{Claim, Ledger, Tie};
+use super::names;
+use super::runs::{self, Run};
+use super::scope::Scope;
+use super::store::{File, Store, StoreId};
 use crate::path::{Place, Site};
 use crate::plan::Context;
 use crate::view::{self, Unreadable};
@@ -27,6 +28,16 @@ pub(crate) struct Listing {
     pub source: Source,
     /// A file that it names and that we may not change.
     pub outside: Option<String>,
+}
+
+impl Listing {
+    /// The database that has it, if it is not in an index.
+    pub(crate) fn database(&self) -> Option<&Place> {
+        match &self.source {
+            Source::Database(database) => Some(database),
+            Source::Index { .. } => None,
+        }
+    }
 }
 
 pub(crate) enum Source {
@@ -62,17 +73,12 @@ impl<'a> Home<'a> {
     ) -> Self {
         let (config, config_read) = Config::read(site);
         let scope = Scope::new(site);
+        let configured = config.agents().into_iter().map(|(id, _)| id);
         let mut home = Self {
             site,
             default_agent: config.default_agent(),
             gateway: Gateway::find(site, &scope, &config, context),
-            agents: config
-                .agents()
-                .into_iter()
-                .map(|(id, _)| id)
-                .chain([config.default_agent()])
-                .chain(also_agents)
-                .collect(),
+            agents: configured.chain([config.default_agent()]).chain(also_agents).collect(),
             config,
             scope,
             stores: Vec::new(),
@@ -114,8 +120,27 @@ impl<'a> Home<'a> {
         Key::stored(text, &self.default_agent)
     }
 
+    pub(crate) fn listings(&self, key: &Key) -> impl Iterator<Item = &Listing> + use<'_> {
+        self.live.get(key).into_iter().flatten()
+    }
+
     pub(crate) fn entries(&self, key: &Key) -> impl Iterator<Item = &Entry> {
-        self.live.get(key).into_iter().flatten().map(|listing| &listing.entry)
+        self.listings(key).map(|listing| &listing.entry)
+    }
+
+    /// The files of every store.
+    pub(crate) fn files(&self) -> impl Iterator<Item = (StoreId, &File)> {
+        self.stores.iter().enumerate().flat_map(|(at, store)| store.files.iter().map(move |file| (at, file)))
+    }
+
+    /// The stem that a file of this name would have in a store.
+    pub(crate) fn stem_of<'n>(&self, name: &'n str) -> &'n str {
+        names::parse(name, &|stem| self.ledger.knows(stem)).0
+    }
+
+    /// Why a store of this agent could not be read. It may have entries that we do not see.
+    pub(crate) fn obstacle(&self, agent: &str) -> Option<&Unreadable> {
+        self.unreadable.iter().find(|(unseen, _)| unseen.as_deref() == Some(agent)).map(|(_, error)| error)
     }
 
     pub(crate) fn is_main(&self, key: &Key) -> bool {

@@ -8,66 +8,77 @@ use crate::hosts::openclaw::databases::{
     self, AGENT_FILE, EARLY_STATE, KnownDatabase, NODES, Purpose, STATE,
 };
 use crate::hosts::openclaw::entry::Entry;
-use crate::hosts::openclaw::evidence::{self};
 use crate::hosts::openclaw::key::{Key, is_agent_id};
 use crate::hosts::openclaw::ledger::{Claim, Tie};
-use crate::hosts::openclaw::runs::{self};
+use crate::hosts::openclaw::{evidence, runs};
+
 use crate::hosts::openclaw::scope::StoredPath;
 use crate::path::Place;
 use crate::view::{self, Database};
 
+/// Agents, each with the stored path of a database.
+type Registered = BTreeSet<(String, String)>;
+/// Agents, each with a database, or with why that is out of reach.
+type Found = Vec<(String, view::Result<Place>)>;
+
 impl Home<'_> {
     pub(super) fn read_databases(&mut self, agent_folders: &[(String, Place)]) {
-        let root = &self.site.root;
-        let mut moved = BTreeSet::new();
-        self.read_database(self.in_root(STATE), Purpose::State, None, &mut moved);
-        EARLY_STATE
-            .into_iter()
-            .for_each(|file| self.read_database(self.in_root(file), Purpose::EarlyState, None, &mut moved));
-
-        let mut found: Vec<_> = (agent_folders.iter())
-            .map(|(agent, folder)| {
-                (agent.clone(), Purpose::Agent, Ok(self.granted_target(folder.at("agent")).at(AGENT_FILE)))
-            })
-            .collect();
-        for (agent, path) in moved {
-            let path =
-                StoredPath::absolute(&path).unwrap_or_else(|| StoredPath::of(&root.path()).join(&path));
-            // The usual place under another root is ours, after a move.
-            if path.in_agents("agent").is_none() || self.scope.place_of(&path).is_some() {
-                found.push((agent, Purpose::Agent, self.reach(&path, "the config")));
-            }
+        let mut registered = BTreeSet::new();
+        self.read_database(self.in_root(STATE), Purpose::State, None, &mut registered);
+        for file in EARLY_STATE {
+            self.read_database(self.in_root(file), Purpose::EarlyState, None, &mut registered);
         }
-        for entry in view::list(&root.at("memory")).unwrap_or_default() {
-            if let Some(agent) = entry.text().strip_suffix(".sqlite").filter(|agent| is_agent_id(agent)) {
-                found.push((
-                    agent.to_ascii_lowercase(),
-                    Purpose::EarlyMemory,
-                    Ok(root.at("memory").listed(&entry.name)),
-                ));
-            }
-        }
-        for agent in &self.agents {
-            let configured = self.config.memory_index(agent);
-            found.extend(configured.map(|path| {
-                (agent.clone(), Purpose::EarlyMemory, self.reach(&path, "`memorySearch.store.path`"))
-            }));
-        }
-        for (agent, purpose, place) in found {
-            match place {
-                Ok(place) => self.read_database(place, purpose, Some(agent), &mut BTreeSet::new()),
-                Err(error) => self.note(Some(agent), Err(error)),
+        let (own, early) = (self.agent_databases(agent_folders, registered), self.early_memory_indexes());
+        for (purpose, found) in [(Purpose::Agent, own), (Purpose::EarlyMemory, early)] {
+            for (agent, place) in found {
+                match place {
+                    Ok(place) => self.read_database(place, purpose, Some(agent), &mut BTreeSet::new()),
+                    Err(error) => self.note(Some(agent), Err(error)),
+                }
             }
         }
     }
 
-    /// Adds to `agent_databases` the paths that it lists.
+    /// In each agent's folder, and wherever the state database has `registered` one.
+    fn agent_databases(&self, agent_folders: &[(String, Place)], registered: Registered) -> Found {
+        let mut found = Found::new();
+        for (agent, folder) in agent_folders {
+            found.push((agent.clone(), Ok(self.granted_target(folder.at("agent")).at(AGENT_FILE))));
+        }
+        let root = StoredPath::of(&self.site.root.path());
+        for (agent, path) in registered {
+            let path = StoredPath::absolute(&path).unwrap_or_else(|| root.clone().join(&path));
+            // The usual place under another root is ours, after a move.
+            if path.in_agents("agent").is_none() || self.scope.place_of(&path).is_some() {
+                found.push((agent, self.reach(&path, "the config")));
+            }
+        }
+        found
+    }
+
+    /// In `memory/`, and wherever the config puts one.
+    fn early_memory_indexes(&self) -> Found {
+        let mut found = Found::new();
+        for file in view::places_in(&self.site.root.at("memory"), |_| true).unwrap_or_default() {
+            if let Some(agent) = file.name().strip_suffix(".sqlite").filter(|agent| is_agent_id(agent)) {
+                found.push((agent.to_ascii_lowercase(), Ok(file.clone())));
+            }
+        }
+        for agent in &self.agents {
+            if let Some(path) = self.config.memory_index(agent) {
+                found.push((agent.clone(), self.reach(&path, "`memorySearch.store.path`")));
+            }
+        }
+        found
+    }
+
+    /// Adds to `registered` the paths that it lists.
     fn read_database(
         &mut self,
         place: Place,
         purpose: Purpose,
         agent: Option<String>,
-        agent_databases: &mut BTreeSet<(String, String)>,
+        registered: &mut Registered,
     ) {
         if self.databases.iter().any(|known| known.place == place) {
             return;
@@ -78,7 +89,7 @@ impl Home<'_> {
             self.databases.push(KnownDatabase { place, agent: agent.clone(), has_sessions });
             let owner = agent.clone().unwrap_or_else(|| self.default_agent.clone());
             database.rows("agent_databases", &["agent_id", "path"], |row| {
-                agent_databases.extend(row.text(0).zip(row.text(1)))
+                registered.extend(row.text(0).zip(row.text(1)))
             })?;
             self.read_sessions(&database, &owner)?;
             self.runs.append(&mut runs::in_database(&database, &owner)?);
@@ -125,14 +136,10 @@ impl Home<'_> {
                 self.ledger.add(Claim::id(&key, &id, None, Tie::Entry));
             }
         })?;
-        database.rows_where(
-            "session_pending_inputs",
-            &["session_key", "consumed_event_id"],
-            ("state", "queued"),
-            |row| {
-                self.in_turn.extend(key(row.text(0)).filter(|_| row.text(1).is_none()));
-            },
-        )?;
+        let columns = ["session_key", "consumed_event_id"];
+        database.rows_where("session_pending_inputs", &columns, ("state", "queued"), |row| {
+            self.in_turn.extend(key(row.text(0)).filter(|_| row.text(1).is_none()));
+        })?;
         database.rows("worker_session_placements", &["session_key", "turn_claim_owner"], |row| {
             self.in_turn.extend(key(row.text(0)).filter(|_| row.text(1).is_some()));
         })

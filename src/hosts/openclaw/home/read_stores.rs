@@ -5,23 +5,16 @@ use crate::hosts::openclaw::key::is_agent_id;
 use crate::hosts::openclaw::scope::StoredPath;
 use crate::hosts::openclaw::store::{INDEX, Store};
 use crate::path::Place;
-use crate::view::{self, FileKind, Folder, Unreadable};
+use crate::view::{self, Entry, FileKind, Folder, Unreadable};
 
 impl Home<'_> {
     /// Gives each agent's folder.
     pub(super) fn read_stores(&mut self) -> Vec<(String, Place)> {
-        let (root, mut folders) = (&self.site.root, Vec::new());
-        let parent = self.in_root("agents");
-        let listed = view::list(&parent).map(|entries| {
-            let agents =
-                entries.iter().filter(|entry| is_agent_id(&entry.text()) && entry.kind != FileKind::File);
-            folders = agents
-                .map(|entry| {
-                    (entry.text().to_ascii_lowercase(), self.granted_target(parent.listed(&entry.name)))
-                })
-                .collect();
+        let root = &self.site.root;
+        let folders = self.agent_folders().unwrap_or_else(|error| {
+            self.note(None, Err(error));
+            Vec::new()
         });
-        self.note(None, listed);
         for (agent, folder) in &folders {
             self.agents.insert(agent.clone());
             self.add_index(self.granted_target(folder.at("sessions")).at(INDEX), agent, true);
@@ -29,17 +22,7 @@ impl Home<'_> {
         if view::exists(&root.at("sessions").at(INDEX)).unwrap_or(true) {
             self.add_index(root.at("sessions").at(INDEX), &self.default_agent.clone(), false);
         }
-        for store in &self.stores {
-            let paths = store
-                .indexes
-                .iter()
-                .flat_map(|index| &index.entries)
-                .filter_map(|entry| entry.file.as_deref());
-            let elsewhere =
-                paths.filter_map(StoredPath::absolute).filter(|path| path.strip(&store.path).is_none());
-            let roots = elsewhere.filter_map(|path| path.in_agents("sessions"));
-            roots.filter(|(_, agent)| store.serves(agent)).for_each(|(root, _)| self.scope.record_root(root));
-        }
+        self.record_old_roots();
         for agent in std::iter::once(self.default_agent.clone()).chain(self.agents.clone()) {
             match self.config.index(&agent).map(|path| self.reach(&path, "`session.store`")) {
                 Some(Ok(index)) => self.add_index(index, &agent, false),
@@ -48,6 +31,27 @@ impl Home<'_> {
             }
         }
         folders
+    }
+
+    fn agent_folders(&self) -> view::Result<Vec<(String, Place)>> {
+        let is_agent = |entry: &Entry| is_agent_id(&entry.text()) && entry.kind != FileKind::File;
+        let folders = view::places_in(&self.in_root("agents"), is_agent)?.into_iter();
+        Ok(folders.map(|folder| (folder.name().to_ascii_lowercase(), self.granted_target(folder))).collect())
+    }
+
+    /// An entry that names its file under another root shows where this home once was.
+    fn record_old_roots(&mut self) {
+        for store in &self.stores {
+            for entry in store.indexes.iter().flat_map(|index| &index.entries) {
+                if let Some(path) = entry.file.as_deref().and_then(StoredPath::absolute)
+                    && path.strip(&store.path).is_none()
+                    && let Some((root, agent)) = path.in_agents("sessions")
+                    && store.serves(&agent)
+                {
+                    self.scope.record_root(root);
+                }
+            }
+        }
     }
 
     /// A folder that is reached through a link is in scope if `extraRoots` names where it really is.

@@ -6,9 +6,9 @@ use crate::formats::json::{Container, Match, Selector};
 use crate::formats::needles::Needles;
 use crate::hosts::openclaw::doomed::Doomed;
 use crate::hosts::openclaw::home::Source;
-use crate::hosts::openclaw::names::{self, CopyKind};
+use crate::hosts::openclaw::names::CopyKind;
 use crate::hosts::openclaw::scope::StoredPath;
-use crate::hosts::openclaw::store::{IndexCopy, StoreId, USAGE_CACHE};
+use crate::hosts::openclaw::store::{Index, IndexCopy, StoreId, USAGE_CACHE};
 use crate::limits::MAX_STORE_BYTES;
 use crate::plan::{Action, Guard, JobId, Plan, SWEEP_REST, Stage, TEMP_SUFFIX};
 use crate::view;
@@ -24,21 +24,17 @@ pub(super) fn plan_listings(plan: &mut Plan, doomed: &Doomed) -> view::Result<()
     let mut keys: Vec<_> = doomed.keys.iter().collect();
     // A tree that spans indexes stays listed, at its top, for as long as any of it is left.
     keys.sort_by_key(|&(key, &job)| (plan.jobs[job].intent.session == key.as_str(), key));
-    for (listing, job) in keys
-        .into_iter()
-        .flat_map(|(key, &job)| home.live.get(key).into_iter().flatten().map(move |listing| (listing, job)))
-    {
-        if let Source::Index { store, index } = listing.source {
-            let index = &home.stores[store].indexes[index];
-            let action = Action::DropJson {
-                selector: listing.entry.selector_while_unchanged(),
-                outline: index.outline.clone(),
-            };
-            plan.add(&[job], Stage::Listing, &index.place, What::Index, action);
+    for (key, &job) in keys {
+        for listing in home.listings(key) {
+            let Source::Index { store, index } = listing.source else { continue };
+            let Index { place, outline, .. } = &home.stores[store].indexes[index];
+            let selector = listing.entry.selector_while_unchanged();
+            let action = Action::DropJson { selector, outline: outline.clone() };
+            plan.add(&[job], Stage::Listing, place, What::Index, action);
         }
     }
     for store in &home.stores {
-        let is_concerned = store.agents.iter().any(|agent| !doomed.jobs_in(agent).is_empty());
+        let is_concerned = doomed.concerns(store);
         for index in &store.indexes {
             let is_edited =
                 plan.steps.iter().rev().any(|step| step.stage == Stage::Listing && step.place == index.place);
@@ -58,7 +54,7 @@ pub(super) fn plan_caches_and_copies(
     needles: &Needles<JobId>,
 ) -> view::Result<()> {
     for (at, store) in doomed.home.stores.iter().enumerate() {
-        if store.agents.iter().any(|agent| !doomed.jobs_in(agent).is_empty()) {
+        if doomed.concerns(store) {
             plan_usage(plan, doomed, at, |_, stem| doomed.fate(Some(at), stem).jobs_if_it_goes())?;
         }
         for copy in &store.copies {
@@ -89,10 +85,7 @@ fn plan_usage(
     let Some((bytes, _)) = view::read(&cache, MAX_STORE_BYTES)? else { return Ok(()) };
     for path in Container::document(&bytes).unwrap_or_default().values(&["files"], Match::Name) {
         let name = StoredPath::absolute(&path).map_or(path.clone(), |path| path.name().to_owned());
-        for job in jobs_for(&name, names::parse(&name, &|stem| doomed.home.ledger.knows(stem)).0)
-            .into_iter()
-            .flatten()
-        {
+        for job in jobs_for(&name, doomed.home.stem_of(&name)).unwrap_or_default() {
             plan.drop_json(job, &cache, What::Cache, Selector::new(&["files"], Match::Name, &path));
         }
     }
@@ -103,28 +96,14 @@ fn plan_copy(plan: &mut Plan, doomed: &Doomed, store: StoreId, copy: &IndexCopy,
     let is_ours = copy.place.name().ends_with(TEMP_SUFFIX);
     let (is_temp, age) = (copy.kind == CopyKind::Temp, copy.stamp.age());
     if doomed.is_sweep() && is_temp && (is_ours || age > STALE_TEMP) {
-        return plan.add_sized(
-            &[SWEEP_REST],
-            Stage::Text,
-            &copy.place,
-            What::IndexCopy,
-            copy.stamp.len,
-            Action::RemoveFile,
-        );
+        return plan.remove_file(&[SWEEP_REST], Stage::Text, &copy.place, What::IndexCopy);
     }
     if is_ours {
         // What a killed rewrite of ours left. Under the root's lock, nobody is writing it.
         let listed =
             doomed.keys.iter().filter(|(key, _)| doomed.home.live.contains_key(key)).map(|(_, &job)| job);
         if let Some(job) = listed.chain(plan.resumed_jobs()).min() {
-            plan.add_sized(
-                &[job],
-                Stage::Text,
-                &copy.place,
-                What::IndexCopy,
-                copy.stamp.len,
-                Action::RemoveFile,
-            );
+            plan.remove_file(&[job], Stage::Text, &copy.place, What::IndexCopy);
         }
         return;
     }
@@ -132,12 +111,12 @@ fn plan_copy(plan: &mut Plan, doomed: &Doomed, store: StoreId, copy: &IndexCopy,
         return;
     }
     let Some(entries) = &copy.entries else {
-        let jobs: Vec<JobId> = view::scan(&copy.place, needles).0.into_iter().collect();
+        let (jobs, _as_far_as_it_goes) = view::scan(&copy.place, needles);
         return plan.keep(&jobs, Kept::at(&copy.place, Why::Shared));
     };
     for entry in entries {
         let stem = || Some(entry.file.as_ref()?.rsplit(['/', '\\']).next()?.trim_end_matches(".jsonl"));
-        let by_id = || doomed.fate(Some(store), entry.id.as_deref().or_else(stem)?).jobs_if_it_goes()?.pop();
+        let by_id = || doomed.job_deleting(Some(store), entry.id.as_deref().or_else(stem)?);
         if let Some(job) = if doomed.is_sweep() { by_id() } else { doomed.job_of(&entry.key) } {
             plan.drop_json(job, &copy.place, What::IndexCopy, entry.selector.clone());
         }

@@ -7,7 +7,7 @@ use crate::hosts::openclaw::databases::KnownDatabase;
 use crate::hosts::openclaw::doomed::{Doomed, Fate};
 use crate::hosts::openclaw::home::Home;
 use crate::hosts::openclaw::key::Key;
-use crate::hosts::openclaw::names;
+
 use crate::path::Place;
 use crate::plan::{JobId, Plan, RowEdit, Stage};
 use crate::view::{self, Database};
@@ -43,7 +43,7 @@ pub(super) const TABLES: [Tables; 2] = [
 pub(crate) fn stem_of<'a>(home: &Home, path: &'a str) -> Option<&'a str> {
     let name = path.strip_prefix("sessions/")?.rsplit('/').next()?;
     // A workspace can have a folder of that name too.
-    name.contains(".jsonl").then(|| names::parse(name, &|stem| home.ledger.knows(stem)).0)
+    name.contains(".jsonl").then(|| home.stem_of(name))
 }
 
 /// The databases in which each conversation's transcripts are indexed.
@@ -86,10 +86,8 @@ pub(super) fn plan(
                 })?;
             }
             if jobs.is_empty() {
-                plan.keep(
-                    &dreams.jobs_keeping(agent, &path),
-                    Kept::at(&database.place, Why::Note).in_table(tables.chunks),
-                );
+                let kept = Kept::at(&database.place, Why::Note).in_table(tables.chunks);
+                plan.keep(&dreams.jobs_keeping(agent, &path), kept);
             } else {
                 going.insert(path, jobs.into_iter().collect());
             }
@@ -107,7 +105,7 @@ pub(super) fn plan_stale(
     job: JobId,
 ) -> view::Result<()> {
     let (home, agent) = (doomed.home, known.agent.as_deref().unwrap_or_default());
-    if home.unreadable.iter().any(|(unseen, _)| unseen.as_deref() == Some(agent)) {
+    if home.obstacle(agent).is_some() {
         return Ok(());
     }
     let files = home.stores.iter().filter(|store| store.serves(agent)).flat_map(|store| &store.files);
@@ -132,11 +130,8 @@ impl Tables {
     }
 
     fn paths(&self, database: &Database) -> view::Result<BTreeSet<String>> {
-        Ok(database
-            .distinct(self.sources, "path")?
-            .into_iter()
-            .chain(database.distinct(self.chunks, "path")?)
-            .collect())
+        let paths = [database.distinct(self.sources, "path")?, database.distinct(self.chunks, "path")?];
+        Ok(paths.into_iter().flatten().collect())
     }
 
     fn delete(
@@ -150,10 +145,10 @@ impl Tables {
         }
         let mut edit = |jobs: &[JobId], edit| plan.edit_rows(jobs, Stage::Records, &database.place, edit);
         for (path, jobs) in going {
-            for table in
-                [self.sources, self.chunks, self.words].into_iter().filter(|table| database.has(table))
-            {
-                edit(jobs, RowEdit::delete(table, "path", path));
+            for table in [self.sources, self.chunks, self.words] {
+                if database.has(table) {
+                    edit(jobs, RowEdit::delete(table, "path", path));
+                }
             }
         }
         let has_vectors = database.has(&format!("{}_rowids", self.vectors));
@@ -161,19 +156,17 @@ impl Tables {
         database.rows(self.chunks, &["path", "id", "hash"], |row| {
             match row.text(0).and_then(|path| going.get(&path)) {
                 Some(jobs) => {
-                    row.text(1)
-                        .filter(|_| has_vectors)
-                        .into_iter()
-                        .for_each(|id| edit(jobs, RowEdit::DeleteVector { table: self.vectors, id }));
+                    if let Some(id) = row.text(1).filter(|_| has_vectors) {
+                        edit(jobs, RowEdit::DeleteVector { table: self.vectors, id });
+                    }
                     freed.extend(row.text(2).map(|hash| (hash, jobs)));
                 }
                 None => used.extend(row.text(2)),
             }
         })?;
         // Embeddings are cached by the hash of their text, which two conversations can share.
-        for (hash, jobs) in
-            freed.iter().filter(|(hash, _)| database.has(self.embeddings) && !used.contains(*hash))
-        {
+        freed.retain(|hash, _| database.has(self.embeddings) && !used.contains(hash));
+        for (hash, jobs) in &freed {
             edit(jobs, RowEdit::delete(self.embeddings, "hash", hash));
         }
         Ok(())

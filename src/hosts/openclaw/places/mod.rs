@@ -4,14 +4,15 @@ mod dreams;
 mod entries;
 mod media;
 pub(super) mod memory;
-mod messages;
+
 mod reports;
 mod run_records;
 pub(super) mod session_rows;
-mod staged;
+
 mod state_rows;
 pub(super) mod trajectories;
 mod transcripts;
+mod unedited_rows;
 pub(super) mod workspaces;
 
 use super::databases::STATE;
@@ -48,7 +49,7 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
         state_rows::plan(plan, doomed, known, &database)?;
         dreams.plan_rows(plan, doomed, &database)?;
         run_records::plan_rows(plan, doomed, &database);
-        reports::unknown_tables(plan, doomed, &database, &needles)?;
+        unedited_rows::keep_other_tables(plan, doomed, &database, &needles)?;
     }
     run_records::plan_files(plan, doomed, &workspaces);
     dreams.plan_sources(plan);
@@ -56,7 +57,7 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
     entries::plan_listings(plan, doomed)?;
 
     for known in concerned {
-        reports::compact_residue(plan, &known.place, &needles)?;
+        unedited_rows::compact_residue(plan, &known.place, &needles)?;
     }
     reports::plan(plan, doomed, &workspaces, &needles);
     plan.host_running = home.gateway.is_running;

@@ -3,18 +3,19 @@
 use std::collections::{HashMap, HashSet};
 
 use super::workspaces::Workspaces;
+use crate::formats::is_uuid;
 use crate::formats::json::{Match, Selector};
 use crate::formats::lines::LineEdit;
 use crate::hosts::openclaw::doomed::{Doomed, Grounds};
 use crate::hosts::openclaw::key::Key;
-use crate::hosts::openclaw::names::is_uuid;
 use crate::hosts::openclaw::runs::{Location, Run};
 use crate::hosts::openclaw::scope::StoredPath;
 use crate::plan::{Action, JobId, Plan, RowEdit, Stage};
 use crate::view::{self, Database};
 use crate::wire::{Kept, What, Why};
 
-pub(super) const TABLES: [&str; 4] = ["subagent_runs", "task_runs", "task_delivery_state", "flow_runs"];
+const DELIVERIES: &str = "task_delivery_state";
+pub(super) const TABLES: [&str; 4] = ["subagent_runs", "task_runs", DELIVERIES, "flow_runs"];
 
 enum Verdict<'a> {
     Goes(JobId),
@@ -85,8 +86,7 @@ pub(super) fn plan_rows(plan: &mut Plan, doomed: &Doomed, database: &Database) {
             }
             Verdict::Goes(job) => {
                 // In 2026.4 this table does not cascade.
-                let delivery =
-                    Some(TABLES[2]).filter(|delivery| *table == "task_runs" && database.has(delivery));
+                let delivery = (*table == "task_runs" && database.has(DELIVERIES)).then_some(DELIVERIES);
                 for table in delivery.into_iter().chain([*table]) {
                     plan.edit_rows(&[job], Stage::Records, &run.place, RowEdit::delete(table, column, id));
                 }
@@ -104,12 +104,10 @@ pub(super) fn plan_files(plan: &mut Plan, doomed: &Doomed, workspaces: &Workspac
                 plan_attachments(plan, doomed, workspaces, run, job);
                 match location {
                     Location::Row { .. } => {}
-                    Location::Member(id) => plan.drop_json(
-                        job,
-                        &run.place,
-                        What::Records,
-                        Selector::new(&["runs"], Match::Name, id),
-                    ),
+                    Location::Member(id) => {
+                        let record = Selector::new(&["runs"], Match::Name, id);
+                        plan.drop_json(job, &run.place, What::Records, record);
+                    }
                     Location::Line(text) => {
                         let edit = LineEdit { text: text.clone(), keep_numbering: false };
                         plan.add(&[job], Stage::Records, &run.place, What::Records, Action::EditLines(edit));
@@ -132,23 +130,11 @@ fn plan_attachments(plan: &mut Plan, doomed: &Doomed, workspaces: &Workspaces, r
         .filter_map(|workspace| workspace.place.at(".openclaw/attachments").child(name));
     let mut candidates =
         doomed.home.scope.place_of(&path).into_iter().chain(in_workspaces).filter(|_| is_the_hosts);
-    match candidates.find(|place| matches!(view::exists(place), Ok(true))) {
-        Some(folder) => {
-            let action = Action::RemoveTree { last: Vec::new() };
-            plan.add_sized(
-                &[job],
-                Stage::Attachments,
-                &folder,
-                What::Attachment,
-                view::size(&folder),
-                action,
-            );
-        }
-        None if path.local().is_some_and(|path| path.exists())
-            && doomed.home.scope.place_of(&path).is_none_or(|place| place.path().exists()) =>
-        {
-            plan.keep(&[job], Kept::at(&path, if is_the_hosts { Why::Outside } else { Why::Unproven }));
-        }
-        None => {}
+    if let Some(folder) = candidates.find(|place| matches!(view::exists(place), Ok(true))) {
+        plan.remove_tree(&[job], Stage::Attachments, &folder, What::Attachment);
+    } else if path.local().is_some_and(|path| path.exists())
+        && doomed.home.scope.place_of(&path).is_none_or(|place| place.path().exists())
+    {
+        plan.keep(&[job], Kept::at(&path, if is_the_hosts { Why::Outside } else { Why::Unproven }));
     }
 }

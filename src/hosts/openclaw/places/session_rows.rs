@@ -3,7 +3,7 @@
 use crate::formats::needles::Needles;
 use crate::hosts::openclaw::databases::{KnownDatabase, NODES};
 use crate::hosts::openclaw::doomed::{Doomed, Fate};
-use crate::hosts::openclaw::home::Source;
+
 use crate::hosts::openclaw::key::Key;
 use crate::path::Place;
 use crate::plan::{Action, JobId, Plan, RowEdit, Stage};
@@ -12,10 +12,12 @@ use crate::wire::{Kept, What, Why};
 
 const WINDOWS: &str = "session_windows";
 const ARCHIVES: &str = "session_transcript_archives";
+const WORDS: &str = "session_transcript_fts_rows";
+const CACHE: &str = "cache_entries";
 
 /// The tables that have a session's id in `session_id`, and do not cascade.
 pub(super) const BY_ID: [&str; 5] =
-    [ARCHIVES, "session_transcript_fts_rows", "memory_entry_origins", "context_engine_turn_outbox", WINDOWS];
+    [ARCHIVES, WORDS, "memory_entry_origins", "context_engine_turn_outbox", WINDOWS];
 /// Likewise for its key.
 pub(super) const BY_KEY: [(&str, &str); 3] = [
     ("conversation_deliveries", "source_session_key"),
@@ -44,33 +46,7 @@ pub(super) fn plan(
     let (home, place) = (doomed.home, &database.place);
     let Some(agent) = known.agent.as_deref().filter(|_| known.has_sessions) else { return Ok(()) };
     let store = home.store_of(Some(agent));
-    let job_of = |key: &str| doomed.job_of(&Key::stored(key, agent));
-    // The usage cache has these within its keys.
-    let mut cached: Vec<(String, JobId)> = read_caches
-        .iter()
-        .flat_map(|(copy, jobs)| jobs.iter().map(|&job| (copy.name().into_owned(), job)))
-        .collect();
-    cached.extend(doomed.names().into_iter().filter(|((_, owner), _)| *owner == agent).flat_map(
-        |((id, _), job)| {
-            [format!(":{id}:"), format!("/{id}.jsonl"), format!(r"\{id}.jsonl")].map(|name| (name, job))
-        },
-    ));
-    database.rows("conversation_deliveries", &["source_session_key", "operation_id"], |row| {
-        cached.extend(row.text(1).zip(row.text(0).as_deref().and_then(job_of)));
-    })?;
-    let cached = Needles::new(cached);
-    database.rows("cache_entries", &["scope", "key"], |row| {
-        let jobs: Vec<JobId> = cached.in_bytes(row.bytes(1)).into_iter().collect();
-        if let Some(values) = row.text(0).zip(row.text(1)).filter(|_| !jobs.is_empty()) {
-            let edit = RowEdit::Delete {
-                table: "cache_entries",
-                columns: vec!["scope", "key"],
-                values: <[_; 2]>::from(values).into(),
-            };
-            plan.edit_rows(&jobs, Stage::Records, place, edit);
-        }
-    })?;
-
+    plan_cache(plan, doomed, database, agent, read_caches)?;
     for table in BY_ID {
         for id in database.distinct(table, "session_id")? {
             let Fate::Goes(jobs) = doomed.fate(store, &id) else { continue };
@@ -84,26 +60,50 @@ pub(super) fn plan(
         }
     }
     for (table, column) in BY_KEY {
-        for (job, key) in database.distinct(table, column)?.iter().filter_map(|key| Some((job_of(key)?, key)))
-        {
-            plan.edit_rows(&[job], Stage::Listing, place, RowEdit::delete(table, column, key));
+        for key in database.distinct(table, column)? {
+            if let Some(job) = doomed.job_of(&Key::stored(&key, agent)) {
+                plan.edit_rows(&[job], Stage::Listing, place, RowEdit::delete(table, column, &key));
+            }
         }
     }
     hand_over_shared(plan, doomed, database, agent)?;
-    for (listings, &job) in doomed.keys.iter().filter_map(|(key, job)| Some((home.live.get(key)?, job))) {
-        for listing in listings
-            .iter()
-            .filter(|listing| matches!(&listing.source, Source::Database(found) if found == place))
-        {
-            plan.edit_rows(
-                &[job],
-                Stage::Listing,
-                place,
-                RowEdit::delete(NODES, "session_key", &listing.entry.selector.value),
-            );
+    for (key, &job) in &doomed.keys {
+        for node in home.listings(key).filter(|listing| listing.database() == Some(place)) {
+            let edit = RowEdit::delete(NODES, "session_key", &node.entry.selector.value);
+            plan.edit_rows(&[job], Stage::Listing, place, edit);
         }
     }
     Ok(())
+}
+
+/// The cache has no column for a session. Its keys hold an id, a file's name or a delivery's id.
+fn plan_cache(
+    plan: &mut Plan,
+    doomed: &Doomed,
+    database: &Database,
+    agent: &str,
+    read_caches: &[(Place, Vec<JobId>)],
+) -> view::Result<()> {
+    let mut names = Vec::new();
+    for (copy, jobs) in read_caches {
+        names.extend(jobs.iter().map(|&job| (copy.name().into_owned(), job)));
+    }
+    for ((id, _), job) in doomed.names().into_iter().filter(|((_, owner), _)| *owner == agent) {
+        let spellings = [format!(":{id}:"), format!("/{id}.jsonl"), format!(r"\{id}.jsonl")];
+        names.extend(spellings.map(|name| (name, job)));
+    }
+    database.rows("conversation_deliveries", &["source_session_key", "operation_id"], |row| {
+        let job = row.text(0).and_then(|key| doomed.job_of(&Key::stored(&key, agent)));
+        names.extend(row.text(1).zip(job));
+    })?;
+    let (names, columns) = (Needles::new(names), ["scope", "key"]);
+    database.rows(CACHE, &columns, |row| {
+        let jobs = Vec::from_iter(names.in_bytes(row.bytes(1)));
+        if let Some((scope, key)) = row.text(0).zip(row.text(1)).filter(|_| !jobs.is_empty()) {
+            let edit = RowEdit::Delete { table: CACHE, columns: columns.into(), values: vec![scope, key] };
+            plan.edit_rows(&jobs, Stage::Records, &database.place, edit);
+        }
+    })
 }
 
 /// A window that another node cites would cascade away with ours, so it goes to that node, as in the host's delete.
@@ -111,18 +111,14 @@ fn hand_over_shared(plan: &mut Plan, doomed: &Doomed, database: &Database, agent
     let (home, place) = (doomed.home, &database.place);
     let store = home.store_of(Some(agent));
     let node_of = |key: &Key| {
-        let mut listings = home.live.get(key).filter(|_| doomed.survives(key)).into_iter().flatten();
-        listings.find(|listing| matches!(&listing.source, Source::Database(found) if found == place))
+        home.listings(key).find(|listing| doomed.survives(key) && listing.database() == Some(place))
     };
     for table in [WINDOWS, ARCHIVES] {
         database.rows(table, &["session_key", "session_id"], |row| {
-            let Some((_, id)) = row
-                .text(0)
-                .zip(row.text(1))
-                .filter(|(key, _)| doomed.job_of(&Key::stored(key, agent)).is_some())
-            else {
+            let Some((key, id)) = row.text(0).zip(row.text(1)) else { return };
+            if doomed.job_of(&Key::stored(&key, agent)).is_none() {
                 return;
-            };
+            }
             let Fate::Shared(jobs, user) = doomed.fate(store, &id) else { return };
             let heir = home.claims(store, &id).into_iter().find_map(|claim| node_of(&claim.key));
             match heir {
@@ -133,13 +129,9 @@ fn hand_over_shared(plan: &mut Plan, doomed: &Doomed, database: &Database, agent
                     plan.edit_rows(&jobs, Stage::Listing, place, edit);
                 }
                 // Its user is not in this database, so the window goes with our node, and its words must too.
-                None if table == WINDOWS && database.has(BY_ID[1]) => {
-                    return plan.edit_rows(
-                        &jobs,
-                        Stage::Listing,
-                        place,
-                        RowEdit::delete(BY_ID[1], "session_id", &id),
-                    );
+                None if table == WINDOWS && database.has(WORDS) => {
+                    let edit = RowEdit::delete(WORDS, "session_id", &id);
+                    return plan.edit_rows(&jobs, Stage::Listing, place, edit);
                 }
                 _ => {}
             }

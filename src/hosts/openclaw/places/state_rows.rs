@@ -53,12 +53,8 @@ pub(super) fn plan(
     for table in BY_ID {
         for id in database.distinct(table, "session_id")? {
             if let Some(jobs) = doomed.fate(None, &id).jobs_if_it_goes() {
-                plan.edit_rows(
-                    &jobs,
-                    Stage::Records,
-                    &database.place,
-                    RowEdit::delete(table, "session_id", &id),
-                );
+                let edit = RowEdit::delete(table, "session_id", &id);
+                plan.edit_rows(&jobs, Stage::Records, &database.place, edit);
             }
         }
     }

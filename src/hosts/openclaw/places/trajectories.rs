@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::transcripts::Removed;
 use crate::formats::json::Container;
 use crate::hosts::openclaw::doomed::{Doomed, Fate};
+use crate::hosts::openclaw::first_line::FirstLine;
 use crate::hosts::openclaw::home::Home;
 use crate::hosts::openclaw::names::{self, Role};
 use crate::hosts::openclaw::scope::StoredPath;
-use crate::hosts::openclaw::store::{FirstLine, StoreId};
+use crate::hosts::openclaw::store::StoreId;
 use crate::limits::MAX_RECORD_BYTES;
 use crate::path::Place;
-use crate::plan::{Action, JobId, Plan, Stage};
-use crate::view::{self, FileKind, Trail};
+use crate::plan::{JobId, Plan, Stage};
+use crate::view::{self, Entry, FileKind, Trail};
 use crate::wire::{Kept, Reason, What, Why};
 
 /// `None` if the pointer is malformed.
@@ -64,12 +65,9 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed, removed: &[Removed]) -> vie
     }
     // A stem that had several ids has one pointer, to the newest. The others' trajectories lie beside that one.
     for (folder, store) in folders {
-        let siblings =
-            view::list(&folder).unwrap_or_default().into_iter().filter(|entry| entry.kind == FileKind::File);
-        for place in siblings
-            .map(|entry| folder.listed(entry.name))
-            .filter(|place| place.name().ends_with(".jsonl") && !planned.contains(place))
-        {
+        let is_jsonl = |entry: &Entry| entry.kind == FileKind::File && entry.text().ends_with(".jsonl");
+        let siblings = view::places_in(&folder, is_jsonl).unwrap_or_default();
+        for place in siblings.into_iter().filter(|place| !planned.contains(place)) {
             let line = FirstLine::of(&place);
             if let Some(jobs) = jobs_of_sibling(doomed, store, &place, &line) {
                 remove_unless_copied(plan, home, &jobs, Stage::Attachments, &place, &line);
@@ -97,16 +95,17 @@ fn settle(
         }
     }
     let (name, line) = (place.name(), FirstLine::of(place));
-    let stem = names::parse(&name, &|stem| home.ledger.knows(stem)).0;
-    let is_ours = |name: &str| matches!(doomed.fate(Some(pointer.store), name), Fate::Goes(owners) if owners.iter().any(|job| jobs.contains(job)));
+    let stem = home.stem_of(&name);
+    let is_ours = |name: &str| match doomed.fate(Some(pointer.store), name) {
+        Fate::Goes(owners) => owners.iter().any(|job| jobs.contains(job)),
+        _ => false,
+    };
     // The host writes other characters of an id as `_`.
     let is_named_for_it = is_ours(stem) || stem == names::id_in(&pointer.file.stem).replace('.', "_");
     let names_another = !is_ours(stem) && !home.claims(None, stem).is_empty();
-    let transcript = line.transcript.as_ref().and_then(|path| path.name().strip_suffix(".jsonl"));
-    let line_is_ours = line
-        .id
-        .as_deref()
-        .map(|id| is_ours(id) || (home.claims(None, id).is_empty() && transcript.is_some_and(is_ours)));
+    let is_unclaimed_id_of_ours =
+        |id: &str| home.claims(None, id).is_empty() && line.transcript_stem().is_some_and(is_ours);
+    let line_is_ours = line.id.as_deref().map(|id| is_ours(id) || is_unclaimed_id_of_ours(id));
     let is_another_agents = match home.store_holding(path) {
         Some((store, _)) => store != pointer.store,
         None => path.in_agents("sessions").is_some(),
@@ -115,15 +114,11 @@ fn settle(
         let stage = if pointer.is_listed { Stage::Text } else { Stage::Evidence };
         remove_unless_copied(plan, home, jobs, stage, place, &line);
     } else {
-        let user = [Some(stem), line.id.as_deref()]
-            .into_iter()
-            .flatten()
-            .filter(|name| !is_ours(name))
-            .find_map(|name| home.owner(None, name));
-        plan.keep(
-            jobs,
-            user.map_or(Kept::at(place, Why::Unproven), |user| Kept::at(place, Why::Shared).by(user)),
-        );
+        let others = [Some(stem), line.id.as_deref()].into_iter().flatten().filter(|name| !is_ours(name));
+        match others.filter_map(|name| home.owner(None, name)).next() {
+            Some(user) => plan.keep(jobs, Kept::at(place, Why::Shared).by(user)),
+            None => plan.keep(jobs, Kept::at(place, Why::Unproven)),
+        }
     }
     Ok(())
 }
@@ -135,7 +130,7 @@ fn jobs_of_sibling(doomed: &Doomed, store: StoreId, place: &Place, line: &FirstL
     let is_doomed = doomed.job_of(&key).or(doomed.job_of(&key.for_transcript(id))).is_some();
     let is_unshared =
         matches!(doomed.fate(Some(store), id), Fate::Goes(_)) || home.claims(None, id).is_empty();
-    let stem = line.transcript.as_ref()?.name().strip_suffix(".jsonl")?;
+    let stem = line.transcript_stem()?;
     let is_proven = is_doomed && is_unshared && place.name() == format!("{id}.jsonl");
     doomed.fate(Some(store), stem).jobs_if_it_goes().filter(|_| is_proven)
 }
@@ -156,7 +151,7 @@ fn remove_unless_copied(
     if is_from_elsewhere && place.base() != home.site.root.base() {
         plan.keep(jobs, Kept::at(place, Why::Outside));
     } else {
-        plan.add_sized(jobs, stage, place, What::Trajectory, view::size(place), Action::RemoveFile);
+        plan.remove_file(jobs, stage, place, What::Trajectory);
     }
 }
 

@@ -2,10 +2,11 @@
 
 use super::trajectories::readable_target;
 use crate::hosts::openclaw::doomed::{Doomed, Fate};
+use crate::hosts::openclaw::first_line::FirstLine;
 use crate::hosts::openclaw::gateway::temp_folders;
 use crate::hosts::openclaw::ledger::Tie;
 use crate::hosts::openclaw::names::Role;
-use crate::hosts::openclaw::store::{File, FirstLine, StoreId};
+use crate::hosts::openclaw::store::{File, StoreId};
 use crate::path::Place;
 use crate::plan::{Action, JobId, Plan, Stage};
 use crate::view::{self, FileKind, Trail};
@@ -21,13 +22,7 @@ pub(super) struct Removed<'a> {
 
 pub(super) fn plan<'a>(plan: &mut Plan, doomed: &Doomed<'a>) -> view::Result<Vec<Removed<'a>>> {
     let mut removed = Vec::new();
-    for (store, file) in doomed
-        .home
-        .stores
-        .iter()
-        .enumerate()
-        .flat_map(|(at, store)| store.files.iter().map(move |file| (at, file)))
-    {
+    for (store, file) in doomed.home.files() {
         match doomed.fate(Some(store), &file.stem) {
             Fate::Stays => {}
             Fate::Shared(jobs, user) => {
@@ -59,8 +54,8 @@ pub(super) fn plan<'a>(plan: &mut Plan, doomed: &Doomed<'a>) -> view::Result<Vec
         let bytes = trail.file_size(&file.place)?.unwrap_or(0);
         let action = if file.role == Role::Deleted { Action::RemoveMarker } else { Action::RemoveFile };
         plan.add_sized(jobs, stage, &file.place, file.role.what(), bytes, action);
-        if let Some(target) =
-            (file.kind == FileKind::Link).then(|| dunce::canonicalize(file.place.path()).ok()).flatten()
+        if file.kind == FileKind::Link
+            && let Ok(target) = dunce::canonicalize(file.place.path())
         {
             plan.keep(jobs, Kept::at(target.display(), Why::Outside));
         }
@@ -70,20 +65,22 @@ pub(super) fn plan<'a>(plan: &mut Plan, doomed: &Doomed<'a>) -> view::Result<Vec
 
 /// A copy is named for the path of its archive, which changes when a home moves, so its first line decides.
 pub(super) fn read_caches(doomed: &Doomed) -> Vec<(Place, Vec<JobId>)> {
-    let folders =
-        temp_folders(doomed.home.site).into_iter().map(|folder| folder.at("session-archive-read-cache"));
-    let copies = folders.flat_map(|folder| {
-        view::list(&folder).unwrap_or_default().into_iter().map(move |entry| folder.listed(entry.name))
-    });
-    copies
-        .filter_map(|copy| Some((doomed.fate(None, &FirstLine::of(&copy).id?).jobs_if_it_goes()?, copy)))
-        .map(|(jobs, copy)| (copy, jobs))
-        .collect()
+    let mut going = Vec::new();
+    for folder in temp_folders(doomed.home.site) {
+        for copy in view::places_in(&folder.at("session-archive-read-cache"), |_| true).unwrap_or_default() {
+            if let Some(id) = FirstLine::of(&copy).id
+                && let Fate::Goes(jobs) = doomed.fate(None, &id)
+            {
+                going.push((copy, jobs));
+            }
+        }
+    }
+    going
 }
 
 /// Among the records, because their names are what finds their rows in the usage cache.
 pub(super) fn plan_read_caches(plan: &mut Plan, copies: Vec<(Place, Vec<JobId>)>) {
     for (copy, jobs) in copies {
-        plan.add_sized(&jobs, Stage::Records, &copy, What::Temp, view::size(&copy), Action::RemoveFile);
+        plan.remove_file(&jobs, Stage::Records, &copy, What::Temp);
     }
 }

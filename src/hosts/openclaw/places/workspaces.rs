@@ -22,37 +22,19 @@ pub(crate) struct Workspaces {
 pub(crate) fn find(home: &Home) -> Workspaces {
     let (root, mut found) = (&home.site.root, Workspaces::default());
     let configured = home.config.workspaces();
-    let is_folder = |place: &Place| matches!(Folder::open(place), Ok(Some(_)));
     let base = configured.get(&home.default_agent).and_then(|path| home.scope.place_of_setting(path));
     for agent in &home.agents {
         let candidates = match configured.get(agent) {
-            Some(path) => match home.scope.place_of_setting(path) {
-                Some(place) => vec![place],
-                None => {
-                    found
-                        .outside
-                        .extend(path.local().filter(|path| path.exists()).map(|path| (agent.clone(), path)));
-                    Vec::new()
+            Some(path) => {
+                let place = home.scope.place_of_setting(path);
+                if place.is_none()
+                    && let Some(outside) = path.local().filter(|path| path.exists())
+                {
+                    found.outside.push((agent.clone(), outside));
                 }
-            },
-            // Releases differ in where an agent's workspace is by default.
-            None => {
-                let nested = base
-                    .as_ref()
-                    .and_then(|base| base.child(agent))
-                    .filter(|nested| is_folder(&nested.at("memory")));
-                let own: Vec<Place> = root
-                    .child(format!("workspace-{agent}"))
-                    .into_iter()
-                    .chain(nested)
-                    .filter(|place| place.path().exists())
-                    .collect();
-                if own.is_empty() || *agent == home.default_agent {
-                    own.into_iter().chain([root.at("workspace")]).collect()
-                } else {
-                    own
-                }
+                Vec::from_iter(place)
             }
+            None => usual_places(home, agent, base.as_ref()),
         };
         for place in candidates.into_iter().map(|place| home.granted_target(place)) {
             match Folder::open(&place) {
@@ -63,19 +45,31 @@ pub(crate) fn find(home: &Home) -> Workspaces {
         }
     }
     // One whose agent is gone, or that a copied home's config no longer points to.
-    for entry in
-        view::list(root).unwrap_or_default().into_iter().filter(|entry| entry.kind == FileKind::Folder)
-    {
-        if entry.text() == "workspace" || entry.text().starts_with("workspace-") {
-            let workspace = found.add(root.listed(&entry.name));
-            if workspace.agents.is_empty() {
-                workspace
-                    .agents
-                    .push(entry.text().strip_prefix("workspace-").unwrap_or(&home.default_agent).into());
-            }
+    for folder in view::places_in(root, |entry| entry.kind == FileKind::Folder).unwrap_or_default() {
+        let agent = match folder.name().strip_prefix("workspace-") {
+            Some(agent) => agent.to_owned(),
+            None if folder.name() == "workspace" => home.default_agent.clone(),
+            None => continue,
+        };
+        let workspace = found.add(folder);
+        if workspace.agents.is_empty() {
+            workspace.agents.push(agent);
         }
     }
     found
+}
+
+/// Releases differ in where an agent's workspace is by default. `base` is the default agent's, if the config sets it.
+fn usual_places(home: &Home, agent: &str, base: Option<&Place>) -> Vec<Place> {
+    let root = &home.site.root;
+    let has_memory = |workspace: &Place| matches!(Folder::open(&workspace.at("memory")), Ok(Some(_)));
+    let nested = base.and_then(|base| base.child(agent)).filter(has_memory);
+    let mut places = Vec::from_iter(root.child(format!("workspace-{agent}")).into_iter().chain(nested));
+    places.retain(|place| place.path().exists());
+    if places.is_empty() || agent == home.default_agent {
+        places.push(root.at("workspace"));
+    }
+    places
 }
 
 impl Workspaces {

@@ -5,25 +5,25 @@
 mod quoted;
 mod rows;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 
 use quoted::Quoted;
 pub(super) use rows::PLUGIN_STATE;
-use rows::{claims, written_notes};
+use rows::{Origin, claims, written_notes};
 
 use crate::formats::lines::LineEdit;
 use crate::formats::needles::Needles;
 use crate::hosts::openclaw::doomed::Doomed;
 use crate::hosts::openclaw::places::workspaces::Workspaces;
 use crate::path::Place;
-use crate::plan::{Action, JobId, Plan, Stage};
-use crate::view::{self};
-use crate::wire::{Kept, Reason, What, Why};
+use crate::plan::{JobId, Plan, Stage};
+use crate::view;
+use crate::wire::{Kept, What, Why};
 
 pub(super) struct Dreams<'a> {
     workspaces: Vec<Quoted<'a>>,
-    /// Dreaming's claims that came only from the conversations that go, or also from a survivor.
-    claims: HashMap<String, (JobId, bool)>,
+    /// Dreaming's claims that came from the conversations that go.
+    claims: HashMap<String, Origin>,
     needles: &'a Needles<JobId>,
 }
 
@@ -34,32 +34,10 @@ impl<'a> Dreams<'a> {
         needles: &'a Needles<JobId>,
     ) -> view::Result<Self> {
         let written = written_notes(doomed)?;
-        let mut dreams = Self { workspaces: Vec::new(), claims: claims(doomed)?, needles };
-        for workspace in &workspaces.inside {
-            let mut quoted = Quoted {
-                workspace,
-                lines: BTreeMap::new(),
-                own_notes: BTreeMap::new(),
-                kept: BTreeMap::new(),
-                blocks: Vec::new(),
-                outside: None,
-            };
-            let read = quoted
-                .read_notes(needles, &written)
-                .and_then(|()| quoted.read_corpus(doomed))
-                .and_then(|()| quoted.read_reports());
-            match read {
-                Err(error) if error.reason == Reason::OutOfScope => {
-                    quoted.outside = Some((
-                        error.place,
-                        workspace.agents.iter().flat_map(|agent| doomed.jobs_in(agent)).collect(),
-                    ));
-                }
-                read => read?,
-            }
-            dreams.workspaces.push(quoted);
-        }
-        Ok(dreams)
+        let claims = claims(doomed)?;
+        let read = |workspace| Quoted::read(workspace, doomed, needles, &written);
+        let workspaces = workspaces.inside.iter().map(read).collect::<view::Result<_>>()?;
+        Ok(Self { workspaces, claims, needles })
     }
 
     fn of(&self, agent: &str) -> impl Iterator<Item = &Quoted<'a>> {
@@ -90,12 +68,9 @@ impl<'a> Dreams<'a> {
 
     /// Each place that quotes them, for conversations that stay.
     pub(super) fn places(&self, state: &Place) -> Vec<(JobId, Place)> {
-        let mut places: Vec<_> = self.claims.values().map(|&(job, _)| (job, state.clone())).collect();
+        let mut places: Vec<_> = self.claims.values().map(|origin| (origin.job(), state.clone())).collect();
         for quoted in &self.workspaces {
-            let lines = quoted
-                .lines
-                .iter()
-                .flat_map(|(path, lines)| lines.values().map(move |&(_, job)| (path, job)));
+            let lines = quoted.corpus_lines().map(|(path, _, job)| (path, job));
             let blocks = quoted.blocks.iter().map(|(path, _, job)| (path, *job));
             let notes = quoted.own_notes.iter().map(|(path, &job)| (path, job));
             let prose = quoted.kept.iter().flat_map(|(path, jobs)| jobs.iter().map(move |&job| (path, job)));
@@ -110,23 +85,16 @@ impl<'a> Dreams<'a> {
         for quoted in &self.workspaces {
             for (path, &job) in &quoted.own_notes {
                 if let Some(note) = quoted.place(path).filter(|note| matches!(view::exists(note), Ok(true))) {
-                    plan.add_sized(
-                        &[job],
-                        Stage::Text,
-                        &note,
-                        What::Memory,
-                        view::size(&note),
-                        Action::RemoveFile,
-                    );
+                    plan.remove_file(&[job], Stage::Text, &note, What::Memory);
                 }
             }
             for (path, text, job) in &quoted.blocks {
                 quoted.edit(plan, path, *job, LineEdit { text: text.clone(), keep_numbering: false });
             }
-            for (place, jobs) in
-                quoted.kept.iter().filter_map(|(path, jobs)| Some((quoted.place(path)?, jobs)))
-            {
-                plan.keep(&jobs.iter().copied().collect::<Vec<_>>(), Kept::at(place, Why::Note));
+            for (path, jobs) in &quoted.kept {
+                if let Some(place) = quoted.place(path) {
+                    plan.keep(jobs, Kept::at(place, Why::Note));
+                }
             }
             quoted.outside.iter().for_each(|(place, jobs)| plan.keep(jobs, Kept::at(place, Why::Outside)));
         }
@@ -134,10 +102,8 @@ impl<'a> Dreams<'a> {
 
     pub(super) fn plan_sources(&self, plan: &mut Plan) {
         for quoted in &self.workspaces {
-            for (path, (text, job)) in
-                quoted.lines.iter().flat_map(|(path, lines)| lines.values().map(move |line| (path, line)))
-            {
-                quoted.edit(plan, path, *job, LineEdit { text: text.clone(), keep_numbering: true });
+            for (path, text, job) in quoted.corpus_lines() {
+                quoted.edit(plan, path, job, LineEdit { text: text.to_vec(), keep_numbering: true });
             }
         }
     }

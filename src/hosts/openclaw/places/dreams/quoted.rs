@@ -7,13 +7,13 @@ use crate::formats::lines::{self, LineEdit};
 use crate::formats::needles::Needles;
 use crate::formats::sha256_hex;
 use crate::hosts::openclaw::doomed::Doomed;
-use crate::hosts::openclaw::names;
+
 use crate::hosts::openclaw::places::workspaces::Workspace;
 use crate::limits::{MAX_RECORD_BYTES, MAX_STORE_BYTES};
 use crate::path::Place;
 use crate::plan::{Action, JobId, Plan, Stage};
 use crate::view::{self, FileKind};
-use crate::wire::What;
+use crate::wire::{Reason, What};
 
 const CORPUS: &str = "memory/.dreams/session-corpus";
 
@@ -32,31 +32,61 @@ pub(super) struct Quoted<'a> {
     pub outside: Option<(Place, Vec<JobId>)>,
 }
 
-impl Quoted<'_> {
+impl<'a> Quoted<'a> {
+    pub(super) fn read(
+        workspace: &'a Workspace,
+        doomed: &Doomed,
+        needles: &Needles<JobId>,
+        written: &[WrittenNote],
+    ) -> view::Result<Self> {
+        let mut quoted = Self {
+            workspace,
+            lines: BTreeMap::new(),
+            own_notes: BTreeMap::new(),
+            kept: BTreeMap::new(),
+            blocks: Vec::new(),
+            outside: None,
+        };
+        let read = quoted
+            .read_notes(needles, written)
+            .and_then(|()| quoted.read_corpus(doomed))
+            .and_then(|()| quoted.read_reports());
+        match read {
+            Err(link) if link.reason == Reason::OutOfScope => {
+                let jobs = workspace.agents.iter().flat_map(|agent| doomed.jobs_in(agent));
+                quoted.outside = Some((link.place, jobs.collect()));
+            }
+            read => read?,
+        }
+        Ok(quoted)
+    }
+
+    /// Each with its file's path and its job.
+    pub(super) fn corpus_lines(&self) -> impl Iterator<Item = (&String, &[u8], JobId)> {
+        self.lines
+            .iter()
+            .flat_map(|(path, lines)| lines.values().map(move |(text, job)| (path, &text[..], *job)))
+    }
+
     pub(super) fn place(&self, path: &str) -> Option<Place> {
         self.workspace.place.descend(path.split('/'))
     }
 
     pub(super) fn edit(&self, plan: &mut Plan, path: &str, job: JobId, edit: LineEdit) {
-        self.place(path).iter().for_each(|place| {
-            plan.add(&[job], Stage::Records, place, What::Memory, Action::EditLines(edit.clone()))
-        });
+        if let Some(place) = self.place(path) {
+            plan.add(&[job], Stage::Records, &place, What::Memory, Action::EditLines(edit));
+        }
     }
 
     /// The files in a folder that end so, by their relative paths.
     fn files(&self, folder: &str, ending: &str) -> view::Result<Vec<(String, Place)>> {
         let Some(place) = self.place(folder) else { return Ok(Vec::new()) };
-        let files = view::list(&place)?
-            .into_iter()
-            .filter(|entry| entry.kind == FileKind::File && entry.text().ends_with(ending));
-        Ok(files.map(|entry| (format!("{folder}/{}", entry.text()), place.listed(&entry.name))).collect())
+        let files =
+            view::places_in(&place, |entry| entry.kind == FileKind::File && entry.text().ends_with(ending))?;
+        Ok(files.into_iter().map(|file| (format!("{folder}/{}", file.name()), file)).collect())
     }
 
-    pub(super) fn read_notes(
-        &mut self,
-        needles: &Needles<JobId>,
-        written: &[WrittenNote],
-    ) -> view::Result<()> {
+    fn read_notes(&mut self, needles: &Needles<JobId>, written: &[WrittenNote]) -> view::Result<()> {
         for (path, place) in self.files("memory", ".md")? {
             let (jobs, read) = view::scan(&place, needles);
             read?;
@@ -87,7 +117,7 @@ impl Quoted<'_> {
     }
 
     /// A line starts `[<agent>/sessions/<agent>/<id>#L<n>]`.
-    pub(super) fn read_corpus(&mut self, doomed: &Doomed) -> view::Result<()> {
+    fn read_corpus(&mut self, doomed: &Doomed) -> view::Result<()> {
         for (path, place) in self.files(CORPUS, ".txt")? {
             let Some((bytes, _)) = view::read(&place, MAX_STORE_BYTES)? else { continue };
             for (number, line) in (1..).zip(lines::spans(&bytes).map(|span| &bytes[span])) {
@@ -104,8 +134,8 @@ impl Quoted<'_> {
         Ok(())
     }
 
-    pub(super) fn read_reports(&mut self) -> view::Result<()> {
-        let quoted = self.lines.values().flat_map(|lines| lines.values().map(|&(_, job)| job));
+    fn read_reports(&mut self) -> view::Result<()> {
+        let quoted = self.corpus_lines().map(|(_, _, job)| job);
         let dreamed: BTreeSet<JobId> = quoted.chain(self.own_notes.values().copied()).collect();
         if dreamed.is_empty() {
             return Ok(());
@@ -113,11 +143,9 @@ impl Quoted<'_> {
         for phase in view::list(&self.workspace.place.at("memory/dreaming"))? {
             for (path, place) in self.files(&format!("memory/dreaming/{}", phase.text()), ".md")? {
                 let Some((bytes, _)) = view::read(&place, MAX_STORE_BYTES)? else { continue };
-                let blocks = self
-                    .quotes_in(&bytes)
-                    .into_iter()
-                    .map(|(block, job)| (path.clone(), block.to_vec(), job));
-                self.blocks.extend(blocks.collect::<Vec<_>>());
+                for (block, job) in self.quotes_in(&bytes) {
+                    self.blocks.push((path.clone(), block.to_vec(), job));
+                }
                 // A theme is a single word, drawn from any number of conversations.
                 if memchr::memmem::find(&bytes, b"- Theme:").is_some() {
                     self.keep(&path, dreamed.clone());
@@ -175,7 +203,6 @@ fn is_unedited_reset_note(place: &Place, note: &WrittenNote, needles: &Needles<J
 pub(super) fn job_of_session_path(doomed: &Doomed, path: &str) -> Option<JobId> {
     let (home, mut parts) = (doomed.home, path.rsplit('/'));
     let name = parts.next()?;
-    let stem =
-        if name.contains(".jsonl") { names::parse(name, &|stem| home.ledger.knows(stem)).0 } else { name };
-    doomed.fate(home.store_of(parts.next()), stem).jobs_if_it_goes()?.pop()
+    let stem = if name.contains(".jsonl") { home.stem_of(name) } else { name };
+    doomed.job_deleting(home.store_of(parts.next()), stem)
 }

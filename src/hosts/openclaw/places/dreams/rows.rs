@@ -15,6 +15,20 @@ use crate::wire::{Kept, Why};
 pub(crate) const PLUGIN_STATE: &str = "plugin_state_entries";
 const PROVENANCE: &str = "core:memory-artifact-provenance";
 
+/// Where a claim or a row came from.
+#[derive(Clone, Copy)]
+pub(super) enum Origin {
+    Only(JobId),
+    AlsoASurvivor(JobId),
+}
+
+impl Origin {
+    pub(super) fn job(self) -> JobId {
+        let (Self::Only(job) | Self::AlsoASurvivor(job)) = self;
+        job
+    }
+}
+
 impl<'a> Dreams<'a> {
     /// Dreaming's rows in the state database: quotes under a claim, cursors under an id, and notes' provenance.
     pub(crate) fn plan_rows(
@@ -32,7 +46,7 @@ impl<'a> Dreams<'a> {
         for (_, json) in rows.iter().filter(|([plugin, ..], _)| plugin == "memory-core") {
             let fields = Container::head(json);
             if let Some((claim, job)) = fields.text("key").zip(self.job_quoted_by(&fields)) {
-                claims.entry(claim).or_insert((job, false));
+                claims.entry(claim).or_insert(Origin::Only(job));
             }
         }
         for (identity, json) in rows {
@@ -40,18 +54,16 @@ impl<'a> Dreams<'a> {
             // Another file stays, and needs its row: that may mark it as untrusted.
             let is_of_reset_note =
                 fields.text("relativePath").is_some_and(|path| is_named_as_reset_note(&path));
-            let verdict = match identity[0].as_str() {
-                PROVENANCE if is_of_reset_note => provenance_job(doomed, &fields).map(|job| (job, false)),
+            let origin = match identity[0].as_str() {
+                PROVENANCE if is_of_reset_note => provenance_job(doomed, &fields).map(Origin::Only),
                 "memory-core" => fields.text("key").and_then(|key| {
-                    claims
-                        .get(&key)
-                        .copied()
-                        .or(self.job_of_cursor(doomed, &fields, &key).map(|job| (job, false)))
+                    let of_cursor = || self.job_of_cursor(doomed, &fields, &key).map(Origin::Only);
+                    claims.get(&key).copied().or_else(of_cursor)
                 }),
                 _ => None,
             };
-            match verdict {
-                Some((job, false)) => {
+            match origin {
+                Some(Origin::Only(job)) => {
                     let edit = RowEdit::Delete {
                         table: PLUGIN_STATE,
                         columns: COLUMNS[..3].into(),
@@ -59,11 +71,11 @@ impl<'a> Dreams<'a> {
                     };
                     plan.edit_rows(&[job], Stage::Records, &database.place, edit);
                 }
-                Some((job, true)) => {
+                Some(Origin::AlsoASurvivor(job)) => {
                     plan.keep(&[job], Kept::at(&database.place, Why::Shared).in_table(PLUGIN_STATE))
                 }
                 None => {
-                    let jobs: Vec<JobId> = self.needles.in_bytes(&json).into_iter().collect();
+                    let jobs = self.needles.in_bytes(&json);
                     let why = if identity[0] == PROVENANCE { Why::Note } else { Why::Unproven };
                     plan.keep(&jobs, Kept::at(&database.place, why).in_table(PLUGIN_STATE));
                 }
@@ -111,7 +123,7 @@ pub(super) fn is_named_as_reset_note(path: &str) -> bool {
 
 fn provenance_job(doomed: &Doomed, row: &Container) -> Option<JobId> {
     let by_key = || doomed.job_of(&doomed.home.key(&row.text("sessionKey")?)).filter(|_| !doomed.is_sweep());
-    by_key().or_else(|| doomed.fate(None, &row.text("sessionId")?).jobs_if_it_goes()?.pop())
+    by_key().or_else(|| doomed.job_deleting(None, &row.text("sessionId")?))
 }
 
 pub(super) fn written_notes(doomed: &Doomed) -> view::Result<Vec<WrittenNote>> {
@@ -133,17 +145,21 @@ pub(super) fn written_notes(doomed: &Doomed) -> view::Result<Vec<WrittenNote>> {
     Ok(notes)
 }
 
-pub(super) fn claims(doomed: &Doomed) -> view::Result<HashMap<String, (JobId, bool)>> {
+pub(super) fn claims(doomed: &Doomed) -> view::Result<HashMap<String, Origin>> {
     let (mut claims, mut shared) = (HashMap::new(), BTreeSet::new());
     for known in doomed.home.databases.iter().filter(|known| known.has_sessions) {
         let Some(database) = Database::open(&known.place)? else { continue };
         let store = doomed.home.store_of(known.agent.as_deref());
         database.rows("memory_entry_origins", &["entry_key", "session_id"], |row| {
-            match row.text(1).and_then(|id| doomed.fate(store, &id).jobs_if_it_goes()?.pop()) {
+            match row.text(1).and_then(|id| doomed.job_deleting(store, &id)) {
                 Some(job) => claims.extend(row.text(0).map(|claim| (claim, job))),
                 None => shared.extend(row.text(0)),
             }
         })?;
     }
-    Ok(claims.into_iter().map(|(claim, job)| (claim.clone(), (job, shared.contains(&claim)))).collect())
+    let with_origin = |(claim, job)| {
+        let origin = if shared.contains(&claim) { Origin::AlsoASurvivor(job) } else { Origin::Only(job) };
+        (claim, origin)
+    };
+    Ok(claims.into_iter().map(with_origin).collect())
 }

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::transcripts::Removed;
 use crate::formats::needles::Needles;
 use crate::hosts::openclaw::databases::KnownDatabase;
 use crate::hosts::openclaw::doomed::Doomed;
 use crate::hosts::openclaw::key::Key;
+use crate::hosts::openclaw::places::transcripts::Removed;
+use crate::hosts::openclaw::store::File;
 use crate::parallel;
 use crate::plan::JobId;
 use crate::view::{self, Database, FileKind};
@@ -36,9 +37,8 @@ pub(super) fn in_doomed_messages<T: Clone + Ord + Send + Sync>(
     };
     let files: Vec<_> =
         removed.iter().filter(|it| it.file.role.holds_messages() && it.file.kind == FileKind::File).collect();
-    for (removed, (hits, read)) in
-        files.iter().zip(parallel::map(&files, |removed| view::scan(&removed.file.place, needles)))
-    {
+    let scans = parallel::map(&files, |removed| view::scan(&removed.file.place, needles));
+    for (removed, (hits, read)) in files.iter().zip(scans) {
         add(&removed.jobs, (hits, read.is_ok()));
     }
     for known in &doomed.home.databases {
@@ -78,23 +78,17 @@ pub(super) fn in_surviving_messages(
         users.are_incomplete |= !is_whole;
     };
     let going: HashSet<_> = removed.iter().map(|removed| &removed.file.place).collect();
-    let files =
-        home.stores.iter().enumerate().flat_map(|(at, store)| store.files.iter().map(move |file| (at, file)));
-    let files: Vec<_> = files
-        .filter(|(_, file)| {
-            file.role.holds_messages()
-                && matches!(file.kind, FileKind::File | FileKind::Link)
-                && !going.contains(&file.place)
-        })
-        .collect();
-    for ((store, file), (hits, read)) in
-        files.iter().zip(parallel::map(&files, |(_, file)| view::scan(&file.place, needles)))
-    {
+    let is_staying = |file: &File| {
+        file.role.holds_messages()
+            && matches!(file.kind, FileKind::File | FileKind::Link)
+            && !going.contains(&file.place)
+    };
+    let files: Vec<_> = home.files().filter(|(_, file)| is_staying(file)).collect();
+    let scans = parallel::map(&files, |(_, file)| view::scan(&file.place, needles));
+    for ((store, file), (hits, read)) in files.into_iter().zip(scans) {
         let user = || {
-            home.claims(Some(*store), &file.stem)
-                .iter()
-                .map(|claim| claim.key.clone())
-                .find(|key| doomed.job_of(key).is_none())
+            let mut keys = home.claims(Some(store), &file.stem).into_iter().map(|claim| &claim.key);
+            keys.find(|key| doomed.job_of(key).is_none()).cloned()
         };
         add(&user, (hits, read.is_ok()));
     }
@@ -105,10 +99,8 @@ pub(super) fn in_surviving_messages(
             database.rows(table, &[column, "*"], |row| {
                 let value = row.text(0).unwrap_or_default();
                 if jobs_of(doomed, known, column, &value).is_none() {
-                    add(
-                        &|| Key::parse(&value).or_else(|| home.owner(None, &value).cloned()),
-                        row.scan(needles),
-                    );
+                    let user = || Key::parse(&value).or_else(|| home.owner(None, &value).cloned());
+                    add(&user, row.scan(needles));
                 }
             })?;
         }

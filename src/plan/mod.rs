@@ -1,11 +1,14 @@
 //! What a host asks the engine to do. Plain data: making a plan changes nothing.
 
-use std::sync::Arc;
+mod intent;
+mod step;
 
-use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::formats::json::{Layout, Selector};
-use crate::formats::lines::LineEdit;
+pub(crate) use intent::{Context, Intent, IntentMember};
+pub(crate) use step::{Action, Outline, RowEdit, Stage, Step};
+
+use crate::formats::json::Selector;
 use crate::path::Place;
 use crate::sys::Stamp;
 use crate::wire::{HostCall, Kept, Refusal, Warning, WarningCode, What, Why};
@@ -62,125 +65,6 @@ impl Job {
     }
 }
 
-/// One unfinished job in the intent record.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Intent {
-    pub session: String,
-    pub members: Vec<IntentMember>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct IntentMember {
-    pub key: String,
-    pub ids: Vec<String>,
-}
-
-/// What the engine knows when it asks for a plan.
-#[derive(Debug, Default)]
-pub(crate) struct Context {
-    pub intents: Vec<Intent>,
-    /// Guards that we hold ourselves, and that therefore show no other writer.
-    pub held: std::collections::HashSet<Guard>,
-}
-
-impl Context {
-    pub(crate) fn intent(&self, session: &str) -> Option<&Intent> {
-        self.intents.iter().find(|intent| intent.session == session)
-    }
-
-    pub(crate) fn unfinished_deletes(&self) -> impl Iterator<Item = &Intent> {
-        self.intents.iter().filter(|intent| !intent.session.is_empty())
-    }
-}
-
-/// The order that lets a rerun find whatever a kill left. A job that fails in one stage skips the later ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Stage {
-    /// Copies that only an attachment's name leads to.
-    AttachmentCopies,
-    /// Files that only the conversation's text names.
-    Attachments,
-    /// Files that can be found again from what is left.
-    Text,
-    /// Files that are themselves the proof of what belongs to it. The intent is saved before this stage.
-    Evidence,
-    Pointers,
-    /// Its part of shared files and databases. From here on, each step waits for the one before.
-    Records,
-    /// The record that makes the host list it.
-    Listing,
-}
-
-#[derive(Debug)]
-pub(crate) struct Step {
-    /// Every job that needs it. The first one counts its bytes.
-    pub jobs: Vec<JobId>,
-    pub stage: Stage,
-    pub place: Place,
-    pub what: What,
-    pub bytes: u64,
-    pub action: Action,
-}
-
-#[derive(Debug)]
-pub(crate) enum Action {
-    /// A file, or a link itself.
-    RemoveFile,
-    /// A file whose name alone is the evidence. On a full disk it is emptied before the intent is saved.
-    RemoveMarker,
-    /// A folder with all in it. The names in `last` go after the others, in that order.
-    RemoveTree {
-        last: Vec<String>,
-    },
-    DropJson {
-        selector: Selector,
-        outline: Option<Arc<Outline>>,
-    },
-    EditLines(LineEdit),
-    /// Also compacts the database.
-    EditRows(RowEdit),
-    /// Clears free pages, the WAL and search segments.
-    Compact,
-}
-
-impl Action {
-    pub(crate) fn is_removal(&self) -> bool {
-        matches!(self, Self::RemoveFile | Self::RemoveMarker | Self::RemoveTree { .. })
-    }
-
-    pub(crate) fn is_on_database(&self) -> bool {
-        matches!(self, Self::EditRows(_) | Self::Compact)
-    }
-
-    pub(crate) fn row_edit(&self) -> Option<&RowEdit> {
-        if let Self::EditRows(edit) = self { Some(edit) } else { None }
-    }
-}
-
-/// Where the top-level members of a JSON file lie, which spares a second parse while it is unchanged.
-#[derive(Debug)]
-pub(crate) struct Outline {
-    pub stamp: Stamp,
-    pub names: Vec<String>,
-    pub layout: Layout,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum RowEdit {
-    /// Deletes the rows in which each of the columns has its value.
-    Delete { table: &'static str, columns: Vec<&'static str>, values: Vec<String> },
-    /// Sets `column` to `to` in the row whose `id_column` is `id`.
-    Reassign { table: &'static str, id_column: &'static str, id: String, column: &'static str, to: String },
-    /// Deletes a row of a sqlite-vec table, through its shadow tables.
-    DeleteVector { table: &'static str, id: String },
-}
-
-impl RowEdit {
-    pub(crate) fn delete(table: &'static str, column: &'static str, value: &str) -> Self {
-        Self::Delete { table, columns: vec![column], values: vec![value.into()] }
-    }
-}
-
 /// A lock of the host's own protocol.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Guard {
@@ -217,8 +101,10 @@ impl Plan {
         self.add(&[job], Stage::Records, place, what, Action::DropJson { selector, outline: None });
     }
 
-    pub(crate) fn keep(&mut self, jobs: &[JobId], kept: Kept) {
-        jobs.iter().for_each(|&job| self.jobs[job].kept.push(kept.clone()));
+    pub(crate) fn keep<'a>(&mut self, jobs: impl IntoIterator<Item = &'a JobId>, kept: Kept) {
+        for &job in jobs {
+            self.jobs[job].kept.push(kept.clone());
+        }
     }
 
     pub(crate) fn warn(&mut self, code: WarningCode, message: impl Into<String>) {
@@ -237,16 +123,17 @@ impl Plan {
         (0..self.jobs.len()).filter(|&job| self.jobs[job].resumes)
     }
 
-    /// For each job, whether it has anything to do.
-    pub(crate) fn busy_jobs(&self) -> Vec<bool> {
-        let mut busy: Vec<bool> = self.jobs.iter().map(|job| job.resumes || job.abandons).collect();
-        self.steps.iter().flat_map(|step| &step.jobs).for_each(|&job| busy[job] = true);
-        busy
+    /// The jobs that have anything to do.
+    pub(crate) fn busy_jobs(&self) -> BTreeSet<JobId> {
+        let on_intents =
+            (0..self.jobs.len()).filter(|&job| self.jobs[job].resumes || self.jobs[job].abandons);
+        let on_steps = self.steps.iter().flat_map(|step| step.jobs.iter().copied());
+        on_intents.chain(on_steps).collect()
     }
 
     /// Lists as `unproven` the places that `bolder` would change more of than this plan does.
     pub(crate) fn keep_difference(&mut self, job: JobId, bolder: &Plan) {
-        let mut surplus = std::collections::BTreeMap::<&Place, isize>::new();
+        let mut surplus = BTreeMap::<&Place, isize>::new();
         for (plan, sign) in [(bolder, 1), (&*self, -1)] {
             for step in plan.steps.iter().filter(|step| !matches!(step.action, Action::Compact)) {
                 *surplus.entry(&step.place).or_default() += sign;

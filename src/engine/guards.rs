@@ -1,42 +1,19 @@
-//! Takes our own lock on a root, and the locks that a host's plan describes.
+//! Takes the locks that a host's plan describes.
 
 use std::collections::{HashMap, HashSet};
-use std::io::{self, Write};
-use std::time::{Duration, SystemTime};
+use std::io;
+use std::time::Duration;
 
-use super::remove;
-use crate::formats::json::Container;
-use crate::limits::{HOST_LOCK_WAIT, MAX_RECORD_BYTES, TURN_WAIT};
+use super::pid_file::PidFile;
+use crate::limits::HOST_LOCK_WAIT;
 use crate::path::Place;
 use crate::plan::Guard;
-use crate::sys::{self, Turn};
-use crate::view::{self, At, Database, Folder, LockOwner};
+use crate::sys;
+use crate::view::{At, Database, Folder};
 use crate::wire::{Reason, Refusal};
 
-/// Marks a pid file as ours.
-const OWNER: &str = "session-delete";
-/// A lock file that still names nobody after this long was left by a process that died creating it.
-const UNNAMED_LOCK_GRACE: Duration = Duration::from_secs(2);
 /// Somebody's look at a lock holds it for an instant.
 const PROBE_WAIT: Duration = Duration::from_millis(100);
-
-/// While it is held, no other thread or process of ours changes this root.
-pub(super) struct RootLock {
-    _processes: sys::Lock,
-    _threads: Turn,
-}
-
-impl RootLock {
-    pub(super) fn take(root: &Place) -> Result<Self, Refusal> {
-        let path = dunce::canonicalize(root.base()).at(root)?;
-        let busy = || {
-            Refusal::new(Reason::Busy, format!("Another delete is still at work in {root}. Try again later."))
-        };
-        let turn = Turn::take(&path, TURN_WAIT).ok_or_else(busy)?;
-        let lock = sys::poll(TURN_WAIT, || sys::Lock::on_root(&path)).at(root)?.ok_or_else(busy)?;
-        Ok(Self { _processes: lock, _threads: turn })
-    }
-}
 
 #[allow(dead_code, reason = "held until they are dropped")]
 enum Held {
@@ -138,65 +115,4 @@ fn take(guard: &Guard) -> Result<Option<Held>, Refusal> {
             }
         }
     })
-}
-
-struct PidFile {
-    place: Place,
-    is_released: bool,
-}
-
-impl PidFile {
-    /// `None` if its owner did not let go in time.
-    fn take(store: &Place) -> io::Result<Option<Self>> {
-        let place = store.with_suffix(".lock");
-        let (folder, name) = Folder::around(&place)?.ok_or(io::ErrorKind::NotFound)?;
-        sys::poll(HOST_LOCK_WAIT, || match sys::create_private(&folder.dir, name) {
-            Ok(mut file) => {
-                let lock = Self { place: place.clone(), is_released: false };
-                file.write_all(Self::content().as_bytes()).map(|()| Some(lock))
-            }
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-                Self::clear_if_stale(&place).map(|()| None)
-            }
-            Err(error) => Err(error),
-        })
-    }
-
-    fn content() -> String {
-        let pid = std::process::id();
-        let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
-        let mut content = serde_json::json!({"pid": pid, "createdAt": now, "owner": OWNER});
-        if let Some(ticks) = sys::process::start_ticks(pid) {
-            content["starttime"] = ticks.into();
-        }
-        content.to_string()
-    }
-
-    fn clear_if_stale(place: &Place) -> io::Result<()> {
-        let Some((bytes, stamp)) = view::read(place, MAX_RECORD_BYTES)? else { return Ok(()) };
-        let is_marked_ours = Container::head(&bytes).text("owner").as_deref() == Some(OWNER);
-        let is_stale = match LockOwner::parse(&bytes) {
-            // We hold the root's lock, so an earlier call of this process failed to remove it.
-            Some(owner) if is_marked_ours && owner.pid == std::process::id() => true,
-            Some(owner) => !owner.may_be_alive(),
-            None => stamp.age() > UNNAMED_LOCK_GRACE,
-        };
-        if is_stale && view::stamp(place)? == Some(stamp) { remove::file(place) } else { Ok(()) }
-    }
-
-    fn release(&mut self) -> io::Result<()> {
-        if std::mem::replace(&mut self.is_released, true) {
-            return Ok(());
-        }
-        // The host takes over a lock that it finds too old. That one is no longer ours to remove.
-        let Some((bytes, _)) = view::read(&self.place, MAX_RECORD_BYTES)? else { return Ok(()) };
-        let is_ours = LockOwner::parse(&bytes).is_none_or(|owner| owner.pid == std::process::id());
-        if is_ours { remove::file(&self.place) } else { Ok(()) }
-    }
-}
-
-impl Drop for PidFile {
-    fn drop(&mut self) {
-        let _the_next_call_clears_it = self.release();
-    }
 }

@@ -1,12 +1,15 @@
 //! The operations: each checks its request, asks the host, and hands any change to the engine.
 
+mod checks;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+
+use checks::{check_delete, check_find, check_paths, host_named, locate};
 
 use crate::engine::{self, Report};
 use crate::hosts::{self, Host};
-use crate::limits::{MAX_BATCH, MAX_TEXT_BYTES};
-use crate::path::{Place, Site, is_same_folder};
+use crate::path::{Place, Site};
 use crate::plan::{Context, Plan};
 use crate::wire::*;
 use crate::{search, sys};
@@ -40,10 +43,7 @@ pub fn call_beside_other_sqlite(request: impl AsRef<[u8]>) -> String {
 /// Deletes conversations by name.
 pub fn delete(request: &DeleteRequest) -> DeleteReply {
     let report = guarded(|| {
-        require(request.sessions.len() <= MAX_BATCH, format!("`sessions` has more than {MAX_BATCH} items"))?;
-        let fits = request.sessions.iter().all(|session| session.len() <= MAX_TEXT_BYTES);
-        require(fits, format!("one of `sessions` is longer than {MAX_TEXT_BYTES} bytes"))?;
-        require(request.dry_run || !request.assume_idle, "`assumeIdle` is only for a dry run")?;
+        check_delete(request)?;
         let (host, site) = locate(&request.location)?;
         if request.sessions.is_empty() {
             return Ok(Report::default());
@@ -92,12 +92,12 @@ pub fn sweep(request: &SweepRequest) -> SweepReply {
         let (host, site) = locate(&request.location)?;
         let mut report =
             change(&site, request.dry_run, &|context| host.plan_sweep(&site, request.orphans, context))?;
-        let is_idle = |result: &SessionResult| result.status.reason == Some(Reason::Unknown);
-        report
-            .results
-            .iter_mut()
-            .filter(|result| is_idle(result))
-            .for_each(|result| result.status = Status::default());
+        for result in &mut report.results {
+            // Finding nothing to sweep is no failure.
+            if result.status.reason == Some(Reason::Unknown) {
+                result.status = Status::default();
+            }
+        }
         let status = worst(&report.results);
         let changes = Changes::merged(report.results.into_iter().map(|result| result.changes));
         Ok(SweepReply { status, dry_run: false, warnings: report.warnings, changes })
@@ -108,11 +108,7 @@ pub fn sweep(request: &SweepRequest) -> SweepReply {
 /// Searches every place where the host keeps text.
 pub fn find(request: &FindRequest) -> FindReply {
     guarded(|| {
-        require(!request.text.is_empty(), "`text` is empty")?;
-        require(
-            request.text.len() <= MAX_TEXT_BYTES,
-            format!("`text` is longer than {MAX_TEXT_BYTES} bytes"),
-        )?;
+        check_find(request)?;
         let (host, site) = locate(&request.location)?;
         Ok(search::search(&*host.haystack(&site), &request.text))
     })
@@ -124,23 +120,31 @@ pub fn info(request: &InfoRequest) -> InfoReply {
     let reply = guarded(|| {
         check_paths(&request.root, &request.temp_dir, &request.extra_roots)?;
         let only = request.host.as_deref().map(host_named).transpose()?;
-        let mut hosts = Vec::new();
-        for host in hosts::ALL.iter().filter(|host| only.is_none_or(|only| only.name() == host.name())) {
-            let mut homes = host.profile_roots();
-            match &request.root {
-                Some(root) if only.is_some() || host.recognises(&Place::granted(root)) => {
-                    homes = vec![(root.clone(), None)]
-                }
-                Some(_) => continue,
-                None => homes.splice(..0, host.default_root().map(|root| (root, None))).for_each(drop),
-            }
-            hosts.extend(homes.into_iter().filter(|(root, _)| root.is_dir()).map(|(root, profile)| {
-                FoundHome { host: host.name().into(), root: root.display().to_string(), profile }
-            }));
-        }
+        let wanted = hosts::ALL.into_iter().filter(|host| only.is_none_or(|only| only.name() == host.name()));
+        let hosts = wanted.flat_map(|host| homes_of(host, request.root.as_deref(), only.is_some())).collect();
         Ok(InfoReply { hosts, ..InfoReply::default() })
     });
     InfoReply { version: env!("CARGO_PKG_VERSION").into(), ..reply.unwrap_or_else(Reply::refused) }
+}
+
+/// A `root` counts as a host's home if it looks like one, or if the request names that host.
+fn homes_of(host: &dyn Host, root: Option<&Path>, is_named: bool) -> Vec<FoundHome> {
+    let candidates = match root {
+        Some(root) if is_named || host.recognises(&Place::granted(root)) => vec![(root.to_owned(), None)],
+        Some(_) => Vec::new(),
+        None => {
+            host.default_root().map(|root| (root, None)).into_iter().chain(host.profile_roots()).collect()
+        }
+    };
+    candidates
+        .into_iter()
+        .filter(|(root, _)| root.is_dir())
+        .map(|(root, profile)| FoundHome {
+            host: host.name().into(),
+            root: root.display().to_string(),
+            profile,
+        })
+        .collect()
 }
 
 fn change(
@@ -156,56 +160,6 @@ fn change(
 fn worst(results: &[SessionResult]) -> Status {
     let failures = results.iter().map(|result| &result.status).filter(|status| !status.ok);
     failures.min_by_key(|status| status.reason != Some(Reason::Partial)).cloned().unwrap_or_default()
-}
-
-fn locate(location: &Location) -> Result<(&'static dyn Host, Site), Refusal> {
-    let host = host_named(&location.host)?;
-    check_paths(&location.root, &location.temp_dir, &location.extra_roots)?;
-    let default_root = host.default_root();
-    let Some(root) = location.root.as_ref().or(default_root.as_ref()) else {
-        return Err(Refusal::new(
-            Reason::UnreadableStore,
-            "There is no home directory to look in. Pass `root`.",
-        ));
-    };
-    if !root.is_dir() {
-        let message =
-            format!("There is no folder at {}. Pass the host's state directory as `root`.", root.display());
-        return Err(Refusal::new(Reason::UnreadableStore, message));
-    }
-    let mut temp_dirs = location.temp_dir.clone().map_or_else(|| host.default_temp_dirs(), |dir| vec![dir]);
-    temp_dirs.dedup();
-    let granted = |path: &PathBuf| Place::granted(&sys::usual_spelling(path));
-    let site = Site {
-        root: granted(root),
-        is_default_root: default_root.as_ref().is_some_and(|default| is_same_folder(default, root)),
-        temp_dirs: temp_dirs.iter().map(granted).collect(),
-        extra_roots: location.extra_roots.iter().map(granted).collect(),
-    };
-    Ok((host, site))
-}
-
-fn host_named(name: &str) -> Result<&'static dyn Host, Refusal> {
-    let names = hosts::ALL.map(Host::name).join(" or ");
-    let host = hosts::ALL.into_iter().find(|host| host.name() == name);
-    host.ok_or_else(|| invalid(format!("`host` is {name:?}, and has to be {names}")))
-}
-
-fn check_paths(
-    root: &Option<PathBuf>,
-    temp_dir: &Option<PathBuf>,
-    extra_roots: &[PathBuf],
-) -> Result<(), Refusal> {
-    let is_usable = |path: &Path| path.is_absolute() && !path.as_os_str().as_encoded_bytes().contains(&0);
-    [("root", root.as_slice()), ("tempDir", temp_dir.as_slice()), ("extraRoots", extra_roots)]
-        .into_iter()
-        .try_for_each(|(field, paths)| {
-            require(paths.iter().all(|path| is_usable(path)), format!("`{field}` needs an absolute path"))
-        })
-}
-
-fn require(holds: bool, cause: impl std::fmt::Display) -> Result<(), Refusal> {
-    if holds { Ok(()) } else { Err(invalid(cause)) }
 }
 
 fn guarded<T>(work: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {

@@ -1,0 +1,71 @@
+//! Checks a request's values, and finds the host and the folders that it means.
+
+use std::path::{Path, PathBuf};
+
+use crate::hosts::{self, Host};
+use crate::limits::{MAX_BATCH, MAX_TEXT_BYTES};
+use crate::path::{Place, Site, is_same_folder};
+use crate::sys;
+use crate::wire::{DeleteRequest, FindRequest, Location, Reason, Refusal, invalid};
+
+pub(super) fn check_delete(request: &DeleteRequest) -> Result<(), Refusal> {
+    require(request.sessions.len() <= MAX_BATCH, format!("`sessions` has more than {MAX_BATCH} items"))?;
+    let fits = request.sessions.iter().all(|session| session.len() <= MAX_TEXT_BYTES);
+    require(fits, format!("one of `sessions` is longer than {MAX_TEXT_BYTES} bytes"))?;
+    require(request.dry_run || !request.assume_idle, "`assumeIdle` is only for a dry run")
+}
+
+pub(super) fn check_find(request: &FindRequest) -> Result<(), Refusal> {
+    require(!request.text.is_empty(), "`text` is empty")?;
+    require(request.text.len() <= MAX_TEXT_BYTES, format!("`text` is longer than {MAX_TEXT_BYTES} bytes"))
+}
+
+pub(super) fn locate(location: &Location) -> Result<(&'static dyn Host, Site), Refusal> {
+    let host = host_named(&location.host)?;
+    check_paths(&location.root, &location.temp_dir, &location.extra_roots)?;
+    let default_root = host.default_root();
+    let Some(root) = location.root.as_ref().or(default_root.as_ref()) else {
+        return Err(Refusal::new(
+            Reason::UnreadableStore,
+            "There is no home directory to look in. Pass `root`.",
+        ));
+    };
+    if !root.is_dir() {
+        let message =
+            format!("There is no folder at {}. Pass the host's state directory as `root`.", root.display());
+        return Err(Refusal::new(Reason::UnreadableStore, message));
+    }
+    let mut temp_dirs = location.temp_dir.clone().map_or_else(|| host.default_temp_dirs(), |dir| vec![dir]);
+    temp_dirs.dedup();
+    let granted = |path: &PathBuf| Place::granted(&sys::usual_spelling(path));
+    let site = Site {
+        root: granted(root),
+        is_default_root: default_root.as_ref().is_some_and(|default| is_same_folder(default, root)),
+        temp_dirs: temp_dirs.iter().map(granted).collect(),
+        extra_roots: location.extra_roots.iter().map(granted).collect(),
+    };
+    Ok((host, site))
+}
+
+pub(super) fn host_named(name: &str) -> Result<&'static dyn Host, Refusal> {
+    let names = hosts::ALL.map(Host::name).join(" or ");
+    let host = hosts::ALL.into_iter().find(|host| host.name() == name);
+    host.ok_or_else(|| invalid(format!("`host` is {name:?}, and has to be {names}")))
+}
+
+pub(super) fn check_paths(
+    root: &Option<PathBuf>,
+    temp_dir: &Option<PathBuf>,
+    extra_roots: &[PathBuf],
+) -> Result<(), Refusal> {
+    let is_usable = |path: &Path| path.is_absolute() && !path.as_os_str().as_encoded_bytes().contains(&0);
+    let fields = [("root", root.as_slice()), ("tempDir", temp_dir.as_slice()), ("extraRoots", extra_roots)];
+    for (field, paths) in fields {
+        require(paths.iter().all(|path| is_usable(path)), format!("`{field}` needs an absolute path"))?;
+    }
+    Ok(())
+}
+
+fn require(holds: bool, cause: impl std::fmt::Display) -> Result<(), Refusal> {
+    if holds { Ok(()) } else { Err(invalid(cause)) }
+}

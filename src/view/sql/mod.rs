@@ -1,0 +1,108 @@
+//! Opens SQLite databases, beside a host or a caller that has them open.
+
+mod queries;
+mod raw;
+mod row;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+pub(crate) use queries::quoted;
+use raw::real_path;
+pub(crate) use raw::{read_raw, sqlite_header};
+pub(crate) use row::Row;
+use rusqlite::{Connection, OpenFlags};
+
+use super::{At, FileKind, Result, Unreadable, kind};
+use crate::limits::{HOST_LOCK_WAIT, TURN_WAIT};
+use crate::path::Place;
+use crate::sys::{self, Turn};
+use crate::wire::Reason;
+
+/// A connection. A thread has one at a time, and each database has one at a time in this process:
+/// SQLite assumes that its connections share their locks, and ours do not.
+pub(crate) struct Database {
+    pub place: Place,
+    pub connection: Connection,
+    /// Each table, with the statement that made it.
+    tables: BTreeMap<String, String>,
+    _turn: TurnAtDatabase,
+}
+
+struct TurnAtDatabase(#[allow(dead_code, reason = "held until it is dropped")] Turn);
+
+impl Drop for TurnAtDatabase {
+    fn drop(&mut self) {
+        sys::sqlite::close_unlinked();
+    }
+}
+
+impl Database {
+    /// Opens it for reading, and creates no file if nobody else has it open.
+    pub(crate) fn open(place: &Place) -> Result<Option<Self>> {
+        if kind(place)?.is_none() {
+            return Ok(None);
+        }
+        let mut database = Self::connect(place, HOST_LOCK_WAIT, || {
+            let is_wal = sqlite_header(place)?.is_some_and(|header| header[18] == 2);
+            Ok(match (kind(&place.with_suffix("-wal"))?, kind(&place.with_suffix("-journal"))?) {
+                // A killed writer's journal has to be rolled back before anyone can read.
+                (_, Some(_)) => "mode=rw",
+                (None, None) if is_wal => "immutable=1",
+                _ => "mode=ro",
+            })
+        })?;
+        let mut tables = BTreeMap::new();
+        database.query("SELECT name, sql FROM sqlite_master WHERE type = 'table'", &[], |row| {
+            tables.extend(row.text(0).zip(row.text(1)));
+        })?;
+        database.tables = tables;
+        Ok(Some(database))
+    }
+
+    /// `mode` gives the URI's query, once it is this thread's turn.
+    pub(crate) fn connect(
+        place: &Place,
+        patience: Duration,
+        mode: impl FnOnce() -> Result<&'static str>,
+    ) -> Result<Self> {
+        sys::sqlite::check_isolation().at(place)?;
+        for suffix in ["", "-wal", "-shm", "-journal"] {
+            let file = place.with_suffix(suffix);
+            match kind(&file)? {
+                None | Some(FileKind::File) => {}
+                Some(FileKind::Link) => return Err(Unreadable::outside(&file, "it is a link")),
+                Some(_) => return Err(Unreadable::new(&file, "it is not a regular file")),
+            }
+        }
+        let path = real_path(place)?;
+        let busy =
+            || Unreadable { reason: Reason::Busy, ..Unreadable::new(place, "another thread is using it") };
+        let turn = TurnAtDatabase(Turn::take(&path, TURN_WAIT).ok_or_else(busy)?);
+        let uri = format!(
+            "file:{}?{}",
+            percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC),
+            mode()?
+        );
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE
+            | OpenFlags::SQLITE_OPEN_URI
+            | OpenFlags::SQLITE_OPEN_NOFOLLOW
+            | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection = Connection::open_with_flags(uri, flags).at(place)?;
+        connection.busy_timeout(patience).at(place)?;
+        let database = Self { place: place.clone(), connection, tables: BTreeMap::new(), _turn: turn };
+        // Otherwise SQLite would spill the text into temporary files.
+        database.query("PRAGMA temp_store = MEMORY", &[], |_| {})?;
+        Ok(database)
+    }
+
+    /// Whether someone holds an exclusive transaction on it.
+    pub(crate) fn is_held(place: &Place) -> Result<bool> {
+        let database = Self::connect(place, Duration::ZERO, || Ok("mode=ro"));
+        match database.and_then(|database| database.pragma("user_version")) {
+            Err(error) if error.reason == Reason::Busy => Ok(true),
+            other => other.map(|_| false),
+        }
+    }
+}

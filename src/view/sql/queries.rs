@@ -1,0 +1,145 @@
+//! The questions that a host can ask of a database.
+
+use rusqlite::ErrorCode;
+
+use super::{Database, Row};
+use crate::view::{Result, Unreadable};
+use crate::wire::Reason;
+
+impl Database {
+    pub(crate) fn pragma(&self, name: &'static str) -> Result<u64> {
+        let mut value = 0;
+        self.query(&format!("PRAGMA {name}"), &[], |row| value = row.number(0))?;
+        Ok(value)
+    }
+
+    pub(crate) fn has(&self, table: &str) -> bool {
+        self.tables.contains_key(table)
+    }
+
+    /// The tables that hold rows of their own: not the inner tables of a search index, and no vectors.
+    pub(crate) fn content_tables(&self) -> Vec<&str> {
+        let is_virtual = |sql: &str| sql.to_ascii_lowercase().starts_with("create virtual");
+        let virtuals = self.tables.iter().filter(|(_, sql)| is_virtual(sql));
+        let prefixes: Vec<String> = virtuals.map(|(name, _)| format!("{name}_")).collect();
+        // SQLite and sqlite-vec quote the names of the tables that they make for themselves.
+        let is_inner = |name: &str, sql: &str| {
+            let is_quoted = sql.starts_with("CREATE TABLE '") || sql.starts_with("CREATE TABLE \"");
+            is_quoted && prefixes.iter().any(|prefix| name.starts_with(prefix))
+        };
+        let is_readable = |sql: &str| !is_virtual(sql) || sql.to_ascii_lowercase().contains("using fts");
+        let tables = self.tables.iter().filter(|(name, sql)| is_readable(sql) && !is_inner(name, sql));
+        tables.map(|(name, _)| name.as_str()).filter(|name| !name.starts_with("sqlite_")).collect()
+    }
+
+    pub(crate) fn columns(&self, table: &str) -> Result<Vec<String>> {
+        self.texts("SELECT name FROM pragma_table_info(?1)", &[table])
+    }
+
+    /// The tables whose deletions cascade into this one.
+    pub(crate) fn cascades_from(&self, table: &str) -> Result<Vec<String>> {
+        self.texts("SELECT \"table\" FROM pragma_foreign_key_list(?1) WHERE on_delete = 'CASCADE'", &[table])
+    }
+
+    /// Reads columns of every row. Hosts add tables and columns without notice, so a missing table has no
+    /// rows and a missing column is NULL. `*` is all columns.
+    pub(crate) fn rows(&self, table: &str, columns: &[&str], each: impl FnMut(&Row)) -> Result<()> {
+        self.select(["", ""], table, columns, None, each)
+    }
+
+    /// Like [`Self::rows`], for the rows whose `column` is `value`.
+    pub(crate) fn rows_where(
+        &self,
+        table: &str,
+        columns: &[&str],
+        (column, value): (&str, &str),
+        each: impl FnMut(&Row),
+    ) -> Result<()> {
+        self.select(["", ""], table, columns, Some((column, value)), each)
+    }
+
+    /// Like [`Self::rows_where`], for at most `limit` rows.
+    pub(crate) fn first_rows_where(
+        &self,
+        table: &str,
+        columns: &[&str],
+        filter: (&str, &str),
+        limit: usize,
+        each: impl FnMut(&Row),
+    ) -> Result<()> {
+        self.select(["", &format!("LIMIT {limit}")], table, columns, Some(filter), each)
+    }
+
+    pub(crate) fn distinct(&self, table: &str, column: &str) -> Result<Vec<String>> {
+        let mut values = Vec::new();
+        self.select(["DISTINCT", ""], table, &[column], None, |row| values.extend(row.text(0)))?;
+        Ok(values)
+    }
+
+    /// The size of `columns` in the rows whose `column` is `value`.
+    pub(crate) fn bytes_where(
+        &self,
+        table: &str,
+        columns: &[&str],
+        (column, value): (&str, &str),
+    ) -> Result<u64> {
+        let (present, mut bytes) = (self.columns(table)?, 0);
+        for sized in columns.iter().filter(|name| present.iter().any(|found| found == *name)) {
+            let [sized, table, column] = [*sized, table, column].map(quoted);
+            let sql = format!("SELECT total(octet_length({sized})) FROM {table} WHERE {column} = ?1");
+            self.query(&sql, &[value], |row| bytes += row.number(0))?;
+        }
+        Ok(bytes)
+    }
+
+    fn select(
+        &self,
+        [quantifier, limit]: [&str; 2],
+        table: &str,
+        columns: &[&str],
+        filter: Option<(&str, &str)>,
+        each: impl FnMut(&Row),
+    ) -> Result<()> {
+        let present = if self.has(table) { self.columns(table)? } else { return Ok(()) };
+        let expression = |column: &str| match column {
+            "*" => "*".into(),
+            _ if present.iter().any(|name| name == column) => quoted(column),
+            _ => "NULL".into(),
+        };
+        let list = columns.iter().map(|column| expression(column)).collect::<Vec<_>>().join(", ");
+        let sql = format!("SELECT {quantifier} {list} FROM {}", quoted(table));
+        match filter {
+            Some((column, value)) => {
+                self.query(&format!("{sql} WHERE {} = ?1 {limit}", expression(column)), &[value], each)
+            }
+            None => self.query(&sql, &[], each),
+        }
+    }
+
+    fn texts(&self, sql: &str, parameters: &[&str]) -> Result<Vec<String>> {
+        let mut texts = Vec::new();
+        self.query(sql, parameters, |row| texts.extend(row.text(0)))?;
+        Ok(texts)
+    }
+
+    pub(super) fn query(&self, sql: &str, parameters: &[&str], mut each: impl FnMut(&Row)) -> Result<()> {
+        let mut run = || -> rusqlite::Result<()> {
+            let mut statement = self.connection.prepare_cached(sql)?;
+            let mut rows = statement.query(rusqlite::params_from_iter(parameters))?;
+            while let Some(row) = rows.next()? {
+                each(&Row(row));
+            }
+            Ok(())
+        };
+        run().map_err(|error| match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseBusy) => {
+                Unreadable { reason: Reason::Busy, ..Unreadable::new(&self.place, error) }
+            }
+            _ => Unreadable::new(&self.place, error),
+        })
+    }
+}
+
+pub(crate) fn quoted(identifier: &str) -> String {
+    format!("\"{}\"", identifier.replace('"', "\"\""))
+}

@@ -1,0 +1,37 @@
+//! The bytes of a database. Opening and closing it like any file would drop the caller's locks on it.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+use crate::path::Place;
+use crate::sys;
+use crate::view::{At, FileKind, Result, kind, stamp};
+
+/// With the base resolved, since SQLite is told to refuse a link anywhere in the path.
+/// On Windows it is verbatim, so that it may be long and each name in it is literal.
+pub(super) fn real_path(place: &Place) -> Result<PathBuf> {
+    Ok(place.base().canonicalize().at(place)?.join(place.below()))
+}
+
+/// Reads the bytes of a regular file that may be a database.
+pub(crate) fn read_raw<T>(place: &Place, read: impl FnOnce(&File) -> io::Result<T>) -> Result<Option<T>> {
+    if kind(place)? != Some(FileKind::File) {
+        return Ok(None);
+    }
+    match sys::sqlite::read_raw(&real_path(place)?, read) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        result => result.map(Some).at(place),
+    }
+}
+
+/// The first bytes of a file, if it is a database.
+pub(crate) fn sqlite_header(place: &Place) -> Result<Option<[u8; 100]>> {
+    // A database is made of whole pages.
+    if stamp(place)?.is_none_or(|stamp| stamp.len == 0 || stamp.len % 512 != 0) {
+        return Ok(None);
+    }
+    let mut header = [0; 100];
+    read_raw(place, |mut file| file.read_exact(&mut header))?;
+    Ok(header.starts_with(b"SQLite format 3\0").then_some(header))
+}
