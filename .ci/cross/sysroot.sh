@@ -1,5 +1,5 @@
 # Sourced by the steps that build for other systems. It needs no rustup target: std is built from its source.
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/session-delete-ci
+source .ci/tools.sh
 rust_version=$(rustc --version | cut -d' ' -f2)
 sysroot=$cache/sysroot-$rust_version
 
@@ -8,7 +8,7 @@ use_std() {
     local target=$1 verb=$2
     local source=$sysroot/lib/rustlib/src/rust/library std=$sysroot/lib/rustlib/$target/lib
     if [[ ! -f $source/sysroot/Cargo.toml ]]; then
-        micromamba create --quiet --yes --prefix "$sysroot" --channel conda-forge --no-deps "rust-src=$rust_version"
+        conda_create "$sysroot" --no-deps "rust-src=$rust_version"
     fi
     if [[ ! -d $std ]]; then build_std "$target" "$verb" "$source" "$std"; fi
 

@@ -1,0 +1,34 @@
+# Installs what a step needs, unless it is there. Source it.
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/session-delete-ci
+
+# from_debian PACKAGE...
+from_debian() {
+    local package
+    for package; do
+        if [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+            apt-get update -qq
+            DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+            return
+        fi
+    done
+}
+
+# conda_create PREFIX ARGUMENT...
+conda_create() {
+    if ! command -v micromamba >/dev/null; then
+        echo "CI needs micromamba on PATH, to install from conda-forge: ${*:2}" >&2
+        return 1
+    fi
+    rm -rf "$1"
+    micromamba create --quiet --yes --channel conda-forge --prefix "$@"
+}
+
+# from_conda NAME=VERSION [PACKAGE...] also puts their programs first on PATH.
+from_conda() {
+    local prefix=$cache/${1/=/-}
+    if [[ ! -e $prefix/complete ]]; then
+        conda_create "$prefix" "$@"
+        touch "$prefix/complete"
+    fi
+    export PATH=$prefix/bin:$PATH
+}
