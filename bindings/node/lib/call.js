@@ -1,6 +1,7 @@
 'use strict';
 
 const { loadAddon } = require('./addon.js');
+const { isPlainObject } = require('./options.js');
 
 /**
  * @param {string} json
@@ -35,9 +36,11 @@ function keepMistakes(_name, value) {
  * @returns {Promise<any>}
  */
 async function call(request) {
+  if (typeof request === 'string') return send(request);
+  if (!isPlainObject(request)) return refuse(request?.op, 'it is not a plain object');
   let json;
   try {
-    json = typeof request === 'string' ? request : JSON.stringify(request ?? null, keepMistakes);
+    json = JSON.stringify(request, keepMistakes);
   } catch (error) {
     return refuse(request.op, error);
   }

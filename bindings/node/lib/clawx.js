@@ -3,7 +3,7 @@
 
 const { readSessionKey, sendJson } = require('./http.js');
 const { deleteSession } = require('./index.js');
-const { isOptions } = require('./options.js');
+const { isPlainObject } = require('./options.js');
 
 /** @import { DeleteReply, Reason } from '../types/index.js' */
 /** @import * as Api from '../types/clawx.js' */
@@ -46,7 +46,7 @@ function messageOf(error) {
 
 /** @type {typeof Api.createDeleter} */
 function createDeleter(options = {}) {
-  if (!isOptions(options) || Object.keys(options).some((name) => !OPTIONS.includes(name))) {
+  if (!isPlainObject(options) || Object.keys(options).some((name) => !OPTIONS.includes(name))) {
     throw new TypeError(`createDeleter takes an object with no other options than ${OPTIONS.join(', ')}.`);
   }
   // ClawX lets a user delete a chat that is still answering.

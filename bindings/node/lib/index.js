@@ -3,7 +3,7 @@
 
 const { call, refuse } = require('./call.js');
 const { deleteViaGateway } = require('./gateway.js');
-const { isOptions } = require('./options.js');
+const { isPlainObject } = require('./options.js');
 
 /** @import * as Api from '../types/index.js' */
 
@@ -15,7 +15,7 @@ const { isOptions } = require('./options.js');
  * @returns {Promise<any>}
  */
 async function operate(fixed, options = {}, run = call) {
-  if (!isOptions(options)) return refuse(fixed.op, 'the options are not an object');
+  if (!isPlainObject(options)) return refuse(fixed.op, 'the options are not a plain object');
   const clash = Object.keys(fixed).find((name) => Object.hasOwn(options, name));
   if (clash) return refuse(fixed.op, `\`${clash}\` is not an option of this function`);
   return run({ ...fixed, ...options });

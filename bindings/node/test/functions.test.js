@@ -5,6 +5,7 @@ const fs = require('node:fs');
 const { test } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { pathToFileURL } = require('node:url');
+const { runInNewContext } = require('node:vm');
 
 const { call, deleteSession, deleteSessions, find, info, listSessions, sweep } = require('session-delete');
 const { version } = require('session-delete/package.json');
@@ -58,6 +59,7 @@ test('a slip is refused, and does not select the default home', async () => {
   circular.root = circular;
   const slips = [
     ...[true, null, root, pathToFileURL(root), Promise.resolve({ root }), new Map([['root', root]]), [root]],
+    ...[Object.create({ root }), Object.defineProperty({}, 'root', { value: root })],
     ...[{ root: null }, { root: '' }, { root: '.openclaw' }, { root: () => root }, { rooot: root }, circular],
     ...[{ dryrun: true }, { dryRun: 'true' }, { ifIdleSince: NaN }, { ifIdleSince: 1n }],
     ...[{ sessions: [key('b')] }, { host: 'dsh' }, { op: 'sweep' }],
@@ -103,4 +105,14 @@ test('calls at once lose no deletion', async () => {
   const replies = await Promise.all(names.map((name) => deleteSession('openclaw', key(name), home.options)));
   assert.deepEqual(replies.filter((reply) => !reply.ok), []);
   assert.deepEqual(home.listed(), ['b']);
+});
+
+test('an inherited dryRun is refused, and an object of another context is taken', async () => {
+  const home = new Home();
+  const before = readTree(home.folder);
+  const fields = { host: 'openclaw', ...home.options, sessions: [key('a')] };
+
+  assert.equal((await call(Object.assign(Object.create({ dryRun: true }), fields))).reason, 'invalid-request');
+  assert.equal((await call(Object.assign(runInNewContext('({ dryRun: true })'), fields))).ok, true);
+  assert.deepEqual(readTree(home.folder), before);
 });
