@@ -1,4 +1,4 @@
-//! Replies. Each may gain fields. A refused request has its operation's shape, with empty lists.
+//! Replies. Each may gain fields. A refused request still has its operation's shape.
 
 use serde::{Deserialize, Serialize};
 
@@ -63,7 +63,7 @@ impl From<Refusal> for Status {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct DeleteReply {
-    /// The worst of `results`: `internal`, then `partial`, then the first refusal.
+    /// The worst of `results`: `partial`, or else the first refusal.
     #[serde(flatten)]
     pub status: Status,
     pub dry_run: bool,

@@ -19,7 +19,8 @@ pub struct Location {
     /// The directory that holds the host's temp folders. Default: as the host finds it.
     #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
     pub temp_dir: Option<PathBuf>,
-    /// Folders outside the root where the host's config keeps a store or workspace.
+    /// Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+    /// may also be the file of its search database.
     #[serde(default)]
     pub extra_roots: Vec<PathBuf>,
 }
@@ -189,6 +190,7 @@ fn yes() -> bool {
     true
 }
 
+/// For Rust callers who deserialize a request themselves.
 fn not_null<'de, D: Deserializer<'de>, T: Deserialize<'de>>(input: D) -> Result<Option<T>, D::Error> {
     T::deserialize(input).map(Some)
 }

@@ -68,16 +68,17 @@ function checkSpillFolder(ctx, tempDir) {
 }
 
 /**
- * The folder of a search database that lies beyond the home's top two levels, where the library looks by itself.
+ * A search database that lies beyond the home's top two levels, where the library looks by itself.
+ * Only the file is named, since its folder may hold another home's.
  * @param {Context} ctx
  * @param {string} home
  * @returns {string[]}
  */
-function searchRoots(ctx, home) {
+function distantSearchDatabase(ctx, home) {
   const database = ctx.get('sessionQuery')?.config?.path;
   if (!database || database === ':memory:') return [];
   const folder = path.dirname(path.resolve(database));
-  return samePath(folder, home) || samePath(path.dirname(folder), home) ? [] : [folder];
+  return samePath(folder, home) || samePath(path.dirname(folder), home) ? [] : [path.resolve(database)];
 }
 
 /**
@@ -90,5 +91,5 @@ export function locate(ctx) {
   const tempDir = path.resolve(os.tmpdir());
   checkStores(ctx, root);
   checkSpillFolder(ctx, tempDir);
-  return { host: 'dsh', root, tempDir, extraRoots: searchRoots(ctx, root) };
+  return { host: 'dsh', root, tempDir, extraRoots: distantSearchDatabase(ctx, root) };
 }

@@ -34,6 +34,6 @@ test('the search database is named to the library where it would not look', () =
   };
   assert.deepEqual(extraRootsFor(':memory:'), []);
   assert.deepEqual(extraRootsFor(path.join(HOME, 'search', 'x.db')), []);
-  assert.deepEqual(extraRootsFor(path.join(HOME, 'a', 'b', 'x.db')), [path.join(HOME, 'a', 'b')]);
-  assert.deepEqual(extraRootsFor(path.join(ELSEWHERE, 'x.db')), [ELSEWHERE]);
+  assert.deepEqual(extraRootsFor(path.join(HOME, 'a', 'b', 'x.db')), [path.join(HOME, 'a', 'b', 'x.db')]);
+  assert.deepEqual(extraRootsFor(path.join(ELSEWHERE, 'x.db')), [path.join(ELSEWHERE, 'x.db')]);
 });

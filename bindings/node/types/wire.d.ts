@@ -167,7 +167,8 @@ export interface DeleteRequest {
    */
   dryRun?: boolean;
   /**
-   * Folders outside the root where the host's config keeps a store or workspace.
+   * Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+   * may also be the file of its search database.
    */
   extraRoots?: string[];
   /**
@@ -237,7 +238,8 @@ export interface Match {
  */
 export interface FindRequest {
   /**
-   * Folders outside the root where the host's config keeps a store or workspace.
+   * Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+   * may also be the file of its search database.
    */
   extraRoots?: string[];
   /**
@@ -345,7 +347,8 @@ export interface ListRequest {
    */
   agent?: string;
   /**
-   * Folders outside the root where the host's config keeps a store or workspace.
+   * Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+   * may also be the file of its search database.
    */
   extraRoots?: string[];
   /**
@@ -397,7 +400,8 @@ export interface SweepRequest {
    */
   dryRun?: boolean;
   /**
-   * Folders outside the root where the host's config keeps a store or workspace.
+   * Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+   * may also be the file of its search database.
    */
   extraRoots?: string[];
   /**

@@ -16,7 +16,8 @@ class Failed(TypedDict):
 class FindRequest(TypedDict):
     extraRoots: NotRequired[list[str]]
     """
-    Folders outside the root where the host's config keeps a store or workspace.
+    Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+    may also be the file of its search database.
     """
     host: str
     """
@@ -78,7 +79,8 @@ class ListRequest(TypedDict):
     """
     extraRoots: NotRequired[list[str]]
     """
-    Folders outside the root where the host's config keeps a store or workspace.
+    Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+    may also be the file of its search database.
     """
     host: str
     """
@@ -170,7 +172,8 @@ class SweepRequest(TypedDict):
     """
     extraRoots: NotRequired[list[str]]
     """
-    Folders outside the root where the host's config keeps a store or workspace.
+    Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+    may also be the file of its search database.
     """
     host: str
     """
@@ -254,7 +257,8 @@ class DeleteRequest(TypedDict):
     """
     extraRoots: NotRequired[list[str]]
     """
-    Folders outside the root where the host's config keeps a store or workspace.
+    Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+    may also be the file of its search database.
     """
     host: str
     """

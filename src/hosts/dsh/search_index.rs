@@ -19,17 +19,19 @@ pub(super) struct SearchIndex {
     pub ids: BTreeSet<String>,
 }
 
-/// DSH's databases in the top two levels of the home and of `extraRoots`, and whether each is a search index.
+/// DSH's databases, and whether each is a search index: those that `extraRoots` names, and those in the top two
+/// levels of its folders and of the home.
 pub(super) fn databases(site: &Site) -> view::Result<Vec<(Place, bool)>> {
+    let is_top = |folder: &Place| folder.below().iter().count() < LEVELS;
+    let candidates = |root: &Place| {
+        root.as_named_file().map_or_else(|| view::files_under(root, is_top), |file| vec![file])
+    };
     let mut found = Vec::new();
-    for root in std::iter::once(&site.root).chain(&site.extra_roots) {
-        let is_top = |folder: &Place| folder.below().iter().count() < LEVELS;
-        for place in view::files_under(root, is_top) {
-            match application_id(&place)? {
-                SEARCH_INDEX => found.push((place, true)),
-                LOG_STORE => found.push((place, false)),
-                _ => {}
-            }
+    for place in std::iter::once(&site.root).chain(&site.extra_roots).flat_map(candidates) {
+        match application_id(&place)? {
+            SEARCH_INDEX => found.push((place, true)),
+            LOG_STORE => found.push((place, false)),
+            _ => {}
         }
     }
     Ok(found)

@@ -38,6 +38,25 @@ fn it_is_found_by_its_application_id_and_keeps_no_word() {
 }
 
 #[test]
+fn naming_its_file_leaves_the_database_beside_it_alone() {
+    let (home, b, _) = with_bystander();
+    let [ours, theirs] = ["vault/ours.db", "vault/theirs.db"].map(|path| home.create_database(path, SCHEMA));
+    index(&ours, &b);
+    index(&theirs, &Session::named("of-another-home"));
+    let only_b = home.snapshot();
+    let a = home.chat("a");
+    index(&ours, &a);
+    let call = |fields| home.call(merged(fields, json!({"extraRoots": [home.path("vault/ours.db")]})));
+
+    assert!(call(json!({"op": "find", "text": a.secret})).paths("matches").contains(&"vault/ours.db".into()));
+    call(json!({"sessions": ["a"]})).assert_ok();
+    call(json!({"op": "sweep", "orphans": true})).assert_ok();
+
+    only_b.assert_restored();
+    home.assert_nowhere(&a.secret);
+}
+
+#[test]
 fn another_programs_database_is_not_touched() {
     let (home, ..) = with_bystander();
     let a = home.chat("a");
