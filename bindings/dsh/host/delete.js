@@ -9,6 +9,11 @@ import { emptyResult, messageOf, Refusal, resultOfError } from './result.js';
 /** @import { Context, Library, Request, Result } from './types.js' */
 
 /**
+ * The sub-agents of each conversation whose files went before all of its records did. Nothing on disk names them now.
+ * @typedef {Map<string, string[]>} Unfinished
+ */
+
+/**
  * @param {Context} ctx
  * @param {string} id
  */
@@ -43,11 +48,16 @@ async function unloadAndDelete(ctx, library, request, ids) {
  * @param {Context} ctx
  * @param {string} sessionId
  * @param {Result} result
+ * @param {Unfinished} unfinished
  * @returns {Promise<Result>}
  */
-async function finish(ctx, sessionId, result) {
+async function finish(ctx, sessionId, result, unfinished) {
+  unfinished.set(sessionId, result.descendants);
   const failed = await forget(ctx, locate(ctx).root, [...result.descendants, sessionId]);
-  if (failed.length === 0) return result;
+  if (failed.length === 0) {
+    unfinished.delete(sessionId);
+    return result;
+  }
   const message = 'The session is gone, but DSH could not change all of its records. Try again.';
   return { ...result, ok: false, reason: 'partial', message, failed };
 }
@@ -57,26 +67,29 @@ async function finish(ctx, sessionId, result) {
  * @param {Context} ctx
  * @param {Request} request
  * @param {Result} unknown
+ * @param {Unfinished} unfinished
  * @returns {Promise<Result>}
  */
-async function deleteRecordsOnly(ctx, { sessionId, dryRun }, unknown) {
+async function deleteRecordsOnly(ctx, { sessionId, dryRun }, unknown, unfinished) {
   if (await hostStillHas(ctx, sessionId)) {
     throw new Refusal('active', 'DSH has the session open, but its files are gone. Restart DSH.', 'restart');
   }
-  if (!(await hasRecords(ctx, sessionId))) return unknown;
-  const result = { ...emptyResult(), schedules: (await tasksOf(ctx, [sessionId])).length };
-  return dryRun ? result : finish(ctx, sessionId, result);
+  if (!unfinished.has(sessionId) && !(await hasRecords(ctx, sessionId))) return unknown;
+  const descendants = unfinished.get(sessionId) ?? [];
+  const result = { ...emptyResult(), descendants, schedules: (await tasksOf(ctx, [sessionId, ...descendants])).length };
+  return dryRun ? result : finish(ctx, sessionId, result, unfinished);
 }
 
 /**
  * @param {Context} ctx
  * @param {Library} library
  * @param {Request} request
+ * @param {Unfinished} unfinished
  * @returns {Promise<Result>}
  */
-export async function deleteSession(ctx, library, request) {
+export async function deleteSession(ctx, library, request, unfinished) {
   const preview = await deleteOnDisk(ctx, library, { ...request, dryRun: true });
-  if (preview.reason === 'unknown') return deleteRecordsOnly(ctx, request, preview);
+  if (preview.reason === 'unknown') return deleteRecordsOnly(ctx, request, preview, unfinished);
   if (!preview.ok) return preview;
 
   const ids = [request.sessionId, ...preview.descendants];
@@ -87,7 +100,7 @@ export async function deleteSession(ctx, library, request) {
 
   const marks = currentMarks(ctx);
   const result = await unloadAndDelete(ctx, library, request, ids).catch(resultOfError);
-  if (result.ok) return finish(ctx, request.sessionId, { ...result, schedules });
+  if (result.ok) return finish(ctx, request.sessionId, { ...result, schedules }, unfinished);
   try {
     await restore(ctx, ids, marks);
     return result;

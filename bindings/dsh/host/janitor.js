@@ -27,6 +27,8 @@ export function createJanitor(ctx, library) {
   // A second request must not see the archive state that the first has borrowed.
   /** @type {Promise<unknown>} */
   let queue = Promise.resolve();
+  /** @type {import('./delete.js').Unfinished} */
+  const unfinished = new Map();
 
   return {
     /**
@@ -35,7 +37,7 @@ export function createJanitor(ctx, library) {
      * @returns {Promise<Result>}
      */
     deleteSession(args) {
-      const result = queue.then(() => deleteSession(ctx, library, parseRequest(args))).catch(resultOfError);
+      const result = queue.then(() => deleteSession(ctx, library, parseRequest(args), unfinished)).catch(resultOfError);
       queue = result;
       return result;
     },

@@ -110,6 +110,17 @@ test('a record that the host cannot drop is partial, and a retry drops it', asyn
   assert.equal((await host.delete('a')).reason, 'unknown');
 });
 
+test("a retry also drops a sub-agent's record, though its parent has none left", async () => {
+  const host = Object.assign(new FakeHost(), { tasks: [{ id: 't1', sessionId: 'child' }] });
+  const { schedule } = host.services;
+  host.services.schedule = { ...schedule, delete: fail('disk full') };
+  assert.equal((await host.delete('a')).reason, 'partial');
+
+  host.services.schedule = schedule;
+  assert.equal((await host.delete('a')).ok, true);
+  assert.deepEqual(host.tasks, []);
+});
+
 test('without a schedule service, the library edits that store', async () => {
   const host = new FakeHost();
   delete host.services.schedule;
