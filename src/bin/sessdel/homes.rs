@@ -81,9 +81,8 @@ impl Home {
         }
         let listed = self.list(ui, |_| ()).sessions;
         let describe = |session: String| {
-            let exact = listed.iter().find(|info| info.session == session);
-            let info =
-                exact.or_else(|| listed.iter().find(|info| info.session.eq_ignore_ascii_case(&session)));
+            // Only the host knows whether another letter case means the same conversation.
+            let info = listed.iter().find(|info| info.session == session);
             Conversation { home: self, info: info.cloned(), session }
         };
         sessions.into_iter().map(describe).collect()

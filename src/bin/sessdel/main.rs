@@ -1,4 +1,5 @@
 //! `sessdel`: the command line over the library's public API. It holds no deletion rule.
+#![deny(clippy::disallowed_methods)]
 
 mod args;
 mod commands;

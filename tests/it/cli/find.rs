@@ -93,3 +93,16 @@ fn delete_says_what_remains() {
     assert_eq!(sessions(&reply["deleted"]["results"]), [chat.key]);
     assert_eq!(claw.snapshot().holding(&chat.secret), [log]);
 }
+
+#[test]
+fn a_dry_run_of_a_delete_that_would_be_refused_is_trouble() {
+    let claw = OpenClaw::new();
+    let chat = claw.chat("a");
+    start_turn(&claw, &chat);
+    let before = claw.snapshot();
+
+    let reply = sessdel(&[&claw], &["find", &chat.secret, "--delete", "-n", "--json"]).exits(2).json();
+
+    assert_eq!(reply["reason"], "active");
+    before.assert_unchanged();
+}

@@ -79,6 +79,21 @@ fn a_sweep_takes_no_more_than_it_showed() {
 }
 
 #[test]
+fn a_sweep_takes_no_more_rows_than_it_showed() {
+    let claw = OpenClaw::sqlite();
+    let (_live, first, second) = (claw.node("live"), claw.node("first"), claw.node("second"));
+    claw.remove(&claw.host_delete_node(&first));
+    let mut terminal = on_terminal(&[&claw], &["sweep"]);
+    terminal.sees(QUESTION);
+    claw.remove(&claw.host_delete_node(&second));
+    let before = claw.snapshot();
+
+    terminal.types("y\r").exits(1).sees("more to sweep");
+
+    before.assert_unchanged();
+}
+
+#[test]
 fn the_picker_searches_both_hosts_by_title_and_name() {
     let (claw, dsh) = (OpenClaw::new(), Dsh::new());
     claw.chat_with("a", json!({"label": "Trip", "updatedAt": now()}));

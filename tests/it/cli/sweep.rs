@@ -53,3 +53,16 @@ fn refuses_with_a_damaged_index() {
 
     before.assert_unchanged();
 }
+
+#[test]
+fn drops_the_record_of_a_delete_that_the_user_gave_up() {
+    let claw = OpenClaw::new();
+    let chat = claw.chat("a");
+    let before = claw.snapshot();
+    let job = json!({"session": chat.key, "members": [{"key": chat.key, "ids": [chat.id]}]});
+    claw.write_json("root/.session-delete/intent.json", &json!({"version": 1, "jobs": [job]}));
+
+    sessdel(&[&claw], &["sweep", "-y"]).exits(0).says("Nothing to sweep");
+
+    before.assert_unchanged();
+}

@@ -47,36 +47,29 @@ fn find(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
         return Ok(search.exit());
     }
 
-    let chosen = if holders.len() > 1 && args.consent.will_ask() && ui.can_ask() {
-        ui.pick(holders, Marked::All)?
-    } else {
-        holders
-    };
+    let can_pick = holders.len() > 1 && args.consent.will_ask() && ui.can_ask();
+    let chosen = if can_pick { ui.pick(holders, Marked::All)? } else { holders };
     if !chosen.is_empty() {
         ui.blank();
     }
     let deletion = Deletion { homes: &homes, consent: args.consent, reach: args.reach, idle_since: None };
     let report = deletion.run(ui, &chosen, Vec::new());
     let deleted = report.verdict();
-    if args.consent.dry_run || search.matches.is_empty() {
-        let exit = search.exit();
-        ui.json(&AfterDelete { search, deleted: report.json() });
-        return Ok(exit);
-    }
 
+    let only_looked = args.consent.dry_run || search.matches.is_empty();
     let stopped =
         deleted.failure().is_some_and(|one| matches!(one.reason, Cause::NotConfirmed | Cause::Interrupted));
-    let mut last = search;
-    if !chosen.is_empty() && !stopped {
-        ui.blank();
-        last = Search::run(ui, &homes, &text);
-        last.show(ui, &homes, "Searched again: it is still in");
-    }
-    let remains =
-        (!last.matches.is_empty()).then(|| Failure::new(Cause::TextRemains, "The text is still stored."));
+    let mut last =
+        if only_looked || stopped || chosen.is_empty() { search } else { Search::again(ui, &homes, &text) };
+    let remains = (!only_looked && !last.matches.is_empty())
+        .then(|| Failure::new(Cause::TextRemains, "The text is still stored."));
     let failures = [remains.as_ref(), deleted.failure(), last.verdict.failure()];
     last.verdict = Failure::worst(failures.into_iter().flatten()).into();
-    let exit = if last.verdict.is_ok() { Exit::Done } else { last.verdict.exit().max(TROUBLE) };
+    let exit = match (only_looked, last.verdict.is_ok()) {
+        (true, _) => last.exit(),
+        (false, true) => Exit::Done,
+        (false, false) => last.verdict.exit().max(TROUBLE),
+    };
     ui.json(&AfterDelete { search: last, deleted: report.json() });
     Ok(exit)
 }
@@ -124,6 +117,13 @@ impl<'a> Search<'a> {
         failures.iter().for_each(|failure| ui.error(failure));
         failures.extend(Failure::unread(unreadable.len()));
         Self { verdict: Failure::worst(&failures).into(), matches, unreadable }
+    }
+
+    fn again(ui: &Ui, homes: &'a [Home], text: &str) -> Self {
+        ui.blank();
+        let search = Self::run(ui, homes, text);
+        search.show(ui, homes, "Searched again: it is still in");
+        search
     }
 
     fn exit(&self) -> Exit {

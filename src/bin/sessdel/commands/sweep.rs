@@ -33,42 +33,47 @@ struct SweepJson<'a> {
     failed: Vec<At<'a, &'a Failed>>,
 }
 
+impl<'a> SweepJson<'a> {
+    fn new(all: &'a [Swept], dry_run: bool) -> Self {
+        Self {
+            verdict: Failure::worst(all.iter().filter_map(|swept| swept.failure.as_ref())).into(),
+            dry_run,
+            bytes: all.iter().map(|swept| swept.changes.bytes).sum(),
+            warnings: all.iter().flat_map(|swept| swept.home.tag(&swept.warnings)).collect(),
+            removed: all.iter().flat_map(|swept| swept.home.tag(&swept.changes.removed)).collect(),
+            edited: all.iter().flat_map(|swept| swept.home.tag(&swept.changes.edited)).collect(),
+            kept: all.iter().flat_map(|swept| swept.home.tag(&swept.changes.kept)).collect(),
+            failed: all.iter().flat_map(|swept| swept.home.tag(&swept.changes.failed)).collect(),
+        }
+    }
+}
+
 pub fn run(ui: &Ui, args: &SweepArgs) -> Result<Exit, Failure> {
     let homes = homes::select(ui, &args.place)?;
     let mut all: Vec<Swept> = homes.iter().map(|home| Swept::preview(ui, args, home)).collect();
     let question = ui.for_question(args.consent);
     all.iter().for_each(|plan| plan.show_plan(&question));
 
-    if !all.iter().any(Swept::has_work) {
-        if all.iter().all(|plan| plan.failure.is_none()) {
-            ui.say(&format!("Nothing to sweep in {}.", homes::names(&homes)));
-        }
-    } else if args.consent.dry_run {
-        ui.say(&format!("Dry run: {} would be cleared.", total(&all)));
-    } else {
-        if !args.consent.yes {
+    if !args.consent.dry_run {
+        if !args.consent.yes && all.iter().any(Swept::has_work) {
             question.confirm(&format!("Permanently clear {}?", total(&all)))?;
         }
-        for plan in all.iter_mut().filter(|plan| plan.has_work()) {
+        // With nothing to show, there may still be an outdated intent record to drop.
+        let is_due = |plan: &Swept| plan.has_work() || (args.consent.yes && plan.failure.is_none());
+        for plan in all.iter_mut().filter(|plan| is_due(plan)) {
             *plan = plan.carry_out(ui, args).unwrap_or_else(|failure| Swept::refused(plan.home, failure));
             plan.show_failure(ui);
         }
-        if all.iter().any(Swept::has_work) {
-            ui.success(&format!("Cleared {}.", total(&all)));
-        }
+    }
+    match (all.iter().any(Swept::has_work), args.consent.dry_run) {
+        (true, true) => ui.say(&format!("Dry run: {} would be cleared.", total(&all))),
+        (true, false) => ui.success(&format!("Cleared {}.", total(&all))),
+        (false, _) if all.iter().any(|swept| swept.failure.is_some()) => {}
+        (false, _) => ui.say(&format!("Nothing to sweep in {}.", homes::names(&homes))),
     }
     all.iter().for_each(|swept| ui.kept_after_sweep(swept.home, &swept.changes.kept));
 
-    let json = SweepJson {
-        verdict: Failure::worst(all.iter().filter_map(|swept| swept.failure.as_ref())).into(),
-        dry_run: args.consent.dry_run,
-        bytes: all.iter().map(|swept| swept.changes.bytes).sum(),
-        warnings: all.iter().flat_map(|swept| swept.home.tag(&swept.warnings)).collect(),
-        removed: all.iter().flat_map(|swept| swept.home.tag(&swept.changes.removed)).collect(),
-        edited: all.iter().flat_map(|swept| swept.home.tag(&swept.changes.edited)).collect(),
-        kept: all.iter().flat_map(|swept| swept.home.tag(&swept.changes.kept)).collect(),
-        failed: all.iter().flat_map(|swept| swept.home.tag(&swept.changes.failed)).collect(),
-    };
+    let json = SweepJson::new(&all, args.consent.dry_run);
     ui.json(&json);
     Ok(json.verdict.exit())
 }
@@ -99,19 +104,25 @@ impl<'a> Swept<'a> {
     }
 
     fn carry_out(&self, ui: &Ui, args: &SweepArgs) -> Result<Self, Failure> {
-        // A sweep takes no list of names, and the question may have been open for hours.
         if !args.consent.yes {
-            let shown: HashSet<_> = self.paths().collect();
-            if Self::preview(ui, args, self.home).paths().any(|path| !shown.contains(path)) {
-                let message = format!(
-                    "There is now more to sweep in {} than was shown, so nothing there was changed. Run it again.",
-                    self.home
-                );
-                return Err(Failure::new(Cause::Library(Reason::Changed), message));
-            }
+            self.check_nothing_was_added(ui, args)?;
         }
         let reply = interrupt::shielded(|| ui.waiting("Sweeping", || sweep(args, self.home, false)))?;
         Ok(Self::new(self.home, reply))
+    }
+
+    /// A sweep takes no list of names, and the question may have been open for hours.
+    fn check_nothing_was_added(&self, ui: &Ui, args: &SweepArgs) -> Result<(), Failure> {
+        let (shown, now) = (self.paths().collect::<HashSet<_>>(), Self::preview(ui, args, self.home));
+        // More rows of a database that was shown add only to the size.
+        if now.paths().any(|path| !shown.contains(path)) || now.changes.bytes > self.changes.bytes {
+            let message = format!(
+                "There is now more to sweep in {} than was shown, so nothing there was changed. Run it again.",
+                self.home
+            );
+            return Err(Failure::new(Cause::Library(Reason::Changed), message));
+        }
+        now.failure.map_or(Ok(()), Err)
     }
 
     fn paths(&self) -> impl Iterator<Item = &String> {

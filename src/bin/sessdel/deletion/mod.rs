@@ -1,11 +1,14 @@
 //! Preview, ask, delete: the path that every command takes to delete conversations.
 
 mod batches;
+mod outcome;
 mod report;
+mod show;
 
 use session_delete::{DeleteRequest, Reason};
 
-pub use self::report::{Outcome, Report};
+pub use self::outcome::Outcome;
+pub use self::report::Report;
 use crate::args::{Consent, Reach};
 use crate::failure::Failure;
 use crate::homes::{Conversation, Home};

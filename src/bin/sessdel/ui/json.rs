@@ -20,7 +20,8 @@ impl Ui {
         } else {
             serde_json::to_string(report).expect("reports hold only strings, numbers and lists")
         };
-        self.raw(&escape_commands(&json));
+        // JSON lets some characters stand bare that a terminal obeys. They can only be inside strings.
+        self.raw(&text::escape(&json, |letter| format!("\\u{:04x}", u32::from(letter))));
     }
 
     fn mask_members(&self, value: &mut Value, is_free_text: bool) {
@@ -35,17 +36,4 @@ impl Ui {
             _ => {}
         }
     }
-}
-
-/// JSON lets some characters stand bare that a terminal obeys. They can only be inside strings.
-fn escape_commands(json: &str) -> String {
-    let mut escaped = String::with_capacity(json.len());
-    for letter in json.chars() {
-        if text::is_command(letter) {
-            escaped.push_str(&format!("\\u{:04x}", u32::from(letter)));
-        } else {
-            escaped.push(letter);
-        }
-    }
-    escaped
 }

@@ -86,7 +86,7 @@ fn advice(kept: &Kept) -> &'static str {
         Why::Shared if holder(kept).is_some() => "Some of it stays in use by these, until they are deleted:",
         Why::Shared => {
             "Other conversations may use these. `sessdel sweep --orphans` offers those that none does; \
-             --unshared-attachments takes them as you delete:"
+             in DSH, --unshared-attachments takes them as you delete:"
         }
         Why::Outside => "Outside the folders that may be changed (see --extra-root). Remove it by hand:",
         Why::Unproven => "It may belong to another conversation. Look at it, and remove it by hand if not:",

@@ -1,6 +1,7 @@
 //! All that the user sees. Results go to stdout; questions, progress and problems go to stderr.
 
 mod changes;
+mod demo;
 mod json;
 mod kept;
 mod progress;
@@ -76,19 +77,6 @@ impl Ui {
         self.line(&format!("{}  {}", style(self.clean(&home.host)).bold().cyan(), self.clean(&home.root)));
     }
 
-    /// A part of the demo.
-    pub fn step(&self, title: &str) {
-        self.line(&style(format!("== {}", self.clean(title))).bold().to_string());
-    }
-
-    /// A file of the demo, and what became of it.
-    pub fn file(&self, path: &str, bytes: Option<usize>, state: &str) {
-        let size = bytes.map_or(String::new(), |bytes| size(bytes as u64));
-        let start = format!("{state:6}  {size:>6}  ");
-        let room = self.width().unwrap_or(usize::MAX).saturating_sub(start.len());
-        self.line(&format!("{start}{}", text::shorten(&self.clean(path), room)));
-    }
-
     pub fn note(&self, message: &str) {
         self.aside("note", Style::new().cyan(), message);
     }
@@ -149,7 +137,7 @@ impl Ui {
 
     /// Makes any text safe to show.
     fn clean(&self, text: &str) -> String {
-        text::escape(&self.mask(text))
+        text::escape(&self.mask(text), |letter| letter.escape_default().to_string())
     }
 
     fn mask(&self, text: &str) -> String {

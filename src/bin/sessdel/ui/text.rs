@@ -32,11 +32,12 @@ pub fn is_command(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-pub fn escape(text: &str) -> String {
-    let mut escaped = String::new();
+/// Spells out each letter that [`is_command`].
+pub fn escape(text: &str, spell: impl Fn(char) -> String) -> String {
+    let mut escaped = String::with_capacity(text.len());
     for letter in text.chars() {
         if is_command(letter) {
-            escaped.extend(letter.escape_default());
+            escaped.push_str(&spell(letter));
         } else {
             escaped.push(letter);
         }

@@ -1,0 +1,75 @@
+//! A report as text: the plan, the problems and the result.
+
+use std::collections::HashSet;
+
+use super::{Outcome, Report, is_skip};
+use crate::args::Consent;
+use crate::failure::Failure;
+use crate::homes::Home;
+use crate::ui::{Beneath, Row, Ui, count};
+
+impl Report<'_> {
+    pub(super) fn show_plan(&self, ui: &Ui, homes: &[Home], consent: Consent) {
+        for home in homes {
+            let going: Vec<_> = self.going().filter(|one| one.home == Some(home)).collect();
+            if going.is_empty() {
+                continue;
+            }
+            let covered: HashSet<_> = going.iter().flat_map(|one| &one.descendants).collect();
+            let rows = going.iter().filter(|one| !covered.contains(&one.session)).map(|one| Row {
+                session: &one.session,
+                info: one.info.as_ref(),
+                bytes: Some(one.changes.bytes),
+                beneath: Beneath::Descendants(&one.descendants),
+            });
+            let changes: Vec<_> = going.iter().map(|one| &one.changes).collect();
+            ui.heading(home);
+            ui.conversations(&rows.collect::<Vec<_>>());
+            ui.blank();
+            ui.changes(home, &changes, consent.will_ask());
+            ui.blank();
+        }
+    }
+
+    /// Shows the warnings and failures that were not shown yet. Names that failed alike share a message.
+    pub(super) fn show_problems(&mut self, ui: &Ui) {
+        self.warnings[self.warnings_shown..].iter().for_each(|warning| ui.warning(&warning.item));
+        self.warnings_shown = self.warnings.len();
+
+        let new: Vec<_> = (self.results.iter().filter(|one| !one.failure_shown))
+            .filter_map(|one| Some((one, one.verdict.failure()?)))
+            .collect();
+        for alike in new.chunk_by(|a, b| a.1 == b.1) {
+            let (first, failure) = alike[0];
+            let who = match alike.len() {
+                1 if failure.message.contains(&first.session) => String::new(),
+                1 => format!("{}: ", first.session),
+                many => format!("{}: ", count(many, "conversation")),
+            };
+            let label = if self.by_age && is_skip(failure) { Ui::skipped } else { Ui::error };
+            label(ui, &Failure::new(failure.reason, who + &failure.message));
+            alike.iter().for_each(|(one, _)| ui.failed_paths(&one.changes.failed));
+        }
+        self.results.iter_mut().for_each(|one| one.failure_shown = !one.verdict.is_ok());
+    }
+
+    pub(super) fn show_result(&self, ui: &Ui, homes: &[Home]) {
+        let changed_some = |one: &Outcome| !(one.changes.removed.is_empty() && one.changes.edited.is_empty());
+        let left = match (self.results.len() - self.going().count(), self.dry_run) {
+            (0, _) => String::new(),
+            (left, true) => format!(" {left} would not."),
+            (1, false) => " 1 was not.".into(),
+            (left, false) => format!(" {left} were not."),
+        };
+        match (self.count(), self.dry_run) {
+            (0, false) if self.results.iter().any(changed_some) => ui.say("Only part of it was deleted."),
+            (0, _) => {}
+            (_, true) => ui.say(&format!("Dry run: {} would be deleted.{left}", self.total())),
+            (_, false) => ui.success(&format!("Deleted {}.{left}", self.total())),
+        }
+        for home in homes {
+            let here = self.going().filter(|one| one.home == Some(home));
+            ui.kept_after_delete(home, here.flat_map(|one| &one.changes.kept));
+        }
+    }
+}
