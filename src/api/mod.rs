@@ -172,3 +172,15 @@ fn bug() -> Refusal {
         "session-delete hit a bug, and the outcome is unknown. Repeat the request, and please report it.";
     Refusal::new(Reason::Internal, message)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_internal_and_is_not_quoted() {
+        let refusal = guarded::<()>(|| panic!("a user's text")).unwrap_err();
+        assert_eq!(refusal.reason, Reason::Internal);
+        assert!(!refusal.message.contains("a user's text"));
+    }
+}

@@ -122,3 +122,24 @@ pub(super) fn replace(
     }
     replaced
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_write_that_slips_in_is_not_undone() {
+        let folder = tempfile::tempdir().unwrap();
+        let place = Place::granted(folder.path()).at("index");
+        std::fs::write(place.path(), "as we read it").unwrap();
+
+        let replaced = replace(&place, view::stamp(&place).unwrap(), |temp| {
+            std::fs::write(place.path(), "the host's newer write")?;
+            temp.write_all(b"our edit")
+        });
+
+        assert!(!replaced.unwrap());
+        assert_eq!(std::fs::read_to_string(place.path()).unwrap(), "the host's newer write");
+        assert!(!temp_of(&place).path().exists());
+    }
+}

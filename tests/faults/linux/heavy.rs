@@ -14,11 +14,13 @@ const REQUEST_CAPS: [&str; 3] = ["prlimit", "--data=402653184", "--cpu=20"];
 const TRANSCRIPT_BYTES: u64 = 12 << 30;
 
 pub fn cases() -> Vec<Case> {
-    let cases: [(&str, fn()); 7] = [
+    let cases: [(&str, fn()); 9] = [
         ("12 GB transcript of OpenClaw", huge_transcript),
         ("12 GB log of DSH", huge_log),
         ("zstd bombs", zstd_bombs),
         ("stores too large to read", huge_stores),
+        ("index of ten times the usual size", large_index),
+        ("database too large to compact", huge_database),
         ("requests past the limits", huge_requests),
         ("largest batch", largest_batch),
         ("chain of sub-agents", long_chain),
@@ -111,6 +113,36 @@ fn huge_stores() {
             assert!(reply.assert_reason("unreadable-store").message().contains(cause), "{}", reply.message());
         }
     }
+}
+
+fn large_index() {
+    let home = OpenClaw::new();
+    let a = home.chat("a");
+    let entry =
+        |n| (format!("agent:main:{n}"), json!({"sessionId": format!("id-{n}"), "notes": "n".repeat(42_000)}));
+    let others: Value = (0..2700).map(entry).collect();
+    home.write_json(INDEX, &merged(others.clone(), home.read_json(INDEX)));
+
+    child::call(&home, &["prlimit", "--data=67108864", "--cpu=60"], json!({"sessions": [a.key]})).assert_ok();
+
+    assert!(home.read_json(INDEX) == others && !home.exists(&a.transcript()));
+}
+
+/// Compacting needs the database's size in memory. Without it, the rows go and a rerun with room finishes.
+fn huge_database() {
+    let home = OpenClaw::sqlite();
+    let (a, b) = (home.node("a"), home.node("b"));
+    home.agent_db().execute(
+        "CREATE TABLE ballast AS WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 300)
+         SELECT zeroblob(1 << 20) FROM n",
+    );
+
+    let reply = child::call(&home, &CAPS, json!({"sessions": [a.key]}));
+
+    assert!(reply.assert_reason("partial").message().contains("out of memory"), "{}", reply.message());
+    assert_eq!(home.agent_db().query("SELECT session_key FROM session_nodes"), [b.key]);
+    home.delete(&a.key).assert_ok();
+    assert_eq!(memchr::memmem::find(&home.read(AGENT_DB), a.secret.as_bytes()), None);
 }
 
 fn huge_requests() {

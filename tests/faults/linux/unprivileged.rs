@@ -42,8 +42,9 @@ fn restricted(scenario: &Scenario) -> Vec<Tally> {
                     fs::set_permissions(&path, usual).unwrap();
                 }
                 // Such a reply promises nothing of what only that place ties to the conversation.
-                let admits_it =
-                    reply["ok"] == true && reply.paths("kept").iter().any(|kept| kept.starts_with(name));
+                let is_unread =
+                    |kept: &&Value| kept["why"] == "unproven" && reply.path_of(kept).starts_with(name);
+                let admits_it = mask == 0 && reply["ok"] == true && reply.items("kept").iter().any(is_unread);
                 scenario.assert_sound(Some(&reply).filter(|_| !admits_it));
                 if !admits_it {
                     scenario.assert_rerun_finishes();

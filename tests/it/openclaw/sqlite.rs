@@ -207,13 +207,34 @@ fn an_open_reader_keeps_old_pages_which_is_said_and_mended_later() {
     reader.execute_batch("BEGIN; SELECT count(*) FROM session_nodes").unwrap();
     let reply = home.delete(&a.key);
     drop(reader);
-    if reply["ok"] == true {
-        reply.assert_kept(AGENT_DB, &["not-compacted"]);
-        home.call(json!({"op": "sweep"})).assert_ok();
-    } else {
-        reply.assert_reason("partial");
-        home.delete(&a.key).assert_ok();
-    }
+    assert_eq!(reply.assert_reason("partial").paths("failed"), [AGENT_DB]);
+    home.delete(&a.key).assert_ok();
     home.assert_nowhere(&a.secret);
     only_b.assert_restored();
+}
+
+#[test]
+fn a_large_database_beside_a_gateway_is_compacted_by_a_sweep_once_that_has_stopped() {
+    let home = OpenClaw::sqlite();
+    let a = home.node("a");
+    // The host leaves old copies of a row in free pages.
+    home.agent_db().execute(&format!(
+        "CREATE TABLE ballast AS SELECT zeroblob(100 << 20);
+         CREATE TABLE dropped AS SELECT zeroblob(1 << 20), '{}'; DROP TABLE dropped",
+        a.secret
+    ));
+    let holds_text = || memchr::memmem::find(&home.read(AGENT_DB), a.secret.as_bytes()).is_some();
+    let gateway = home.run_sqlite_gateway();
+
+    for dry_run in [true, false] {
+        let reply = home.call(json!({"sessions": [a.key], "dryRun": dry_run}));
+        reply.assert_ok().assert_kept(AGENT_DB, &["not-compacted"]);
+    }
+    assert_eq!(home.agent_db().query("SELECT session_key FROM session_nodes"), NONE);
+    home.call(json!({"op": "sweep"})).assert_ok().assert_kept(AGENT_DB, &["not-compacted"]);
+    assert!(holds_text());
+
+    drop(gateway);
+    assert_eq!(home.call(json!({"op": "sweep"})).assert_ok().paths("kept"), NONE);
+    assert!(!holds_text() && !home.exists("root/.session-delete"));
 }
