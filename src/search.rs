@@ -10,7 +10,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use crate::formats::needles::for_each_window;
 use crate::parallel;
 use crate::path::Place;
-use crate::view::{self, At, Database, FileKind, Row, Unreadable};
+use crate::view::{self, At, Database, FileKind, Row, Trail, Unreadable};
 use crate::wire::{Failed, FindReply, Match};
 
 /// Where a host keeps text, and whose each place is.
@@ -27,9 +27,9 @@ pub(crate) fn search(haystack: &dyn Haystack, text: &str) -> FindReply {
     let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(spellings(text));
     let search = Search { haystack, searcher: searcher.expect("the text is within its limit") };
     let places = haystack.places();
-    let results = parallel::map(&places, |place| {
+    let results = parallel::map_with(&places, |trail, place| {
         let mut matches = BTreeSet::new();
-        let read = place.clone().and_then(|(place, kind)| search.place(&place, kind, &mut matches));
+        let read = place.clone().and_then(|(place, kind)| search.place(trail, &place, kind, &mut matches));
         (matches, read.err())
     });
     let (mut matches, mut unreadable) = (BTreeSet::new(), Vec::new());
@@ -72,25 +72,34 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn place(&self, place: &Place, kind: FileKind, matches: &mut BTreeSet<Match>) -> view::Result<()> {
+    fn place(
+        &self,
+        trail: &mut Trail,
+        place: &Place,
+        kind: FileKind,
+        matches: &mut BTreeSet<Match>,
+    ) -> view::Result<()> {
         match kind {
             FileKind::File => {}
             FileKind::Link => return Err(Unreadable::new(place, "it is a link, and links are not followed")),
             // A pipe, a socket or a device stores nothing.
             FileKind::Special | FileKind::Folder => return Ok(()),
         }
-        // These are searched with their database, and an empty file may be a lock that we must not open.
+        // These are searched with their database.
         let database =
             ["-wal", "-shm"].iter().find_map(|suffix| place.sibling(place.name().strip_suffix(suffix)?));
-        if database.is_some_and(|database| matches!(view::sqlite_header(&database), Ok(Some(_))))
-            || view::stamp(place)?.is_none_or(|stamp| stamp.len == 0)
-        {
+        if database.is_some_and(|database| matches!(view::sqlite_header(&database), Ok(Some(_)))) {
             return Ok(());
         }
-        if view::sqlite_header(place)?.is_some() {
-            return self.database(place, matches);
+        match trail.file_size(place)? {
+            // It may be a lock that we must not open.
+            Some(0) => return Ok(()),
+            Some(size) if view::is_whole_pages(size) && view::sqlite_header(place)?.is_some() => {
+                return self.database(place, matches);
+            }
+            _ => {}
         }
-        let Some((file, stamp)) = view::open(place)? else { return Ok(()) };
+        let Some((file, stamp)) = trail.open(place)? else { return Ok(()) };
         if view::decoded(file, stamp.len).and_then(|text| self.stream(text)).at(place)? {
             let owners = self.haystack.owners_of_file(place, &|part| self.searcher.is_match(part));
             let sessions =

@@ -15,6 +15,9 @@ use crate::plan::{Action, TEMP_SUFFIX};
 use crate::sys::{self, Stamp};
 use crate::view::{self, Folder};
 
+/// The disk writes one piece of a copy while we copy the next.
+const PIECE: u64 = 2 << 20;
+
 /// A fixed name is safe under the root's lock, and a rerun replaces what a kill left.
 pub(super) fn temp_of(place: &Place) -> Place {
     place.with_suffix(TEMP_SUFFIX)
@@ -83,8 +86,14 @@ fn copy_without(mut source: &File, len: u64, cuts: &[Range<usize>], temp: &mut F
     let mut start = 0;
     for cut in cuts.iter().map(|cut| cut.start as u64..cut.end as u64).chain(std::iter::once(len..len)) {
         source.seek(SeekFrom::Start(start))?;
-        if io::copy(&mut source.take(cut.start - start), &mut temp)? != cut.start - start {
-            return Err(io::Error::other("it was cut short while we read it"));
+        for from in (start..cut.start).step_by(PIECE as usize) {
+            let wanted = PIECE.min(cut.start - from);
+            if io::copy(&mut source.take(wanted), &mut temp)? != wanted {
+                return Err(io::Error::other("it was cut short while we read it"));
+            }
+            if wanted == PIECE {
+                sys::start_writeback(temp.get_ref());
+            }
         }
         start = cut.end;
     }

@@ -44,6 +44,15 @@ pub(crate) fn epoch_ms(time: SystemTime) -> u64 {
     time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
 }
 
+/// A hint that shortens the next sync, which still reports any error. Only Linux takes it.
+pub(crate) fn start_writeback(_file: &std::fs::File) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the descriptor is open.
+    unsafe {
+        libc::sync_file_range(std::os::fd::AsRawFd::as_raw_fd(_file), 0, 0, libc::SYNC_FILE_RANGE_WRITE);
+    }
+}
+
 /// Tries until `attempt` gives something or fails, or `patience` runs out.
 pub(crate) fn poll<T, E>(
     patience: Duration,

@@ -14,7 +14,7 @@ pub(crate) use files::{
 };
 pub(crate) use owner::LockOwner;
 pub(crate) use spelling::as_listed;
-pub(crate) use sql::{Database, Row, quoted, read_raw, sqlite_header};
+pub(crate) use sql::{Database, Row, is_whole_pages, quoted, read_raw, sqlite_header};
 pub(crate) use text::{ZSTD_MAGIC, decoded, decoded_cell, head, scan};
 pub(crate) use trail::Trail;
 pub(crate) use walk::{files_under, size, walk};

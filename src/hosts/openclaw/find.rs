@@ -1,6 +1,6 @@
 //! Where OpenClaw keeps text, and whose each place is.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{HashMap, HashSet};
 
 use super::first_line::FirstLine;
 use super::gateway::temp_folders;
@@ -64,10 +64,11 @@ impl Haystack for Places<'_> {
             stores.chain(self.files.keys()).chain(home.databases.iter().map(|database| &database.place));
         tops.extend(others.filter(|place| place.base() != root.base()).cloned());
 
-        let (mut found, mut unreadable) = (BTreeMap::new(), Vec::new());
+        let (mut found, mut unreadable, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         for place in tops.iter().flat_map(|top| view::walk(top, enter)) {
             match place {
-                Ok((place, kind)) => _ = found.insert(place, kind),
+                Ok((place, kind)) if seen.insert(place.clone()) => found.push((place, kind)),
+                Ok(_) => {}
                 Err(error) => unreadable.push(error),
             }
         }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 pub(crate) use queries::quoted;
 use raw::real_path;
-pub(crate) use raw::{read_raw, sqlite_header};
+pub(crate) use raw::{is_whole_pages, read_raw, sqlite_header};
 pub(crate) use row::Row;
 use rusqlite::{Connection, OpenFlags};
 

@@ -25,10 +25,14 @@ pub(crate) fn read_raw<T>(place: &Place, read: impl FnOnce(&File) -> io::Result<
     }
 }
 
+/// Whether a file of this size can be a database.
+pub(crate) fn is_whole_pages(size: u64) -> bool {
+    size > 0 && size.is_multiple_of(512)
+}
+
 /// The first bytes of a file, if it is a database.
 pub(crate) fn sqlite_header(place: &Place) -> Result<Option<[u8; 100]>> {
-    // A database is made of whole pages.
-    if stamp(place)?.is_none_or(|stamp| stamp.len == 0 || stamp.len % 512 != 0) {
+    if !stamp(place)?.is_some_and(|stamp| is_whole_pages(stamp.len)) {
         return Ok(None);
     }
     let mut header = [0; 100];
