@@ -56,12 +56,6 @@ impl Place {
         self.split()?.0.child(name)
     }
 
-    /// A grant of a file in place of a folder, as that file's place. Like any base, it may be a link.
-    pub(crate) fn as_named_file(&self) -> Option<Self> {
-        let file = dunce::canonicalize(&self.base).ok().filter(|path| path.is_file())?;
-        Self::granted(file.parent()?).child(file.file_name()?)
-    }
-
     /// The file beside it whose name is longer by `suffix`.
     pub(crate) fn with_suffix(&self, suffix: &'static str) -> Self {
         let mut below = self.below.clone().into_os_string();

@@ -158,6 +158,16 @@ fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
+/// If what a request granted is a file and no folder, that file. Like any base, it may be a link.
+pub(crate) fn granted_file(base: &Place) -> Result<Option<Place>> {
+    let fail = |error| Unreadable::io(base, error);
+    if !if_present(base.base().metadata()).map_err(fail)?.is_some_and(|found| found.is_file()) {
+        return Ok(None);
+    }
+    let file = dunce::canonicalize(base.base()).map_err(fail)?;
+    Ok(file.parent().zip(file.file_name()).map(|(folder, name)| Place::granted(folder).listed(name)))
+}
+
 pub(crate) fn list(place: &Place) -> Result<Vec<Entry>> {
     Folder::open(place)?.map_or(Ok(Vec::new()), |folder| folder.entries())
 }

@@ -10,7 +10,8 @@ mod walk;
 mod watch;
 
 pub(crate) use files::{
-    Entry, FileKind, Folder, exists, kind, list, open, places_in, read, read_whole, stamp, within_limit,
+    Entry, FileKind, Folder, exists, granted_file, kind, list, open, places_in, read, read_whole, stamp,
+    within_limit,
 };
 pub(crate) use owner::LockOwner;
 pub(crate) use spelling::as_listed;

@@ -23,11 +23,15 @@ pub(super) struct SearchIndex {
 /// levels of its folders and of the home.
 pub(super) fn databases(site: &Site) -> view::Result<Vec<(Place, bool)>> {
     let is_top = |folder: &Place| folder.below().iter().count() < LEVELS;
-    let candidates = |root: &Place| {
-        root.as_named_file().map_or_else(|| view::files_under(root, is_top), |file| vec![file])
-    };
+    let mut candidates = view::files_under(&site.root, is_top);
+    for extra in &site.extra_roots {
+        match view::granted_file(extra)? {
+            Some(file) => candidates.push(file),
+            None => candidates.extend(view::files_under(extra, is_top)),
+        }
+    }
     let mut found = Vec::new();
-    for place in std::iter::once(&site.root).chain(&site.extra_roots).flat_map(candidates) {
+    for place in candidates {
         match application_id(&place)? {
             SEARCH_INDEX => found.push((place, true)),
             LOG_STORE => found.push((place, false)),

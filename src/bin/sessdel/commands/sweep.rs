@@ -114,7 +114,7 @@ impl<'a> Swept<'a> {
     /// A sweep takes no list of names, and the question may have been open for hours.
     fn check_nothing_was_added(&self, ui: &Ui, args: &SweepArgs) -> Result<(), Failure> {
         let (shown, now) = (self.paths().collect::<HashSet<_>>(), Self::preview(ui, args, self.home));
-        // More rows of a database that was shown add only to the size.
+        // More transcript rows in a database that was shown add only to the size. Other records have none.
         if now.paths().any(|path| !shown.contains(path)) || now.changes.bytes > self.changes.bytes {
             let message = format!(
                 "There is now more to sweep in {} than was shown, so nothing there was changed. Run it again.",
