@@ -52,8 +52,9 @@ async function unloadAndDelete(ctx, library, request, ids) {
  * @returns {Promise<Result>}
  */
 async function finish(ctx, sessionId, result, unfinished) {
-  unfinished.set(sessionId, result.descendants);
-  const failed = await forget(ctx, locate(ctx).root, [...result.descendants, sessionId]);
+  const descendants = [...new Set([...(unfinished.get(sessionId) ?? []), ...result.descendants])];
+  unfinished.set(sessionId, descendants);
+  const failed = await forget(ctx, locate(ctx).root, [...descendants, sessionId]);
   if (failed.length === 0) {
     unfinished.delete(sessionId);
     return result;
