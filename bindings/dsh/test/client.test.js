@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { test } from 'node:test';
+import { runInThisContext } from 'node:vm';
 
 import { forgetDraftIfDeleted } from '../client/drafts.js';
 import { en, zh } from '../client/messages.js';
@@ -72,4 +74,15 @@ test('a removal that was only announced keeps the draft', async () => {
   }
   await forgetDraftIfDeleted(storage, answering({ reason: 'unknown' }), 'a');
   assert.deepEqual([...saved.keys()], ['dsh.conversation.b.a']);
+});
+
+test("the manual's call of the Remote is the one that the dialog makes", async () => {
+  const [, example] = fs.readFileSync(new URL('../../../docs/dsh-plugin.md', import.meta.url), 'utf8').match(/```js\n(.*?)```/s);
+  const calls = [];
+  const rpc = { call: async (...call) => (calls.push(call), { ok: true, value: 'result' }) };
+
+  const value = await runInThisContext(`async (ctx, sessionId) => { ${example} return value; }`)({ connection: { rpc } }, 'a');
+
+  assert.equal(value, await connect(rpc)('a'));
+  assert.deepEqual(calls[0], calls[1]);
 });
