@@ -17,7 +17,7 @@ export type * from './wire.js';
 export type Rpc = (method: string, params: Record<string, unknown>) => unknown;
 
 export interface GatewayOptions {
-  /** OpenClaw: lets a running gateway delete first. If it throws, rejects or hangs, the delete still finishes. */
+  /** OpenClaw: lets a running gateway delete first. If it throws, rejects or hangs, the delete goes on without it. */
   rpc?: Rpc;
   /** How long to wait for each `rpc` call. Default: 20000. */
   rpcTimeoutMs?: number;

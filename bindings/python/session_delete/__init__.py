@@ -44,7 +44,7 @@ def delete_session(
     """Permanently deletes a conversation and its sub-agents.
 
     With `rpc(method, params)`, a running OpenClaw gateway deletes first. Each call runs on a thread of its own, and
-    gets `rpc_timeout` seconds. If it raises or hangs, the delete still finishes.
+    gets `rpc_timeout` seconds. If it raises or hangs, the delete goes on without it.
     """
     return delete_sessions(
         host,
