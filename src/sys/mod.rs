@@ -9,6 +9,9 @@ pub(crate) mod process;
 #[cfg(unix)]
 #[path = "sqlite_unix.rs"]
 pub(crate) mod sqlite;
+#[cfg(unix)]
+#[path = "sqlite_folder_unix.rs"]
+mod sqlite_folder;
 mod turn;
 
 use std::time::{Duration, Instant, SystemTime};

@@ -7,14 +7,15 @@
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::fs::File;
 use std::io::{self, Seek};
-use std::mem::{ManuallyDrop, transmute, zeroed};
+use std::mem::{ManuallyDrop, zeroed};
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use rusqlite::ffi;
+pub(crate) use super::sqlite_folder::PinnedFolder;
+use super::sqlite_folder::{self, set_hooks};
 
 unsafe extern "C" {
     #[link_name = "session_delete_ofd_fcntl"]
@@ -92,13 +93,7 @@ fn descriptors() -> MutexGuard<'static, Vec<Descriptor>> {
 fn install_hooks() -> bool {
     let hooks = [(c"open", open_hook as *const ()), (c"close", close_hook as _), (c"fcntl", ofd_fcntl as _)];
     // SAFETY: each hook has the signature that SQLite gives the system call of its name.
-    unsafe {
-        let vfs = ffi::sqlite3_vfs_find(c"unix".as_ptr());
-        let Some(set) = vfs.as_ref().and_then(|vfs| vfs.xSetSystemCall) else { return false };
-        hooks.into_iter().all(|(name, hook)| {
-            set(vfs, name.as_ptr(), transmute::<*const (), ffi::sqlite3_syscall_ptr>(hook)) == ffi::SQLITE_OK
-        })
-    }
+    sqlite_folder::install() && unsafe { set_hooks(&hooks) }
 }
 
 /// Whether a lock through the hook conflicts with a POSIX lock of this process.
@@ -131,16 +126,17 @@ fn whole_file(kind: libc::c_short) -> libc::flock {
 
 unsafe extern "C" fn open_hook(path: *const c_char, flags: c_int, mode: c_int) -> c_int {
     // SAFETY: SQLite passes a C string.
-    let name = unsafe { CStr::from_ptr(path) }.to_bytes();
+    let spelled = unsafe { CStr::from_ptr(path) };
+    let name = spelled.to_bytes();
     // SAFETY: as above.
-    let open = || unsafe { libc::open(path, flags, mode) };
+    let open = || unsafe { sqlite_folder::open(path, flags, mode) };
     // SQLite takes no locks on these, and `O_EXCL` means a temporary file.
     if name.ends_with(b"-wal") || name.ends_with(b"-journal") || flags & libc::O_EXCL != 0 {
         return open();
     }
     let access = flags & libc::O_ACCMODE;
-    if let Ok(metadata) = std::fs::symlink_metadata(std::ffi::OsStr::from_bytes(name)) {
-        let wanted = (true, (metadata.dev(), metadata.ino()), access);
+    if let Some(identity) = sqlite_folder::identity(spelled) {
+        let wanted = (true, identity, access);
         if let Some(parked) =
             descriptors().iter_mut().find(|it| (it.is_parked, it.identity, it.access) == wanted)
         {

@@ -192,3 +192,31 @@ fn a_folder_of_dsh_that_is_swapped_for_a_link_leads_nowhere() {
         assert_the_copy_survives(&home, &a.id, &format!("{PROJECT}{folder}"));
     }
 }
+
+/// SQLite opens and removes its files by path, at several moments, so this link comes and goes without pause.
+#[cfg(unix)]
+#[test]
+fn a_folder_of_a_database_that_is_swapped_for_a_link_leads_nowhere() {
+    let home = OpenClaw::sqlite();
+    let a = home.node("a");
+    home.write("outside/openclaw.sqlite", home.read(STATE_DB));
+    home.write("outside/openclaw.sqlite-wal", "another's");
+    let (folder, aside, link) = (home.path("root/state"), home.path("aside"), home.path("link"));
+    let (before, outside) = (home.snapshot(), Snapshot::of(&home.path("outside")));
+    for round in 0..150 {
+        home.restore(&before);
+        let _ = std::os::unix::fs::symlink(home.path("outside"), &link);
+        let swap = |_| {
+            thread::sleep(Duration::from_micros(200 * (round % 50)));
+            for (from, to) in [(&folder, &aside), (&link, &folder)] {
+                fs::rename(from, to).unwrap();
+            }
+            thread::sleep(Duration::from_micros(100));
+            for (from, to) in [(&folder, &link), (&aside, &folder)] {
+                fs::rename(from, to).unwrap();
+            }
+        };
+        beside(swap, || assert_ne!(home.delete(&a.key)["reason"], "internal"));
+        outside.assert_unchanged();
+    }
+}

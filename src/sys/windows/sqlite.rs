@@ -4,7 +4,17 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
+use super::Dir;
 use super::patience::patiently;
+
+/// While a folder is open, neither it nor one above it can be swapped for a link.
+pub(crate) struct PinnedFolder(#[allow(dead_code, reason = "held until it is dropped")] Dir);
+
+impl PinnedFolder {
+    pub(crate) fn new(dir: Dir, _path: &Path) -> io::Result<Self> {
+        Ok(Self(dir))
+    }
+}
 
 pub(crate) fn isolate_locks() {}
 

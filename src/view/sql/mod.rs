@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 pub(crate) use queries::quoted;
-use raw::real_path;
+use raw::pinned_path;
 pub(crate) use raw::{is_whole_pages, read_raw, sqlite_header};
 pub(crate) use row::Row;
 use rusqlite::{Connection, OpenFlags};
@@ -17,6 +17,7 @@ use rusqlite::{Connection, OpenFlags};
 use super::{At, FileKind, Result, Unreadable, kind};
 use crate::limits::{HOST_LOCK_WAIT, TURN_WAIT};
 use crate::path::Place;
+use crate::sys::sqlite::PinnedFolder;
 use crate::sys::{self, Turn};
 use crate::wire::Reason;
 
@@ -27,6 +28,8 @@ pub(crate) struct Database {
     pub connection: Connection,
     /// Each table, with the statement that made it.
     tables: BTreeMap<String, String>,
+    /// After the connection, which removes the WAL as it closes.
+    _pinned: PinnedFolder,
     _turn: TurnAtDatabase,
 }
 
@@ -76,7 +79,7 @@ impl Database {
                 Some(_) => return Err(Unreadable::new(&file, "it is not a regular file")),
             }
         }
-        let path = real_path(place)?;
+        let (path, pinned) = pinned_path(place)?;
         let busy =
             || Unreadable { reason: Reason::Busy, ..Unreadable::new(place, "another thread is using it") };
         let turn = TurnAtDatabase(Turn::take(&path, TURN_WAIT).ok_or_else(busy)?);
@@ -91,7 +94,8 @@ impl Database {
             | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(uri, flags).at(place)?;
         connection.busy_timeout(patience).at(place)?;
-        let database = Self { place: place.clone(), connection, tables: BTreeMap::new(), _turn: turn };
+        let database =
+            Self { place: place.clone(), connection, tables: BTreeMap::new(), _pinned: pinned, _turn: turn };
         // Otherwise SQLite would spill the text into temporary files.
         database.query("PRAGMA temp_store = MEMORY", &[], |_| {})?;
         Ok(database)

@@ -5,13 +5,16 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 use crate::path::Place;
-use crate::sys;
-use crate::view::{At, FileKind, Result, kind, stamp};
+use crate::sys::{self, sqlite::PinnedFolder};
+use crate::view::{At, FileKind, Folder, Result, kind, stamp};
 
-/// With the base resolved, since SQLite is told to refuse a link anywhere in the path.
-/// On Windows it is verbatim, so that it may be long and each name in it is literal.
-pub(super) fn real_path(place: &Place) -> Result<PathBuf> {
-    Ok(place.base().canonicalize().at(place)?.join(place.below()))
+/// The path to open it by, which leads into the same folder for as long as that is pinned.
+pub(super) fn pinned_path(place: &Place) -> Result<(PathBuf, PinnedFolder)> {
+    let (folder, name) = Folder::around(place)?.ok_or("its folder is gone").at(place)?;
+    // Resolved, since SQLite is told to refuse a link anywhere in the path.
+    // On Windows it is verbatim, so that it may be long and each name in it is literal.
+    let path = place.base().canonicalize().at(place)?.join(folder.place.below());
+    Ok((path.join(name), PinnedFolder::new(folder.dir, &path).at(place)?))
 }
 
 /// Reads the bytes of a regular file that may be a database.
@@ -19,7 +22,8 @@ pub(crate) fn read_raw<T>(place: &Place, read: impl FnOnce(&File) -> io::Result<
     if kind(place)? != Some(FileKind::File) {
         return Ok(None);
     }
-    match sys::sqlite::read_raw(&real_path(place)?, read) {
+    let (path, _pinned) = pinned_path(place)?;
+    match sys::sqlite::read_raw(&path, read) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         result => result.map(Some).at(place),
     }

@@ -1,0 +1,104 @@
+//! Keeps SQLite inside the folder that we opened.
+//!
+//! It opens and removes a database's WAL by path, long after it checked that path for links. So while a folder is
+//! pinned, this thread's calls on its files go through its descriptor. All other calls pass unchanged.
+
+use std::cell::RefCell;
+use std::ffi::{CStr, c_char, c_int};
+use std::io;
+use std::marker::PhantomData;
+use std::mem::transmute;
+use std::os::fd::{AsRawFd, RawFd};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use rusqlite::ffi;
+
+use super::Dir;
+
+thread_local! {
+    /// Each folder's path, with a `/` at its end.
+    static PINNED: RefCell<Vec<(Vec<u8>, RawFd)>> = const { RefCell::new(Vec::new()) };
+}
+
+pub(crate) struct PinnedFolder {
+    dir: Dir,
+    _stays_on_its_thread: PhantomData<*const ()>,
+}
+
+impl PinnedFolder {
+    /// `path` is how SQLite will spell `dir`.
+    pub(crate) fn new(dir: Dir, path: &Path) -> io::Result<Self> {
+        if !install() {
+            return Err(io::Error::other("SQLite cannot be kept inside a folder on this system"));
+        }
+        let path = path.join("").as_os_str().as_bytes().to_vec();
+        PINNED.with_borrow_mut(|pinned| pinned.push((path, dir.as_raw_fd())));
+        Ok(Self { dir, _stays_on_its_thread: PhantomData })
+    }
+}
+
+impl Drop for PinnedFolder {
+    fn drop(&mut self) {
+        PINNED.with_borrow_mut(|pinned| pinned.retain(|&(_, fd)| fd != self.dir.as_raw_fd()));
+    }
+}
+
+/// Only the first call sets the hooks, so that one which is put in front of ours stays there.
+pub(super) fn install() -> bool {
+    static IS_INSTALLED: OnceLock<bool> = OnceLock::new();
+    // SAFETY: each hook has the signature of its system call.
+    *IS_INSTALLED.get_or_init(|| unsafe { set_hooks(&[(c"open", open as _), (c"unlink", unlink as _)]) })
+}
+
+/// # Safety
+/// Each hook needs the signature that SQLite gives the system call of its name.
+pub(super) unsafe fn set_hooks(hooks: &[(&CStr, *const ())]) -> bool {
+    // SAFETY: the names are C strings, and the caller vouches for the hooks.
+    unsafe {
+        let vfs = ffi::sqlite3_vfs_find(c"unix".as_ptr());
+        let Some(set) = vfs.as_ref().and_then(|vfs| vfs.xSetSystemCall) else { return false };
+        hooks.iter().all(|&(name, hook)| {
+            set(vfs, name.as_ptr(), transmute::<*const (), ffi::sqlite3_syscall_ptr>(hook)) == ffi::SQLITE_OK
+        })
+    }
+}
+
+/// The first two arguments of an `*at` call.
+fn resolve(path: &CStr) -> (RawFd, *const c_char) {
+    let name_start = path.to_bytes().iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1);
+    let folder = &path.to_bytes()[..name_start];
+    // A caller's own connection may close while its thread ends.
+    let pinned =
+        PINNED.try_with(|pinned| Some(pinned.borrow().iter().rfind(|(known, _)| known == folder)?.1));
+    pinned.ok().flatten().map_or((libc::AT_FDCWD, path.as_ptr()), |fd| (fd, path[name_start..].as_ptr()))
+}
+
+pub(super) unsafe extern "C" fn open(path: *const c_char, flags: c_int, mode: c_int) -> c_int {
+    // SAFETY: SQLite passes a C string, and a pinned descriptor is open.
+    unsafe {
+        let (folder, name) = resolve(CStr::from_ptr(path));
+        libc::openat(folder, name, flags, mode)
+    }
+}
+
+unsafe extern "C" fn unlink(path: *const c_char) -> c_int {
+    // SAFETY: as in `open`.
+    unsafe {
+        let (folder, name) = resolve(CStr::from_ptr(path));
+        libc::unlinkat(folder, name, 0)
+    }
+}
+
+/// The device and inode of the file that [`open`] would get.
+#[allow(clippy::unnecessary_cast, reason = "the fields' types differ between systems")]
+pub(super) fn identity(path: &CStr) -> Option<(u64, u64)> {
+    let (folder, name) = resolve(path);
+    // SAFETY: all zeroes is a valid `stat`, and `name` points into `path`.
+    unsafe {
+        let mut found: libc::stat = std::mem::zeroed();
+        let is_found = libc::fstatat(folder, name, &mut found, libc::AT_SYMLINK_NOFOLLOW) == 0;
+        is_found.then_some((found.st_dev as u64, found.st_ino as u64))
+    }
+}
