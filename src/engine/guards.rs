@@ -19,7 +19,7 @@ const PROBE_WAIT: Duration = Duration::from_millis(100);
 enum Held {
     PidFile(PidFile),
     Writer(sys::Lock),
-    Startup(Database),
+    Startup(Box<Database>),
     /// It could not be created, on a full disk say. Files can be removed all the same.
     Postponed,
     /// There is nothing to lock.
@@ -109,7 +109,7 @@ fn take(guard: &Guard) -> Result<Option<Held>, Refusal> {
         Guard::Startup { database } => {
             let database = Database::connect(database, PROBE_WAIT, || Ok("mode=rw"))?;
             match database.connection.execute_batch("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE") {
-                Ok(()) => Some(Held::Startup(database)),
+                Ok(()) => Some(Held::Startup(Box::new(database))),
                 Err(error) if error.sqlite_error_code() == Some(rusqlite::ErrorCode::DatabaseBusy) => None,
                 Err(error) => Err(error).at(&database.place)?,
             }

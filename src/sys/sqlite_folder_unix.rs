@@ -1,7 +1,7 @@
 //! Keeps SQLite inside the folder that we opened.
 //!
 //! It opens and removes a database's WAL by path, long after it checked that path for links. So while a folder is
-//! pinned, this thread's calls on its files go through its descriptor. All other calls pass unchanged.
+//! pinned, this thread's calls on its files go through its descriptor. All others go straight to the system.
 
 use std::cell::RefCell;
 use std::ffi::{CStr, c_char, c_int};
@@ -10,9 +10,14 @@ use std::marker::PhantomData;
 use std::mem::transmute;
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+// As SQLite is compiled: with large files.
+#[cfg(not(target_env = "gnu"))]
+use libc::{fstatat, stat as Stat};
+#[cfg(target_env = "gnu")]
+use libc::{fstatat64 as fstatat, stat64 as Stat};
 use rusqlite::ffi;
 
 use super::Dir;
@@ -28,14 +33,16 @@ pub(crate) struct PinnedFolder {
 }
 
 impl PinnedFolder {
-    /// `path` is how SQLite will spell `dir`.
-    pub(crate) fn new(dir: Dir, path: &Path) -> io::Result<Self> {
+    /// `dir` is `below` that `base`. Also gives its path, with the base resolved, since SQLite is told to refuse a
+    /// link anywhere in it.
+    pub(crate) fn new(dir: Dir, base: &Path, below: &Path) -> io::Result<(Self, PathBuf)> {
         if !install() {
             return Err(io::Error::other("SQLite cannot be kept inside a folder on this system"));
         }
-        let path = path.join("").as_os_str().as_bytes().to_vec();
-        PINNED.with_borrow_mut(|pinned| pinned.push((path, dir.as_raw_fd())));
-        Ok(Self { dir, _stays_on_its_thread: PhantomData })
+        let path = base.canonicalize()?.join(below);
+        let spelled = path.join("").as_os_str().as_bytes().to_vec();
+        PINNED.with_borrow_mut(|pinned| pinned.push((spelled, dir.as_raw_fd())));
+        Ok((Self { dir, _stays_on_its_thread: PhantomData }, path))
     }
 }
 
@@ -49,7 +56,9 @@ impl Drop for PinnedFolder {
 pub(super) fn install() -> bool {
     static IS_INSTALLED: OnceLock<bool> = OnceLock::new();
     // SAFETY: each hook has the signature of its system call.
-    *IS_INSTALLED.get_or_init(|| unsafe { set_hooks(&[(c"open", open as _), (c"unlink", unlink as _)]) })
+    *IS_INSTALLED.get_or_init(|| unsafe {
+        set_hooks(&[(c"open", open as _), (c"stat", stat as _), (c"unlink", unlink as _)])
+    })
 }
 
 /// # Safety
@@ -83,6 +92,15 @@ pub(super) unsafe extern "C" fn open(path: *const c_char, flags: c_int, mode: c_
     }
 }
 
+/// A WAL gets its mode and its owner from this.
+unsafe extern "C" fn stat(path: *const c_char, found: *mut Stat) -> c_int {
+    // SAFETY: as in `open`, and `found` is SQLite's to fill.
+    unsafe {
+        let (folder, name) = resolve(CStr::from_ptr(path));
+        fstatat(folder, name, found, 0)
+    }
+}
+
 unsafe extern "C" fn unlink(path: *const c_char) -> c_int {
     // SAFETY: as in `open`.
     unsafe {
@@ -97,8 +115,8 @@ pub(super) fn identity(path: &CStr) -> Option<(u64, u64)> {
     let (folder, name) = resolve(path);
     // SAFETY: all zeroes is a valid `stat`, and `name` points into `path`.
     unsafe {
-        let mut found: libc::stat = std::mem::zeroed();
-        let is_found = libc::fstatat(folder, name, &mut found, libc::AT_SYMLINK_NOFOLLOW) == 0;
+        let mut found: Stat = std::mem::zeroed();
+        let is_found = fstatat(folder, name, &mut found, libc::AT_SYMLINK_NOFOLLOW) == 0;
         is_found.then_some((found.st_dev as u64, found.st_ino as u64))
     }
 }

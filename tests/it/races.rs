@@ -201,10 +201,14 @@ fn a_folder_of_a_database_that_is_swapped_for_a_link_leads_nowhere() {
     let a = home.node("a");
     home.write("outside/openclaw.sqlite", home.read(STATE_DB));
     home.write("outside/openclaw.sqlite-wal", "another's");
+    let mode_of = |path: &str| Some(fs::metadata(home.path(path)).ok()?.permissions());
     let (folder, aside, link) = (home.path("root/state"), home.path("aside"), home.path("link"));
-    let (before, outside) = (home.snapshot(), Snapshot::of(&home.path("outside")));
+    let before = home.snapshot();
     for round in 0..150 {
         home.restore(&before);
+        let odd_mode = std::os::unix::fs::PermissionsExt::from_mode(0o606);
+        fs::set_permissions(home.path("outside/openclaw.sqlite"), odd_mode).unwrap();
+        let outside = Snapshot::of(&home.path("outside"));
         let _ = std::os::unix::fs::symlink(home.path("outside"), &link);
         let swap = |_| {
             thread::sleep(Duration::from_micros(200 * (round % 50)));
@@ -218,5 +222,6 @@ fn a_folder_of_a_database_that_is_swapped_for_a_link_leads_nowhere() {
         };
         beside(swap, || assert_ne!(home.delete(&a.key)["reason"], "internal"));
         outside.assert_unchanged();
+        assert_ne!(mode_of(&format!("{STATE_DB}-wal")), mode_of("outside/openclaw.sqlite"));
     }
 }

@@ -24,7 +24,7 @@ use crate::sys::Stamp;
 /// An open folder.
 pub(crate) struct Dir {
     /// Verbatim, and through no link.
-    path: PathBuf,
+    pub(super) path: PathBuf,
     /// While it is open, nobody can rename or remove this folder or one above it, so `path` stays true.
     _pin: File,
 }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Dir;
 use super::patience::patiently;
@@ -11,8 +11,10 @@ use super::patience::patiently;
 pub(crate) struct PinnedFolder(#[allow(dead_code, reason = "held until it is dropped")] Dir);
 
 impl PinnedFolder {
-    pub(crate) fn new(dir: Dir, _path: &Path) -> io::Result<Self> {
-        Ok(Self(dir))
+    /// Also gives its path: verbatim, so that it may be long and each name in it is literal.
+    pub(crate) fn new(dir: Dir, _base: &Path, _below: &Path) -> io::Result<(Self, PathBuf)> {
+        let path = dir.path.clone();
+        Ok((Self(dir), path))
     }
 }
 

@@ -79,7 +79,7 @@ impl Database {
                 Some(_) => return Err(Unreadable::new(&file, "it is not a regular file")),
             }
         }
-        let (path, pinned) = pinned_path(place)?;
+        let (path, pinned) = pinned_path(place)?.ok_or("its folder is gone").at(place)?;
         let busy =
             || Unreadable { reason: Reason::Busy, ..Unreadable::new(place, "another thread is using it") };
         let turn = TurnAtDatabase(Turn::take(&path, TURN_WAIT).ok_or_else(busy)?);

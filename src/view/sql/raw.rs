@@ -9,12 +9,10 @@ use crate::sys::{self, sqlite::PinnedFolder};
 use crate::view::{At, FileKind, Folder, Result, kind, stamp};
 
 /// The path to open it by, which leads into the same folder for as long as that is pinned.
-pub(super) fn pinned_path(place: &Place) -> Result<(PathBuf, PinnedFolder)> {
-    let (folder, name) = Folder::around(place)?.ok_or("its folder is gone").at(place)?;
-    // Resolved, since SQLite is told to refuse a link anywhere in the path.
-    // On Windows it is verbatim, so that it may be long and each name in it is literal.
-    let path = place.base().canonicalize().at(place)?.join(folder.place.below());
-    Ok((path.join(name), PinnedFolder::new(folder.dir, &path).at(place)?))
+pub(super) fn pinned_path(place: &Place) -> Result<Option<(PathBuf, PinnedFolder)>> {
+    let Some((folder, name)) = Folder::around(place)? else { return Ok(None) };
+    let (pinned, path) = PinnedFolder::new(folder.dir, place.base(), folder.place.below()).at(place)?;
+    Ok(Some((path.join(name), pinned)))
 }
 
 /// Reads the bytes of a regular file that may be a database.
@@ -22,7 +20,7 @@ pub(crate) fn read_raw<T>(place: &Place, read: impl FnOnce(&File) -> io::Result<
     if kind(place)? != Some(FileKind::File) {
         return Ok(None);
     }
-    let (path, _pinned) = pinned_path(place)?;
+    let Some((path, _pinned)) = pinned_path(place)? else { return Ok(None) };
     match sys::sqlite::read_raw(&path, read) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         result => result.map(Some).at(place),
