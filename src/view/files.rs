@@ -8,7 +8,6 @@ use std::io::{self, Read};
 use cap_std::fs::{FileType, Metadata};
 
 use super::{At, Result, Unreadable};
-
 use crate::path::Place;
 use crate::sys::{self, Dir, Stamp};
 

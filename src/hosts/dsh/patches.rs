@@ -53,7 +53,7 @@ impl Moved {
 /// Each list item of each patch file, without comments.
 fn rows(root: &Place) -> Vec<(Place, String)> {
     let folder = root.at("profiles");
-    let profiles = view::list(&folder).unwrap_or_default().into_iter().map(|entry| folder.listed(entry.name));
+    let profiles = view::places_in(&folder, |_| true).unwrap_or_default();
     let mut rows = Vec::new();
     for patch in std::iter::once(root.clone()).chain(profiles).map(|folder| folder.at("cordis.patch.yml")) {
         let Ok(Some((bytes, _))) = view::read(&patch, MAX_RECORD_BYTES) else { continue };

@@ -124,7 +124,9 @@ pub(crate) fn in_database(database: &Database, agent: &str) -> view::Result<Vec<
 
 /// The records that 2026.4 keeps in plain files.
 pub(crate) fn in_files(home: &Home) -> view::Result<Vec<Run>> {
-    Ok([subagent_runs(home)?, cron_runs(home)?].concat())
+    let mut runs = subagent_runs(home)?;
+    runs.append(&mut cron_runs(home)?);
+    Ok(runs)
 }
 
 fn subagent_runs(home: &Home) -> view::Result<Vec<Run>> {

@@ -8,7 +8,6 @@ use super::first_line::FirstLine;
 use super::index;
 use super::names::{self, CopyKind, Role};
 use super::scope::StoredPath;
-
 use crate::path::Place;
 use crate::plan::{Outline, TEMP_SUFFIX};
 use crate::sys::Stamp;

@@ -10,9 +10,8 @@ use crate::hosts::openclaw::databases::{
 use crate::hosts::openclaw::entry::Entry;
 use crate::hosts::openclaw::key::{Key, is_agent_id};
 use crate::hosts::openclaw::ledger::{Claim, Tie};
-use crate::hosts::openclaw::{evidence, runs};
-
 use crate::hosts::openclaw::scope::StoredPath;
+use crate::hosts::openclaw::{evidence, runs};
 use crate::path::Place;
 use crate::view::{self, Database};
 

@@ -7,7 +7,6 @@ use crate::hosts::openclaw::databases::KnownDatabase;
 use crate::hosts::openclaw::doomed::{Doomed, Fate};
 use crate::hosts::openclaw::home::Home;
 use crate::hosts::openclaw::key::Key;
-
 use crate::path::Place;
 use crate::plan::{JobId, Plan, RowEdit, Stage};
 use crate::view::{self, Database};

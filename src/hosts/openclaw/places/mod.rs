@@ -4,11 +4,9 @@ mod dreams;
 mod entries;
 mod media;
 pub(super) mod memory;
-
 mod reports;
 mod run_records;
 pub(super) mod session_rows;
-
 mod state_rows;
 pub(super) mod trajectories;
 mod transcripts;

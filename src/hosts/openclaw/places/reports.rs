@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::workspaces::Workspaces;
-
 use crate::formats::needles::Needles;
-
 use crate::hosts::openclaw::doomed::Doomed;
 use crate::hosts::openclaw::gateway::temp_folders;
 use crate::parallel;

@@ -3,7 +3,6 @@
 use crate::formats::needles::Needles;
 use crate::hosts::openclaw::databases::{KnownDatabase, NODES};
 use crate::hosts::openclaw::doomed::{Doomed, Fate};
-
 use crate::hosts::openclaw::key::Key;
 use crate::path::Place;
 use crate::plan::{Action, JobId, Plan, RowEdit, Stage};
@@ -13,7 +12,7 @@ use crate::wire::{Kept, What, Why};
 const WINDOWS: &str = "session_windows";
 const ARCHIVES: &str = "session_transcript_archives";
 const WORDS: &str = "session_transcript_fts_rows";
-const CACHE: &str = "cache_entries";
+pub(super) const CACHE: &str = "cache_entries";
 
 /// The tables that have a session's id in `session_id`, and do not cascade.
 pub(super) const BY_ID: [&str; 5] =

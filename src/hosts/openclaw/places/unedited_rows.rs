@@ -14,7 +14,7 @@ use crate::wire::{Kept, Why};
 
 /// Tables that a trigger or the host itself keeps in step with those that we edit, and the credentials.
 const DERIVED: [&str; 7] = [
-    "cache_entries",
+    session_rows::CACHE,
     "memory_index_paths_fts",
     "session_canonical_validation_pending",
     "session_transcript_fts",

@@ -7,7 +7,6 @@ use crate::formats::lines::{self, LineEdit};
 use crate::formats::needles::Needles;
 use crate::formats::sha256_hex;
 use crate::hosts::openclaw::doomed::Doomed;
-
 use crate::hosts::openclaw::places::workspaces::Workspace;
 use crate::limits::{MAX_RECORD_BYTES, MAX_STORE_BYTES};
 use crate::path::Place;
