@@ -147,7 +147,7 @@ impl Plan {
 
 impl Kept {
     pub(crate) fn at(path: impl ToString, why: Why) -> Self {
-        Self { path: path.to_string(), why, session: None, table: None }
+        Self { path: path.to_string(), why, session: None, table: None, host: None }
     }
 
     pub(crate) fn by(self, session: impl ToString) -> Self {

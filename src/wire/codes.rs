@@ -16,7 +16,7 @@ pub enum Reason {
     Unknown,
     /// A live writer owns it or a descendant, or we cannot tell.
     Active,
-    /// It was used after `ifIdleSince`.
+    /// It was used after `ifIdleSince`, or while it was being deleted.
     Changed,
     /// Its record points outside the folders that we may change.
     OutOfScope,
@@ -32,6 +32,8 @@ pub enum Reason {
     Partial,
     /// A bug. The outcome is unknown.
     Internal,
+    /// The root is plainly another host's home, or another program's.
+    WrongHost,
 }
 
 /// Why a place still holds some of a conversation.
@@ -58,6 +60,14 @@ pub enum Why {
     Job,
     /// The rows are gone, but the database was too large to compact beside a running host.
     NotCompacted,
+    /// It could not be read, and may hold some of it.
+    Unreadable,
+    /// The conversation in `session` is the one that this fork was copied from.
+    Origin,
+    /// `host` keeps its own copy, as `session`.
+    Backend,
+    /// It is a checkout or a sandbox that the conversation worked in, and may hold the user's work.
+    Worktree,
 }
 
 /// The kind of place that was removed or edited.
@@ -110,4 +120,6 @@ pub enum WarningCode {
     MentionsUnchecked,
     /// A setting or a link puts one of the host's stores where we do not look, so it may still hold the text.
     StoreMoved,
+    /// With `removeWorktree`: the host removes the checkout that the message names.
+    RemovesWorktree,
 }

@@ -152,6 +152,9 @@ pub struct Kept {
     /// The table, when `path` is a database.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub table: Option<String>,
+    /// For `backend`: the host that has the copy.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
 }
 
 /// A path that could not be changed or read.

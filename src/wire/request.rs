@@ -62,6 +62,9 @@ pub struct DeleteRequest {
     /// OpenClaw, with `viaHost`: have the gateway stop a conversation in mid-run.
     #[serde(default)]
     pub stop_active: bool,
+    /// OpenClaw, with `viaHost`: let the gateway remove the conversation's worktree, uncommitted work included.
+    #[serde(default)]
+    pub remove_worktree: bool,
 }
 
 impl DeleteRequest {
@@ -78,6 +81,7 @@ impl DeleteRequest {
             caller_edits: Vec::new(),
             via_host: None,
             stop_active: false,
+            remove_worktree: false,
         }
     }
 }

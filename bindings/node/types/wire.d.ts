@@ -15,7 +15,8 @@ export type Reason =
   | 'unsupported-version'
   | 'call-host'
   | 'partial'
-  | 'internal';
+  | 'internal'
+  | 'wrong-host';
 /**
  * The kind of place that was removed or edited.
  */
@@ -38,8 +39,21 @@ export type What =
 /**
  * Why a place still holds some of a conversation.
  */
-export type Why = 'fork' | 'parent' | 'shared' | 'outside' | 'unproven' | 'log' | 'note' | 'job' | 'not-compacted';
-export type WarningCode = 'host-running' | 'orphans' | 'mentions-unchecked' | 'store-moved';
+export type Why =
+  | 'fork'
+  | 'parent'
+  | 'shared'
+  | 'outside'
+  | 'unproven'
+  | 'log'
+  | 'note'
+  | 'job'
+  | 'not-compacted'
+  | 'unreadable'
+  | 'origin'
+  | 'backend'
+  | 'worktree';
+export type WarningCode = 'host-running' | 'orphans' | 'mentions-unchecked' | 'store-moved' | 'removes-worktree';
 /**
  * A store that a running DSH rewrites from memory.
  */
@@ -126,6 +140,10 @@ export interface Failed {
  * A place that still holds some of a conversation.
  */
 export interface Kept {
+  /**
+   * For `backend`: the host that has the copy.
+   */
+  host?: string;
   path: string;
   /**
    * The surviving conversation that has or uses it.
@@ -184,6 +202,10 @@ export interface DeleteRequest {
    */
   liveSessions?: string[];
   op?: 'delete';
+  /**
+   * OpenClaw, with `viaHost`: let the gateway remove the conversation's worktree, uncommitted work included.
+   */
+  removeWorktree?: boolean;
   /**
    * The host's state directory. Default: as the host finds it.
    */

@@ -38,6 +38,7 @@ def delete_session(
     if_idle_since: int | None = None,
     unshared_attachments: bool = False,
     stop_active: bool = False,
+    remove_worktree: bool = False,
     rpc: Rpc | None = None,
     rpc_timeout: float = DEFAULT_TIMEOUT,
 ) -> DeleteReply:
@@ -57,6 +58,7 @@ def delete_session(
         if_idle_since=if_idle_since,
         unshared_attachments=unshared_attachments,
         stop_active=stop_active,
+        remove_worktree=remove_worktree,
         rpc=rpc,
         rpc_timeout=rpc_timeout,
     )
@@ -74,6 +76,7 @@ def delete_sessions(
     if_idle_since: int | None = None,
     unshared_attachments: bool = False,
     stop_active: bool = False,
+    remove_worktree: bool = False,
     rpc: Rpc | None = None,
     rpc_timeout: float = DEFAULT_TIMEOUT,
 ) -> DeleteReply:
@@ -86,6 +89,7 @@ def delete_sessions(
         "cascade": cascade,
         "unsharedAttachments": unshared_attachments,
         "stopActive": stop_active,
+        "removeWorktree": remove_worktree,
         **_given(root=root, tempDir=temp_dir, ifIdleSince=if_idle_since),
     }
     return cast(DeleteReply, run(request) if rpc is None else delete_via_gateway(request, rpc, rpc_timeout))

@@ -130,6 +130,7 @@ Reason: TypeAlias = Literal[
     "call-host",
     "partial",
     "internal",
+    "wrong-host",
 ]
 """
 Why a request, or one session of it, did not succeed.
@@ -197,7 +198,7 @@ class SweepRequest(TypedDict):
 ViaHost: TypeAlias = Literal["available", "done"]
 
 
-WarningCode: TypeAlias = Literal["host-running", "orphans", "mentions-unchecked", "store-moved"]
+WarningCode: TypeAlias = Literal["host-running", "orphans", "mentions-unchecked", "store-moved", "removes-worktree"]
 
 
 What: TypeAlias = Literal[
@@ -232,6 +233,10 @@ Why: TypeAlias = Literal[
     "note",
     "job",
     "not-compacted",
+    "unreadable",
+    "origin",
+    "backend",
+    "worktree",
 ]
 """
 Why a place still holds some of a conversation.
@@ -273,6 +278,10 @@ class DeleteRequest(TypedDict):
     Sessions that the caller knows to be live. They are refused as `active`.
     """
     op: NotRequired[Literal["delete"]]
+    removeWorktree: NotRequired[bool]
+    """
+    OpenClaw, with `viaHost`: let the gateway remove the conversation's worktree, uncommitted work included.
+    """
     root: NotRequired[str]
     """
     The host's state directory. Default: as the host finds it.
@@ -327,6 +336,10 @@ class InfoReply(TypedDict):
 
 
 class Kept(TypedDict):
+    host: NotRequired[str]
+    """
+    For `backend`: the host that has the copy.
+    """
     path: str
     session: NotRequired[str]
     """

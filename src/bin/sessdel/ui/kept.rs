@@ -58,6 +58,9 @@ impl Ui {
             let place = self.place(home, &kept.path, kept.table.as_deref());
             // Where a conversation holds it, its name is what the user can act on.
             let line = match (holder(kept), self.output.verbose) {
+                _ if let Some((host, session)) = kept.host.as_ref().zip(kept.session.as_ref()) => {
+                    format!("{host} {session}")
+                }
                 (Some(holder), true) => format!("{holder}: {place}"),
                 (Some(holder), false) => holder.into(),
                 (None, _) => place,
@@ -76,7 +79,9 @@ impl Ui {
 }
 
 fn holder(kept: &Kept) -> Option<&str> {
-    kept.session.as_deref().filter(|_| matches!(kept.why, Why::Fork | Why::Parent | Why::Shared))
+    kept.session
+        .as_deref()
+        .filter(|_| matches!(kept.why, Why::Fork | Why::Origin | Why::Parent | Why::Shared))
 }
 
 fn advice(kept: &Kept) -> &'static str {
@@ -95,6 +100,12 @@ fn advice(kept: &Kept) -> &'static str {
         Why::Job => "A scheduled job has its prompt. Remove the job in the host, if it should go too:",
         Why::NotCompacted => {
             "The rows are gone, but their bytes may not be. Stop the host, then run `sessdel sweep`:"
+        }
+        Why::Unreadable => "It could not be read, and may hold some of it. Mend it, then delete again:",
+        Why::Origin => "This fork was copied from a conversation that still has the same text:",
+        Why::Backend => "Another program ran its turns and keeps a copy of its own. Delete it there too:",
+        Why::Worktree => {
+            "It worked in a checkout or a sandbox, which may hold your work. Remove it in the host:"
         }
         _ => "Some of it is still here. --json says why:",
     }
