@@ -174,7 +174,7 @@ pub struct FindArgs {
     /// The exact text. Leave it out to keep it from your shell's history: it is then read from a hidden
     /// prompt, or from stdin
     pub text: Option<String>,
-    /// Offer to delete the conversations that hold it, then search again
+    /// Offer to delete the conversations that hold it, then search again. With --yes, a main chat goes too
     #[arg(long)]
     pub delete: bool,
     #[command(flatten)]

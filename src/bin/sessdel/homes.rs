@@ -1,9 +1,10 @@
 //! Which homes a command covers, and the conversations in them.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use serde::Serialize;
-use session_delete::{FoundHome, InfoRequest, ListReply, ListRequest, Location, SessionInfo};
+use session_delete::{FoundHome, InfoRequest, Kind, ListReply, ListRequest, Location, SessionInfo};
 
 use crate::args::Place;
 use crate::failure::{Cause, Failure};
@@ -37,6 +38,10 @@ pub struct Conversation<'a> {
 impl<'a> Conversation<'a> {
     pub fn listed(home: &'a Home, info: SessionInfo) -> Self {
         Self { home, session: info.session.clone(), info: Some(info) }
+    }
+
+    pub fn is_main(&self) -> bool {
+        self.info.as_ref().is_some_and(|info| info.kind == Kind::Main)
     }
 }
 
@@ -80,9 +85,10 @@ impl Home {
             return Vec::new();
         }
         let listed = self.list(ui, |_| ()).sessions;
+        let listed: HashMap<_, _> = listed.iter().map(|info| (&info.session, info)).collect();
         let describe = |session: String| {
             // Only the host knows whether another letter case means the same conversation.
-            let info = listed.iter().find(|info| info.session == session);
+            let info = listed.get(&session).copied();
             Conversation { home: self, info: info.cloned(), session }
         };
         sessions.into_iter().map(describe).collect()

@@ -179,3 +179,12 @@ fn a_failed_write_is_partial_and_a_rerun_finishes() {
     sessdel(&[&claw], &["delete", &a.key, "-y"]).exits(0);
     before.assert_changes(&[a.transcript()], &[INDEX]);
 }
+
+#[test]
+fn two_that_each_spawned_the_other_are_both_in_the_preview() {
+    let claw = OpenClaw::new();
+    let x = claw.chat_with("subagent:x", json!({"spawnedBy": "agent:main:subagent:y"}));
+    let y = claw.subagent("subagent:y", &x);
+
+    sessdel(&[&claw], &["delete", &x.key, &y.key, "-n"]).exits(0).says(&x.key).says(&y.key);
+}

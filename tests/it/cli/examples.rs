@@ -10,7 +10,7 @@ const SECRET: &str = "door code 4711";
 
 /// What a prompt ends with, and what the user types there.
 const ANSWERS: [(&str, &str); 3] =
-    [("(hidden):", "door code 4711\r"), ("esc quits]", "\x1b[C\r"), ("(y/N)", "y\r")];
+    [("(hidden):", "door code 4711\r"), ("esc quits", "\x1b[C\r"), ("(y/N)", "y\r")];
 
 struct DemoUser(Home);
 

@@ -106,3 +106,18 @@ fn a_dry_run_of_a_delete_that_would_be_refused_is_trouble() {
     assert_eq!(reply["reason"], "active");
     before.assert_unchanged();
 }
+
+#[test]
+fn yes_takes_the_main_chat_too_and_says_so() {
+    for flags in [&["-y"][..], &["-y", "--json"]] {
+        let claw = OpenClaw::new();
+        let (main, other) = (claw.chat("main"), claw.chat("other"));
+        let before = claw.snapshot();
+        let delete = |text: &str| sessdel(&[&claw], &[&["find", text, "--delete"], flags].concat()).exits(0);
+
+        delete(&other.secret).never_says("main chat");
+        delete(&main.secret).complains("The main chat, agent:main:main, is among");
+
+        before.assert_changes(&[main.transcript(), other.transcript()], &[INDEX]);
+    }
+}

@@ -6,6 +6,8 @@ mod examples;
 mod find;
 mod homes;
 mod list;
+#[cfg(unix)]
+mod picker;
 mod plumbing;
 #[cfg(unix)]
 mod prompts;

@@ -1,16 +1,7 @@
-//! What only happens on a terminal: questions, the picker, hidden input, fitting and colour.
+//! What only happens on a terminal: questions, hidden input, fitting and colour.
 
-use super::terminal::Terminal;
+use super::terminal::*;
 use super::*;
-
-const QUESTION: &str = "(y/N)";
-const PICKER: &str = "esc quits";
-const CTRL_C: &str = "\x03";
-const ESCAPE: &str = "\x1b";
-
-fn on_terminal(homes: &[&Home], args: &[&str]) -> Terminal {
-    Terminal::start(&command(homes, args), 100)
-}
 
 #[test]
 fn only_yes_deletes() {
@@ -62,6 +53,42 @@ fn what_happens_while_the_question_is_open_is_not_deleted() {
 }
 
 #[test]
+fn a_subagent_that_arrives_with_an_earlier_date_is_not_deleted_unseen() {
+    // Restored from a backup; or just spawned, by a parent that is dated in the future.
+    for (parent_time, child_time) in [(THEN, THEN), (now() + 2 * DAY, now() + DAY)] {
+        let claw = OpenClaw::new();
+        let (a, b) = (claw.chat_with("a", json!({"updatedAt": parent_time})), claw.chat("b"));
+        let mut terminal = on_terminal(&[&claw], &["delete", &a.key, &b.key]);
+        terminal.sees(QUESTION);
+        claw.chat_with("subagent:late", json!({"spawnedBy": a.key, "updatedAt": child_time}));
+        let before = claw.snapshot();
+
+        terminal.types("y\r").exits(1).sees("than was shown");
+
+        before.assert_changes(&[b.transcript()], &[INDEX]);
+    }
+}
+
+#[test]
+fn an_attachment_that_was_shown_as_kept_stays_though_its_other_user_went() {
+    let dsh = Dsh::new();
+    let hash = sha256("picture");
+    dsh.write(&format!("root/attachments/v1/objects/{}/{hash}", &hash[..2]), "picture");
+    let image = json!({"type": "image", "attachment": {"attachmentId": format!("sha256:{hash}")}});
+    for id in ["a", "b"] {
+        dsh.log_events(&dsh.chat(id), &[event("user/message", json!({"content": [image]}))]);
+    }
+    let mut terminal = on_terminal(&[&dsh], &["delete", "a", "--unshared-attachments"]);
+    terminal.sees("keep    shared").sees(QUESTION);
+    sessdel(&[&dsh], &["delete", "b", "-y"]).exits(0);
+    let before = dsh.snapshot();
+
+    terminal.types("y\r").exits(1);
+
+    before.assert_unchanged();
+}
+
+#[test]
 fn a_sweep_takes_no_more_than_it_showed() {
     let claw = OpenClaw::new();
     let (_live, first, second) = (claw.chat("live"), claw.chat("first"), claw.chat("second"));
@@ -94,41 +121,6 @@ fn a_sweep_takes_no_more_rows_than_it_showed() {
 }
 
 #[test]
-fn the_picker_searches_both_hosts_by_title_and_name() {
-    let (claw, dsh) = (OpenClaw::new(), Dsh::new());
-    claw.chat_with("a", json!({"label": "Trip", "updatedAt": now()}));
-    let (report, session) = (claw.chat_with("b", json!({"label": "周报草稿"})), dsh.chat("Session-Z"));
-    dsh.chat("bystander");
-    let before = (claw.snapshot(), dsh.snapshot());
-
-    let mut terminal = on_terminal(&[&claw, &dsh], &["delete"]);
-    terminal.sees(PICKER).types("\r").sees("Mark at least one");
-    terminal.types("周报 ").sees("[x]").types("\x7f\x7fsession-z \r");
-    terminal.sees("delete 2 conversations").sees(QUESTION).types("y\r").exits(0);
-
-    before.0.assert_changes(&[report.transcript()], &[INDEX]);
-    before.1.assert_changes(&session.files(), &[WORKSPACE]);
-}
-
-#[test]
-fn leaving_the_picker_deletes_nothing() {
-    let claw = OpenClaw::new();
-    claw.chat("a");
-    let before = claw.snapshot();
-
-    for (key, code) in [(ESCAPE, 1), (CTRL_C, 130)] {
-        on_terminal(&[&claw], &["delete", "--yes"])
-            .sees(PICKER)
-            .types(" ")
-            .sees("[x]")
-            .types(key)
-            .exits(code);
-    }
-
-    before.assert_unchanged();
-}
-
-#[test]
 fn find_takes_a_hidden_text_and_offers_each_holder() {
     let claw = OpenClaw::new();
     let a = claw.chat_with("a", json!({"updatedAt": THEN + DAY}));
@@ -137,7 +129,7 @@ fn find_takes_a_hidden_text_and_offers_each_holder() {
 
     let mut terminal = on_terminal(&[&claw], &["find", "--delete"]);
     terminal.sees("(hidden)").types(&a.secret).types("\r");
-    terminal.sees(PICKER).types(" \r").sees(QUESTION).types("y\r").exits(3).sees("still in 1 conversation");
+    terminal.sees(PICKER).types("\t\r").sees(QUESTION).types("y\r").exits(3).sees("still in 1 conversation");
 
     assert!(!String::from_utf8_lossy(&terminal.written).contains(tail(&a.secret)));
     before.assert_changes(&[fork.transcript()], &[INDEX]);

@@ -7,9 +7,20 @@ use std::time::Duration;
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
 
+use crate::support::Home;
+
+pub const QUESTION: &str = "(y/N)";
+pub const PICKER: &str = "esc quits";
+pub const CTRL_C: &str = "\x03";
+pub const ESCAPE: &str = "\x1b";
+
 const PATIENCE: Duration = Duration::from_secs(120);
 /// Tall enough that nothing scrolls away.
 const ROWS: u16 = 200;
+
+pub fn on_terminal(homes: &[&Home], args: &[&str]) -> Terminal {
+    Terminal::start(&super::command(homes, args), 100)
+}
 
 pub struct Terminal {
     child: Box<dyn Child + Send + Sync>,
@@ -23,6 +34,10 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn start(command: &Command, columns: u16) -> Self {
+        Self::sized(command, columns, ROWS)
+    }
+
+    pub fn sized(command: &Command, columns: u16, rows: u16) -> Self {
         let mut builder = CommandBuilder::new(command.get_program());
         builder.args(command.get_args());
         builder.cwd(command.get_current_dir().unwrap());
@@ -33,7 +48,7 @@ impl Terminal {
                 None => builder.env_remove(name),
             }
         }
-        let size = PtySize { rows: ROWS, cols: columns, ..Default::default() };
+        let size = PtySize { rows, cols: columns, ..Default::default() };
         let pty = portable_pty::native_pty_system().openpty(size).unwrap();
         let child = pty.slave.spawn_command(builder).unwrap();
 
@@ -49,7 +64,7 @@ impl Terminal {
             child,
             keyboard: pty.master.take_writer().unwrap(),
             output,
-            emulator: vt100::Parser::new(ROWS.try_into().unwrap(), columns.try_into().unwrap(), 0),
+            emulator: vt100::Parser::new(rows.try_into().unwrap(), columns.try_into().unwrap(), 0),
             written: Vec::new(),
             _pty: pty.master,
         }
@@ -99,6 +114,7 @@ impl Terminal {
         self.read_until(|_| false);
         assert_eq!(self.child.wait().unwrap().exit_code(), code, "\n{}", self.screen());
         assert!(!self.emulator.screen().hide_cursor(), "the cursor is left hidden");
+        assert!(!self.emulator.screen().alternate_screen(), "the picker's screen is left open");
         self
     }
 }

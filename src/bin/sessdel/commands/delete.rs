@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use session_delete::Reason;
 
 use super::list::{Filter, Listing};
-use crate::args::DeleteArgs;
+use crate::args::{Consent, DeleteArgs};
 use crate::deletion::{Deletion, Outcome};
-use crate::failure::{Cause, Exit, Failure};
+use crate::failure::{Cause, Exit, Failure, Verdict};
 use crate::homes::{self, Conversation, Home};
-use crate::ui::{Marked, Ui};
+use crate::ui::{Offer, Ui};
 
 /// The reasons that say a name is not in a home.
 const ABSENT: &[Reason] = &[Reason::Unknown, Reason::InvalidId];
@@ -17,6 +17,7 @@ const ABSENT: &[Reason] = &[Reason::Unknown, Reason::InvalidId];
 const UNREAD: &[Reason] = &[
     Reason::UnreadableStore,
     Reason::UnsupportedVersion,
+    Reason::WrongHost,
     Reason::Busy,
     Reason::InvalidRequest,
     Reason::Internal,
@@ -27,9 +28,18 @@ pub fn run(ui: &Ui, args: &DeleteArgs) -> Result<Exit, Failure> {
         return Err(Failure::usage("Name the conversations to delete; `sessdel list` shows them."));
     }
     let homes = homes::select(ui, &args.place)?;
-    let deletion = Deletion { homes: &homes, consent: args.consent, reach: args.reach, idle_since: None };
+    // The picker shows no sub-agents and its search guesses, so what comes from it is always confirmed.
+    let consent = Consent { yes: args.consent.yes && !args.sessions.is_empty(), ..args.consent };
+    let deletion = Deletion::new(&homes, consent, args.reach);
     let (chosen, refused) = match args.sessions.as_slice() {
-        [] => (pick(ui, &homes)?, Vec::new()),
+        [] => {
+            let listing = Listing::read(ui, &homes, &Filter::default());
+            let offered = listing.conversations();
+            if offered.is_empty() {
+                return nothing_to_pick(ui, &homes, &listing.verdict);
+            }
+            (ui.pick(offered, Offer::Unmarked)?, Vec::new())
+        }
         names => locate(ui, &deletion, names),
     };
     let report = deletion.run(ui, &chosen, refused);
@@ -37,13 +47,14 @@ pub fn run(ui: &Ui, args: &DeleteArgs) -> Result<Exit, Failure> {
     Ok(report.verdict().exit())
 }
 
-fn pick<'a>(ui: &Ui, homes: &'a [Home]) -> Result<Vec<Conversation<'a>>, Failure> {
-    let conversations = Listing::read(ui, homes, &Filter::default()).conversations();
-    if conversations.is_empty() {
+/// A home that could not be listed is not empty, and the listing has said why.
+fn nothing_to_pick(ui: &Ui, homes: &[Home], listed: &Verdict) -> Result<Exit, Failure> {
+    if listed.is_ok() {
         let message = format!("No conversations found in {}.", homes::names(homes));
         return Err(Failure::new(Cause::Library(Reason::Unknown), message));
     }
-    ui.pick(conversations, Marked::None)
+    ui.json(listed);
+    Ok(listed.exit())
 }
 
 /// Finds each name's home by a dry run in all of them, since a name that is not listed may have left files.

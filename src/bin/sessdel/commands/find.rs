@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use session_delete::{Failed, FindRequest, Match};
 
-use crate::args::FindArgs;
+use crate::args::{Consent, FindArgs};
 use crate::deletion::Deletion;
 use crate::failure::{Cause, Exit, Failure, Verdict};
 use crate::homes::{self, At, Conversation, Home};
-use crate::ui::{Beneath, Marked, Row, Ui, count};
+use crate::time;
+use crate::ui::{Beneath, Offer, Row, Ui, count};
 
 // grep's exit codes.
 const NOT_FOUND: Exit = Exit::Refused;
@@ -40,6 +41,7 @@ fn find(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
     let homes = homes::select(ui, &args.place)?;
     let text = read_text(ui, args)?;
     let ui = &ui.hiding(&text);
+    let mut deletion = Deletion::new(&homes, args.consent, args.reach);
     let search = Search::run(ui, &homes, &text);
     let holders = search.show(ui, &homes, "Found in");
     if !args.delete {
@@ -47,12 +49,14 @@ fn find(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
         return Ok(search.exit());
     }
 
-    let can_pick = holders.len() > 1 && args.consent.will_ask() && ui.can_ask();
-    let chosen = if can_pick { ui.pick(holders, Marked::All)? } else { holders };
+    if !args.consent.will_ask() {
+        // Nobody chooses from what the search showed, so use during a long search is no reason to refuse.
+        deletion.seen_at = time::now();
+    }
+    let chosen = choose(ui, holders, args.consent)?;
     if !chosen.is_empty() {
         ui.blank();
     }
-    let deletion = Deletion { homes: &homes, consent: args.consent, reach: args.reach, idle_since: None };
     let report = deletion.run(ui, &chosen, Vec::new());
     let deleted = report.verdict();
 
@@ -72,6 +76,25 @@ fn find(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
     };
     ui.json(&AfterDelete { search: last, deleted: report.json() });
     Ok(exit)
+}
+
+/// A main chat can be months of talk with everyone who writes to its agent: too much to go unremarked for one text.
+fn choose<'a>(
+    ui: &Ui,
+    holders: Vec<Conversation<'a>>,
+    consent: Consent,
+) -> Result<Vec<Conversation<'a>>, Failure> {
+    let mains: Vec<&str> =
+        holders.iter().filter(|one| one.is_main()).map(|one| one.session.as_str()).collect();
+    if consent.will_ask() && ui.can_ask() && (holders.len() > 1 || !mains.is_empty()) {
+        return ui.pick(holders, Offer::AllButMain);
+    }
+    for main in mains {
+        ui.warn(&format!(
+            "The main chat, {main}, is among those to delete. Its whole history goes, not only this text."
+        ));
+    }
+    Ok(holders)
 }
 
 fn read_text(ui: &Ui, args: &FindArgs) -> Result<String, Failure> {

@@ -25,7 +25,7 @@ pub fn run(ui: &Ui, args: &PruneArgs) -> Result<Exit, Failure> {
     if old.is_empty() && listing.verdict.is_ok() {
         ui.say("Nothing to prune: no conversation of those kinds is that old.");
     }
-    let deletion = Deletion { homes: &homes, consent: args.consent, reach: args.reach, idle_since };
+    let deletion = Deletion { idle_since, ..Deletion::new(&homes, args.consent, args.reach) };
     let report = deletion.run(ui, &old, Vec::new());
 
     let mut report = report.json();

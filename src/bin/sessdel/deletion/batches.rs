@@ -13,10 +13,10 @@ use crate::ui::Ui;
 const BATCH: usize = 200;
 
 /// Replaces each planned outcome of `report` with the real one.
-pub fn delete<'a>(ui: &Ui, deletion: &Deletion<'a>, report: &mut Report<'a>, previewed_at: u64) {
+pub fn delete<'a>(ui: &Ui, deletion: &Deletion<'a>, report: &mut Report<'a>) {
     let progress = ui.progress("Deleting", report.results.iter().filter(|one| one.verdict.is_ok()).count());
     for home in deletion.homes {
-        let idle_since = |planned: &Outcome| deletion.idle_since.unwrap_or(last_seen(planned, previewed_at));
+        let idle_since = |planned: &Outcome| deletion.idle_limit(&planned.info);
         for (idle_since, batch) in split(&report.results, home, idle_since) {
             let sessions = batch.iter().map(|&at| report.results[at].session.clone()).collect();
             let mut request = deletion.request(home, sessions);
@@ -35,12 +35,6 @@ pub fn delete<'a>(ui: &Ui, deletion: &Deletion<'a>, report: &mut Report<'a>, pre
         }
     }
     forget_places_that_went_later(&mut report.results);
-}
-
-/// Use after this time, a new sub-agent included, is not what the user confirmed. It is later than the preview
-/// only for a conversation written under a clock that runs ahead of ours.
-fn last_seen(planned: &Outcome, previewed_at: u64) -> u64 {
-    planned.info.as_ref().map_or(0, |info| info.updated_at).max(previewed_at)
 }
 
 /// The positions of `home`'s planned outcomes, in batches that share an `ifIdleSince`.
@@ -67,7 +61,7 @@ fn forget_places_that_went_later(results: &mut [Outcome]) {
         results.iter().filter(|one| one.verdict.is_ok()).flat_map(Outcome::tree).cloned().collect();
     for outcome in results {
         outcome.changes.kept.retain(|kept| {
-            let is_copy = matches!(kept.why, Why::Fork | Why::Parent);
+            let is_copy = matches!(kept.why, Why::Fork | Why::Origin | Why::Parent);
             let holder_went = is_copy && kept.session.as_ref().is_some_and(|holder| deleted.contains(holder));
             !holder_went && !removed.contains(&kept.path)
         });

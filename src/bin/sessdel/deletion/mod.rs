@@ -2,10 +2,11 @@
 
 mod batches;
 mod outcome;
+mod recheck;
 mod report;
 mod show;
 
-use session_delete::{DeleteRequest, Reason};
+use session_delete::{DeleteRequest, Reason, SessionInfo};
 
 pub use self::outcome::Outcome;
 pub use self::report::Report;
@@ -21,12 +22,18 @@ pub struct Deletion<'a> {
     pub reach: Reach,
     /// Set when they were chosen by age. One that is in use, or newer than this, is skipped, not a failure.
     pub idle_since: Option<u64>,
+    /// When we began to read what the user is shown. One that is used later is not what they agreed to.
+    pub seen_at: u64,
 }
 
 impl<'a> Deletion<'a> {
+    /// Make it before reading anything that the user will choose from.
+    pub fn new(homes: &'a [Home], consent: Consent, reach: Reach) -> Self {
+        Self { homes, consent, reach, idle_since: None, seen_at: time::now() }
+    }
+
     /// `refused` are names that the caller could not place. They are reported with the rest.
     pub fn run(&self, ui: &Ui, chosen: &[Conversation<'a>], refused: Vec<Outcome<'a>>) -> Report<'a> {
-        let previewed_at = time::now();
         let mut report = self.preview(ui, chosen, refused);
         let question = ui.for_question(self.consent);
         report.show_plan(&question, self.homes, self.consent);
@@ -35,14 +42,15 @@ impl<'a> Deletion<'a> {
             report.show_result(ui, self.homes);
             return report;
         }
-        if !self.consent.yes
-            && let Err(failure) = question.confirm(&format!("Permanently delete {}?", report.total()))
-        {
-            ui.error(&failure);
-            report.withdraw(&failure);
-            return report;
+        if !self.consent.yes {
+            if let Err(failure) = question.confirm(&report.question()) {
+                ui.error(&failure);
+                report.withdraw(&failure);
+                return report;
+            }
+            recheck::withdraw_what_grew(ui, self, &mut report);
         }
-        batches::delete(ui, self, &mut report, previewed_at);
+        batches::delete(ui, self, &mut report);
         report.show_problems(ui);
         report.show_result(ui, self.homes);
         report
@@ -57,6 +65,12 @@ impl<'a> Deletion<'a> {
         request
     }
 
+    /// The `ifIdleSince` for these. One written under a clock that runs ahead of ours was last used after `seen_at`.
+    fn idle_limit<'i>(&self, infos: impl IntoIterator<Item = &'i SessionInfo>) -> u64 {
+        self.idle_since
+            .unwrap_or_else(|| infos.into_iter().map(|info| info.updated_at).fold(self.seen_at, u64::max))
+    }
+
     fn preview(&self, ui: &Ui, chosen: &[Conversation<'a>], refused: Vec<Outcome<'a>>) -> Report<'a> {
         let mut report = Report::new(self.consent.dry_run, self.idle_since.is_some());
         for home in self.homes {
@@ -64,7 +78,10 @@ impl<'a> Deletion<'a> {
             if here.is_empty() {
                 continue;
             }
-            let request = self.request(home, here.iter().map(|one| one.session.clone()).collect());
+            let mut request = self.request(home, here.iter().map(|one| one.session.clone()).collect());
+            if self.consent.will_ask() {
+                request.if_idle_since = Some(self.idle_limit(here.iter().flat_map(|one| &one.info)));
+            }
             let reply = ui.waiting("Checking what would go", || session_delete::delete(&request));
             report.warn_of(home, &reply.warnings);
             for (mut outcome, conversation) in Outcome::all(home, &request, reply).into_iter().zip(here) {

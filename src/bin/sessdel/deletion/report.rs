@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use serde::Serialize;
-use session_delete::Warning;
+use session_delete::{Kind, Warning};
 
 use super::{Outcome, is_skip};
 use crate::failure::{Failure, Verdict};
@@ -71,6 +71,15 @@ impl<'a> Report<'a> {
     pub(super) fn total(&self) -> String {
         let bytes = self.going().map(|one| one.changes.bytes).sum();
         format!("{} ({})", count(self.count(), "conversation"), size(bytes))
+    }
+
+    pub(super) fn question(&self) -> String {
+        let has_main = self.going().flat_map(|one| &one.info).any(|info| info.kind == Kind::Main);
+        format!(
+            "Permanently delete {}{}?",
+            self.total(),
+            if has_main { ", including the main chat" } else { "" }
+        )
     }
 
     pub(super) fn going(&self) -> impl Iterator<Item = &Outcome<'a>> {

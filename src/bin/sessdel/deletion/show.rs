@@ -15,7 +15,7 @@ impl Report<'_> {
             if going.is_empty() {
                 continue;
             }
-            let covered: HashSet<_> = going.iter().flat_map(|one| &one.descendants).collect();
+            let covered = shown_beneath_another(&going);
             let rows = going.iter().filter(|one| !covered.contains(&one.session)).map(|one| Row {
                 session: &one.session,
                 info: one.info.as_ref(),
@@ -72,4 +72,17 @@ impl Report<'_> {
             ui.kept_after_delete(home, here.flat_map(|one| &one.changes.kept));
         }
     }
+}
+
+/// The names that need no row of their own. Of two that each have the other beneath them, one keeps its row.
+fn shown_beneath_another<'a>(going: &[&'a Outcome]) -> HashSet<&'a String> {
+    let mut largest_first = going.to_vec();
+    largest_first.sort_by_key(|one| std::cmp::Reverse(one.descendants.len()));
+    let mut covered = HashSet::new();
+    for one in largest_first {
+        if !covered.contains(&one.session) {
+            covered.extend(&one.descendants);
+        }
+    }
+    covered
 }

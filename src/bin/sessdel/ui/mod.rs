@@ -4,6 +4,7 @@ mod changes;
 mod demo;
 mod json;
 mod kept;
+mod picker;
 mod progress;
 mod prompt;
 mod table;
@@ -16,7 +17,7 @@ use std::rc::Rc;
 use console::{Style, Term, style};
 use session_delete::{Failed, Warning};
 
-pub use self::prompt::Marked;
+pub use self::picker::Offer;
 pub use self::table::{Beneath, Row};
 pub use self::text::{count, size};
 use crate::args::{Consent, Output};
@@ -82,7 +83,11 @@ impl Ui {
     }
 
     pub fn warning(&self, warning: &Warning) {
-        self.aside("warning", Style::new().yellow(), &warning.message);
+        self.warn(&warning.message);
+    }
+
+    pub fn warn(&self, message: &str) {
+        self.aside("warning", Style::new().yellow(), message);
     }
 
     pub fn skipped(&self, failure: &Failure) {
@@ -112,7 +117,7 @@ impl Ui {
 
     pub fn unreadable<'a>(&self, places: impl IntoIterator<Item = &'a Failed>) {
         for Failed { path, error, .. } in places {
-            self.aside("warning", Style::new().yellow(), &format!("Could not read {path}: {error}"));
+            self.warn(&format!("Could not read {path}: {error}"));
         }
     }
 

@@ -66,17 +66,6 @@ impl Ui {
         }
     }
 
-    /// One line for each row, cut to `width`. The title comes first, since nobody copies a name from here.
-    pub(super) fn picker_lines(&self, rows: &[Row], width: usize) -> Vec<String> {
-        let line = |(row, facts): (&Row, &String)| {
-            let title = self.title(row);
-            let gap = if title.is_empty() { "" } else { GAP };
-            let line = format!("{facts}{title}{gap}{}", self.clean(row.session));
-            truncate_str(&line, width, "…").into_owned()
-        };
-        rows.iter().zip(&facts(rows, width)[1..]).map(line).collect()
-    }
-
     /// None while a text is hidden: hosts make titles from the start of a message, which may be part of it.
     pub(super) fn title(&self, row: &Row) -> String {
         let title = row.info.and_then(|info| info.title.as_deref()).filter(|_| self.secret.is_none());
@@ -96,7 +85,7 @@ impl Ui {
 }
 
 /// The start of the header, then of each row: date, kind and size, aligned.
-fn facts(rows: &[Row], width: usize) -> Vec<String> {
+pub(super) fn facts(rows: &[Row], width: usize) -> Vec<String> {
     let format = if width >= WIDE { "%F %R" } else { "%F" };
     let row_cells = |row: &Row| {
         let used = match row.info {
@@ -128,7 +117,7 @@ fn title_width(titles: &[String], names: &[String], room: usize) -> usize {
     }
 }
 
-fn cell(text: &str, width: usize) -> String {
+pub(super) fn cell(text: &str, width: usize) -> String {
     match width {
         0 => String::new(),
         _ => format!("{}{GAP}", pad_str(&truncate_str(text, width, "…"), width, Alignment::Left, None)),

@@ -67,12 +67,8 @@ fn show_deletion(ui: &Ui, home: &Home, session: &str) -> Result<Exit, Failure> {
     show_search(ui, home)?;
 
     ui.step(&format!("sessdel delete {session} --yes"));
-    let deletion = Deletion {
-        homes: std::slice::from_ref(home),
-        consent: Consent { dry_run: false, yes: true },
-        reach: Reach::default(),
-        idle_since: None,
-    };
+    let deletion =
+        Deletion::new(std::slice::from_ref(home), Consent { dry_run: false, yes: true }, Reach::default());
     let report = deletion.run(ui, &home.describe(ui, vec![session.into()]), Vec::new());
     ui.blank();
 

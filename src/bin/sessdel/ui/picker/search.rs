@@ -1,0 +1,72 @@
+//! Which items match what was typed, and how well.
+
+use std::cmp::Reverse;
+
+use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
+use nucleo_matcher::{Matcher, Utf32String};
+
+use super::Item;
+
+pub struct Search {
+    texts: Vec<Texts>,
+    matcher: Matcher,
+}
+
+/// In lower case.
+struct Texts {
+    title: String,
+    title_letters: Utf32String,
+    /// The name, host, date and kind. These are not searched fuzzily: an id has almost any digits somewhere.
+    details: String,
+}
+
+/// Worst first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    LettersInTitle { score: u32 },
+    WordsInDetails,
+    PhraseInTitle,
+    WholeTitle,
+}
+
+impl Search {
+    pub fn new(items: &[Item]) -> Self {
+        let texts = |item: &Item| {
+            let title = item.title.to_lowercase();
+            let details = format!("{} {} {}", item.name, item.host, item.facts).to_lowercase();
+            Texts { title_letters: title.as_str().into(), title, details }
+        };
+        Self { texts: items.iter().map(texts).collect(), matcher: Matcher::default() }
+    }
+
+    /// Those that fit equally well keep their order.
+    pub fn best_first(&mut self, typed: &str) -> Vec<usize> {
+        let typed = typed.to_lowercase();
+        let words: Vec<&str> = typed.split_whitespace().collect();
+        if words.is_empty() {
+            return (0..self.texts.len()).collect();
+        }
+        let phrase = words.join(" ");
+        let pattern = Pattern::new(&phrase, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);
+        let mut fit = |texts: &Texts| {
+            if texts.title == phrase {
+                Some(Fit::WholeTitle)
+            } else if texts.title.contains(&phrase) {
+                Some(Fit::PhraseInTitle)
+            } else if words.iter().all(|word| texts.details.contains(word)) {
+                Some(Fit::WordsInDetails)
+            } else {
+                let score = pattern.score(texts.title_letters.slice(..), &mut self.matcher)?;
+                Some(Fit::LettersInTitle { score })
+            }
+        };
+        let mut fits: Vec<_> = self
+            .texts
+            .iter()
+            .enumerate()
+            .filter_map(|(at, texts)| Some((Reverse(fit(texts)?), at)))
+            .collect();
+        fits.sort_unstable();
+        fits.into_iter().map(|(_, at)| at).collect()
+    }
+}
