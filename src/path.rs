@@ -57,7 +57,7 @@ impl Place {
     }
 
     /// The file beside it whose name is longer by `suffix`.
-    pub(crate) fn with_suffix(&self, suffix: &'static str) -> Self {
+    pub(crate) fn with_suffix(&self, suffix: &str) -> Self {
         let mut below = self.below.clone().into_os_string();
         below.push(suffix);
         Self { base: self.base.clone(), below: below.into() }

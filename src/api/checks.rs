@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use crate::hosts::{self, Host};
-use crate::limits::{MAX_BATCH, MAX_TEXT_BYTES};
+use crate::limits::{MAX_BATCH, MAX_DEPTH, MAX_TEXT_BYTES};
 use crate::path::{Place, Site, is_same_folder};
 use crate::sys;
+use crate::view::{self, FileKind};
 use crate::wire::{DeleteRequest, FindRequest, Location, Reason, Refusal, invalid};
 
 pub(super) fn check_delete(request: &DeleteRequest) -> Result<(), Refusal> {
@@ -44,7 +45,37 @@ pub(super) fn locate(location: &Location) -> Result<(&'static dyn Host, Site), R
         temp_dirs: temp_dirs.iter().map(granted).collect(),
         extra_roots: location.extra_roots.iter().map(granted).collect(),
     };
+    check_host(host, &site)?;
     Ok((host, site))
+}
+
+/// Refuses a root that has files and no sign of this host. The host's own default may be a home that was never used.
+fn check_host(host: &dyn Host, site: &Site) -> Result<(), Refusal> {
+    let root = &site.root;
+    // What cannot be read is the host's to report.
+    if host.recognises(root).unwrap_or(true) {
+        return Ok(());
+    }
+    let owner = match hosts::ALL.into_iter().find(|other| other.recognises(root).unwrap_or(false)) {
+        Some(other) => other.name(),
+        None if !site.is_default_root && has_files(root, 0) => "another program",
+        None => return Ok(()),
+    };
+    let message = format!(
+        "{root} is a folder of {owner}, and no home of {}. Check the host and the root.",
+        host.name()
+    );
+    Err(Refusal::new(Reason::WrongHost, message))
+}
+
+/// Hidden ones aside, such as our own or a file manager's.
+fn has_files(folder: &Place, depth: usize) -> bool {
+    let mut visible =
+        view::list(folder).unwrap_or_default().into_iter().filter(|entry| !entry.text().starts_with('.'));
+    visible.any(|entry| match entry.kind {
+        FileKind::Folder => depth < MAX_DEPTH && has_files(&folder.listed(&entry.name), depth + 1),
+        _ => true,
+    })
 }
 
 pub(super) fn host_named(name: &str) -> Result<&'static dyn Host, Refusal> {

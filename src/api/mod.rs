@@ -130,7 +130,9 @@ pub fn info(request: &InfoRequest) -> InfoReply {
 /// A `root` counts as a host's home if it looks like one, or if the request names that host.
 fn homes_of(host: &dyn Host, root: Option<&Path>, is_named: bool) -> Vec<FoundHome> {
     let candidates = match root {
-        Some(root) if is_named || host.recognises(&Place::granted(root)) => vec![(root.to_owned(), None)],
+        Some(root) if is_named || host.recognises(&Place::granted(root)).unwrap_or(false) => {
+            vec![(root.to_owned(), None)]
+        }
         Some(_) => Vec::new(),
         None => {
             host.default_root().map(|root| (root, None)).into_iter().chain(host.profile_roots()).collect()
@@ -152,8 +154,7 @@ fn change(
     dry_run: bool,
     planner: &dyn Fn(&Context) -> Result<Plan, Refusal>,
 ) -> Result<Report, Refusal> {
-    let planner = &|context: &Context| engine::account_for_unread(site, || planner(context));
-    if dry_run { engine::preview(&site.root, planner) } else { engine::run(&site.root, planner) }
+    if dry_run { engine::preview(site, planner) } else { engine::run(site, planner) }
 }
 
 /// `partial` before any refusal, and otherwise the first.

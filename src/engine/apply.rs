@@ -5,12 +5,13 @@ use std::io;
 
 use super::guards::Guards;
 use super::journal::Journal;
+use super::premises::{Broken, Premises};
 use super::progress::Progress;
 use super::{compact, remove, rewrite, rows, write_back};
 use crate::path::Place;
 use crate::plan::{Action, JobId, Plan, Stage, Step};
 use crate::sys;
-use crate::view::{self, Folder, Trail};
+use crate::view::{Folder, Trail};
 
 /// Only saves the ids, which the host's own delete is about to forget.
 pub(super) fn hand_over(plan: &Plan, journal: &mut Journal) -> Progress {
@@ -24,7 +25,9 @@ pub(super) fn hand_over(plan: &Plan, journal: &mut Journal) -> Progress {
 }
 
 pub(super) fn apply(plan: &Plan, guards: Guards, journal: &mut Journal) -> Progress {
-    let mut run = Run { plan, guards, progress: Progress::none(plan), stopped: vec![None; plan.jobs.len()] };
+    let premises = Premises::new(plan, &plan.premises);
+    let mut run =
+        Run { plan, guards, premises, progress: Progress::none(plan), stopped: vec![None; plan.jobs.len()] };
     for stage in [Stage::AttachmentCopies, Stage::Attachments, Stage::Text] {
         run.stage(stage);
     }
@@ -33,10 +36,9 @@ pub(super) fn apply(plan: &Plan, guards: Guards, journal: &mut Journal) -> Progr
     for stage in [Stage::Evidence, Stage::Pointers, Stage::Records, Stage::Listing] {
         run.stage(stage);
     }
-    if plan.host_running {
-        write_back::look_again(plan, &mut run.progress);
-    }
+    write_back::look_again(plan, &mut run.progress);
     run.release_stores();
+    run.remove_abandoned_copies();
     run.sync_removals();
     run.compact();
     run.forget_intents(journal);
@@ -54,22 +56,23 @@ enum Stop {
 struct Run<'a> {
     plan: &'a Plan,
     guards: Guards,
+    premises: Premises<'a>,
     progress: Progress,
     stopped: Vec<Option<Stop>>,
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
     fn stage(&mut self, stage: Stage) {
         let (mut stops, mut trail) = (Vec::new(), Trail::default());
         for (place, steps) in grouped_by_place(self.plan, stage) {
-            let ready: Vec<(usize, Vec<JobId>)> = steps
-                .into_iter()
-                .map(|at| (at, self.ready_jobs(at)))
-                .filter(|(_, jobs)| !jobs.is_empty())
-                .collect();
-            let actions: Vec<&Action> = ready.iter().map(|&(at, _)| &self.plan.steps[at].action).collect();
-            match self.perform(&mut trail, place, &actions) {
-                Ok(()) => ready.into_iter().for_each(|(at, jobs)| self.progress.done[at] = jobs),
+            let performed = self.perform(&mut trail, place, &steps);
+            let ready: Vec<(usize, Vec<JobId>)> =
+                steps.into_iter().map(|at| (at, self.ready_jobs(at))).collect();
+            match performed {
+                Ok(()) => ready
+                    .into_iter()
+                    .filter(|(_, jobs)| !jobs.is_empty())
+                    .for_each(|(at, jobs)| self.progress.done[at] = jobs),
                 Err(error) => {
                     let jobs: BTreeSet<JobId> = ready.into_iter().flat_map(|(_, jobs)| jobs).collect();
                     stops.extend(jobs.iter().map(|&job| (job, self.stop_for(job, stage, &error))));
@@ -100,34 +103,50 @@ impl Run<'_> {
 
     fn ready_jobs(&self, at: usize) -> Vec<JobId> {
         let step = &self.plan.steps[at];
+        // What it shares with a conversation that now stays is that one's.
+        if step.jobs.iter().any(|job| self.progress.changed.contains(job)) {
+            return Vec::new();
+        }
         let frees_room = step.stage == Stage::Listing && step.action.is_removal();
         let is_ready = |job: &JobId| self.stopped[*job].is_none_or(|stop| stop == Stop::NoRoom && frees_room);
         step.jobs.iter().copied().filter(is_ready).collect()
     }
 
-    fn perform(&mut self, trail: &mut Trail, place: &Place, actions: &[&Action]) -> io::Result<()> {
-        let Some(first) = actions.iter().find(|action| action.is_removal()).or(actions.first()) else {
+    fn ready_actions(&self, steps: &[usize]) -> Vec<&'a Action> {
+        let ready = steps.iter().filter(|&&at| !self.ready_jobs(at).is_empty());
+        ready.map(|&at| &self.plan.steps[at].action).collect()
+    }
+
+    /// The actions that are still wanted, now that the premises have been tested.
+    fn wanted(&mut self, steps: &[usize], broken: Broken) -> io::Result<Vec<&'a Action>> {
+        self.progress.changed.append(&mut broken?);
+        Ok(self.ready_actions(steps))
+    }
+
+    fn perform(&mut self, trail: &mut Trail, place: &Place, steps: &[usize]) -> io::Result<()> {
+        let actions = self.ready_actions(steps);
+        let Some(&first) = actions.iter().find(|action| action.is_removal()).or(actions.first()) else {
             return Ok(());
         };
         match first {
-            Action::RemoveFile => remove::file_along(trail, place),
-            Action::RemoveMarker => {
-                // An attempt to empty it may have been cut short.
-                let temp = rewrite::temp_of(place);
-                if view::exists(&temp)? {
-                    remove::file(&temp)?;
-                }
-                remove::file_along(trail, place)
+            Action::RemoveFile | Action::RemoveMarker => {
+                let broken = self.premises.broken_in_file(trail, place);
+                if self.wanted(steps, broken)?.is_empty() { Ok(()) } else { remove::file_along(trail, place) }
             }
             Action::RemoveTree { last } => remove::tree(trail, place, last),
             Action::DropJson { .. } | Action::EditLines(_) => {
                 self.guards.require_for(place)?;
-                rewrite::cut(place, actions).map(drop)
+                let wanted = || {
+                    let broken = self.premises.broken_in_records(None);
+                    self.wanted(steps, broken)
+                };
+                rewrite::cut(place, wanted).map(drop)
             }
-            Action::EditRows(_) | Action::Compact => {
-                let edits: Vec<_> = actions.iter().filter_map(|action| action.row_edit()).collect();
-                if edits.is_empty() { Ok(()) } else { rows::edit(place, &edits) }
-            }
+            _ if actions.iter().all(|action| action.row_edit().is_none()) => Ok(()),
+            Action::EditRows(_) | Action::Compact => rows::edit(place, |database| {
+                let broken = self.premises.broken_in_records(Some(database));
+                self.wanted(steps, broken)
+            }),
         }
     }
 
@@ -136,8 +155,10 @@ impl Run<'_> {
         let unordered =
             plan.steps.iter().filter(|step| step.stage == Stage::Evidence || step.action.is_on_database());
         let mut jobs: BTreeSet<JobId> = unordered.flat_map(|step| step.jobs.iter().copied()).collect();
-        jobs.extend((0..plan.jobs.len()).filter(|&job| plan.jobs[job].needs_intent));
-        jobs.retain(|&job| self.stopped[job].is_none());
+        jobs.extend(
+            (0..plan.jobs.len()).filter(|&job| plan.jobs[job].needs_intent || plan.jobs[job].stays_open),
+        );
+        jobs.retain(|job| self.stopped[*job].is_none() && !self.progress.changed.contains(job));
         let intents: Vec<_> = jobs.iter().map(|&job| &plan.jobs[job].intent).collect();
         let mut saved = journal.save(&intents);
         if saved.as_ref().is_err_and(is_full) {
@@ -155,15 +176,15 @@ impl Run<'_> {
     fn make_room(&mut self) {
         let plan = self.plan;
         for (at, step) in plan.steps.iter().enumerate() {
-            if step.stage < Stage::Evidence || step.jobs.iter().any(|&job| self.stopped[job].is_some()) {
+            if step.stage < Stage::Evidence || self.ready_jobs(at) != step.jobs {
                 continue;
             }
             let can_unlist = step.jobs.iter().all(|&job| plan.jobs[job].can_unlist_early);
             let freed = match step.action {
                 Action::RemoveMarker => rewrite::replace(&step.place, None, |_| Ok(())).map(drop),
                 _ if can_unlist && step.stage == Stage::Listing && step.action.is_removal() => self
-                    .perform(&mut Trail::default(), &step.place, &[&step.action])
-                    .map(|()| self.progress.done[at].clone_from(&step.jobs)),
+                    .perform(&mut Trail::default(), &step.place, &[at])
+                    .map(|()| self.progress.done[at] = self.ready_jobs(at)),
                 _ => Ok(()),
             };
             if freed.is_err() {
@@ -175,6 +196,19 @@ impl Run<'_> {
     fn release_stores(&mut self) {
         for (lock, error) in self.guards.release_stores() {
             self.progress.fail(self.plan.busy_jobs(), &lock, &error);
+        }
+    }
+
+    fn remove_abandoned_copies(&mut self) {
+        let is_rewritten = |action: &Action| {
+            matches!(action, Action::DropJson { .. } | Action::EditLines(_) | Action::RemoveMarker)
+        };
+        let folder_of =
+            |step: &Step| step.place.split().filter(|_| is_rewritten(&step.action)).map(|(folder, _)| folder);
+        for (folder, jobs) in self.progress.touched(self.plan, folder_of) {
+            if let Err(error) = rewrite::remove_abandoned_copies(&folder) {
+                self.progress.fail(jobs, &folder, &error);
+            }
         }
     }
 
@@ -206,6 +240,8 @@ impl Run<'_> {
             (busy.contains(&job) || busy.contains(&worker))
                 && self.progress.failed[worker].is_empty()
                 && !waiting.contains(&worker)
+                && !self.progress.changed.contains(&worker)
+                && !self.plan.jobs[worker].stays_open
         };
         let finished: Vec<JobId> = (0..self.plan.jobs.len()).filter(is_finished).collect();
         let sessions = finished.iter().map(|&job| self.plan.jobs[job].intent.session.as_str());

@@ -54,7 +54,9 @@ impl Guards {
     /// A store is never rewritten without its lock.
     pub(super) fn require_for(&mut self, store: &Place) -> io::Result<()> {
         if let Some(held @ Held::Postponed) = self.0.get_mut(&Guard::PidFile { store: store.clone() }) {
-            *held = Held::PidFile(PidFile::take(store)?.ok_or_else(|| io::Error::other("its lock is held"))?);
+            *held = Held::PidFile(
+                PidFile::take(store, HOST_LOCK_WAIT)?.ok_or_else(|| io::Error::other("its lock is held"))?,
+            );
         }
         Ok(())
     }
@@ -88,7 +90,7 @@ fn require_room(wanted: &[Guard]) -> Result<(), Refusal> {
 
 fn take(guard: &Guard) -> Result<Option<Held>, Refusal> {
     Ok(match guard {
-        Guard::PidFile { store } => match PidFile::take(store) {
+        Guard::PidFile { store } => match PidFile::take(store, HOST_LOCK_WAIT) {
             Ok(Some(lock)) => Some(Held::PidFile(lock)),
             Err(_) => Some(Held::Postponed),
             Ok(None) => {

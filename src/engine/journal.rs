@@ -10,7 +10,7 @@ use crate::formats::json::Container;
 use crate::formats::without_bom;
 use crate::limits::MAX_STORE_BYTES;
 use crate::path::Place;
-use crate::plan::Intent;
+use crate::plan::{Context, Intent};
 use crate::sys;
 use crate::view::{self, At, Folder, Unreadable};
 
@@ -26,25 +26,33 @@ struct Record {
 pub(super) struct Journal {
     pub place: Place,
     /// As they are on disk.
-    pub intents: Vec<Intent>,
+    intents: Vec<Intent>,
+    saved_at: u64,
 }
 
 impl Journal {
     pub(super) fn read(root: &Place) -> view::Result<Self> {
         let place = root.at(FOLDER).at("intent.json");
-        let Some((bytes, _)) = view::read(&place, MAX_STORE_BYTES)? else {
-            return Ok(Self { place, intents: Vec::new() });
+        let Some((bytes, stamp)) = view::read(&place, MAX_STORE_BYTES)? else {
+            return Ok(Self { place, intents: Vec::new(), saved_at: 0 });
         };
         let version = Container::head(&bytes).number("version").unwrap_or(VERSION);
         if version != VERSION {
             return Err(Unreadable::unsupported(&place, format!("it has format version {version}")));
         }
         let record: Record = serde_json::from_slice(without_bom(&bytes)).at(&place)?;
-        Ok(Self { place, intents: record.jobs })
+        Ok(Self { place, intents: record.jobs, saved_at: stamp.modified_ms() })
+    }
+
+    pub(super) fn context(&self) -> Context {
+        Context { intents: self.intents.clone(), saved_at: self.saved_at, ..Context::default() }
     }
 
     /// Adds these, each in place of an earlier one of its name.
     pub(super) fn save(&mut self, new: &[&Intent]) -> io::Result<()> {
+        if new.is_empty() {
+            return Ok(());
+        }
         let mut intents = self.without(new.iter().map(|intent| intent.session.as_str()));
         intents.extend(new.iter().copied().cloned());
         self.write(intents)
@@ -54,11 +62,11 @@ impl Journal {
     pub(super) fn forget<'a>(&mut self, sessions: impl Iterator<Item = &'a str>) -> io::Result<()> {
         let intents = self.without(sessions);
         if !intents.is_empty() {
-            return self.write(intents);
+            return if intents == self.intents { Ok(()) } else { self.write(intents) };
         }
         let (folder, _) = self.place.split().expect("the record is in a folder");
         if view::exists(&folder)? {
-            remove::file(&rewrite::temp_of(&self.place))?;
+            rewrite::remove_abandoned_copies(&folder)?;
             remove::file(&self.place)?;
             if let Some((root, name)) = Folder::around(&folder)? {
                 let _the_next_call_tries_again = sys::remove_folder(&root.dir, name);
@@ -74,9 +82,6 @@ impl Journal {
     }
 
     fn write(&mut self, jobs: Vec<Intent>) -> io::Result<()> {
-        if jobs == self.intents {
-            return Ok(());
-        }
         let root = Folder::open(&Place::granted(self.place.base()))?.ok_or(io::ErrorKind::NotFound)?;
         if root.metadata(FOLDER.as_ref())?.is_none() {
             sys::create_folder(&root.dir, FOLDER.as_ref())?;

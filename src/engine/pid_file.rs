@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use super::remove;
 use crate::formats::json::Container;
-use crate::limits::{HOST_LOCK_WAIT, MAX_RECORD_BYTES};
+use crate::limits::MAX_RECORD_BYTES;
 use crate::path::Place;
 use crate::sys;
 use crate::view::{self, Folder, LockOwner};
@@ -22,10 +22,10 @@ pub(super) struct PidFile {
 
 impl PidFile {
     /// `None` if its owner did not let go in time.
-    pub(super) fn take(store: &Place) -> io::Result<Option<Self>> {
+    pub(super) fn take(store: &Place, patience: Duration) -> io::Result<Option<Self>> {
         let place = store.with_suffix(".lock");
         let (folder, name) = Folder::around(&place)?.ok_or(io::ErrorKind::NotFound)?;
-        sys::poll(HOST_LOCK_WAIT, || match sys::create_private(&folder.dir, name) {
+        sys::poll(patience, || match sys::create_private(&folder.dir, name) {
             Ok(mut file) => {
                 let lock = Self { place: place.clone(), is_released: false };
                 file.write_all(Self::content().as_bytes()).map(|()| Some(lock))

@@ -12,6 +12,8 @@ pub(super) struct Progress {
     pub done: Vec<Vec<JobId>>,
     /// For each job.
     pub failed: Vec<Vec<Failed>>,
+    /// The jobs whose premises the host broke once we had begun.
+    pub changed: BTreeSet<JobId>,
     pub not_compacted: Vec<(Place, JobId)>,
 }
 
@@ -20,7 +22,7 @@ type JobsByPlace = BTreeMap<Place, BTreeSet<JobId>>;
 impl Progress {
     pub(super) fn none(plan: &Plan) -> Self {
         let (done, failed) = (vec![Vec::new(); plan.steps.len()], vec![Vec::new(); plan.jobs.len()]);
-        Self { done, failed, not_compacted: Vec::new() }
+        Self { done, failed, changed: BTreeSet::new(), not_compacted: Vec::new() }
     }
 
     /// That of a run in which nothing fails.
@@ -51,7 +53,7 @@ impl Progress {
     }
 
     /// Each step that was carried out, with the jobs that it was for.
-    pub(super) fn finished<'a>(&'a self, plan: &'a Plan) -> impl Iterator<Item = (&'a Step, &'a Vec<JobId>)> {
+    pub(super) fn finished<'a>(&self, plan: &'a Plan) -> impl Iterator<Item = (&'a Step, &Vec<JobId>)> {
         plan.steps.iter().zip(&self.done).filter(|(_, jobs)| !jobs.is_empty())
     }
 

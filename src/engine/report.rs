@@ -15,8 +15,16 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    pub(super) fn new(plan: Plan, progress: Progress) -> Self {
+    pub(super) fn new(mut plan: Plan, progress: Progress) -> Self {
         let busy = plan.busy_jobs();
+        for &job in &progress.changed {
+            let job = &mut plan.jobs[job];
+            let message = format!(
+                "{} was used while it was being deleted, so the rest of it was left. The reply lists what had gone by then.",
+                job.session
+            );
+            job.refusal = Some(Refusal::new(Reason::Changed, message));
+        }
         let mut changes = changes(&plan, progress);
         let mut statuses: Vec<Status> = (0..plan.jobs.len())
             .map(|job| {
@@ -60,7 +68,10 @@ fn changes(plan: &Plan, progress: Progress) -> Vec<Changes> {
             changes[job].edited.push(Edited { path: path(), what: step.what });
         }
         for &job in step.jobs.iter().filter(|_| done.is_empty()) {
-            if !changes[job].failed.is_empty() {
+            if let Some(&user) = step.jobs.iter().find(|job| progress.changed.contains(job)) {
+                let kept = Kept::at(path(), Why::Shared).by(&plan.jobs[user].session);
+                changes[job].kept.extend(Some(kept).filter(|_| !progress.changed.contains(&job)));
+            } else if !changes[job].failed.is_empty() {
                 let error = "left for the retry, since an earlier step failed".into();
                 changes[job].failed.push(Failed { path: path(), error });
             }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use super::remove;
@@ -18,17 +19,37 @@ use crate::view::{self, Folder};
 /// The disk writes one piece of a copy while we copy the next.
 const PIECE: u64 = 2 << 20;
 
-/// A fixed name is safe under the root's lock, and a rerun replaces what a kill left.
-pub(super) fn temp_of(place: &Place) -> Place {
-    place.with_suffix(TEMP_SUFFIX)
+/// `<name>.<pid>-<n>.session-delete.tmp`. Two roots can share a store, so the root's lock does not make a name ours.
+fn new_temp(place: &Place) -> Place {
+    static COUNT: AtomicU64 = AtomicU64::new(0);
+    place.with_suffix(&format!(
+        ".{}-{}{TEMP_SUFFIX}",
+        std::process::id(),
+        COUNT.fetch_add(1, Ordering::Relaxed)
+    ))
 }
 
-/// Applies all of `actions` in one rewrite, and says whether there was anything to cut.
-/// If a writer without a lock gets in first, it starts again, so that no write of theirs is undone.
-pub(super) fn cut(place: &Place, actions: &[&Action]) -> io::Result<bool> {
+/// Removes the copies that a killed process of ours left in a folder.
+pub(super) fn remove_abandoned_copies(folder: &Place) -> io::Result<()> {
+    let is_abandoned = |entry: &view::Entry| {
+        entry.text().strip_suffix(TEMP_SUFFIX).is_some_and(|name| {
+            let pid = name.rsplit_once('.').and_then(|(_, mark)| mark.split_once('-')?.0.parse().ok());
+            !pid.is_some_and(sys::process::exists)
+        })
+    };
+    view::places_in(folder, is_abandoned)?.iter().try_for_each(remove::file)
+}
+
+/// Applies what is `wanted` in one rewrite, and says whether there was anything to cut.
+/// If a writer without a lock gets in first, it asks and starts again, so that no write of theirs is undone.
+pub(super) fn cut<'a>(
+    place: &Place,
+    mut wanted: impl FnMut() -> io::Result<Vec<&'a Action>>,
+) -> io::Result<bool> {
     let started = Instant::now();
     loop {
-        let Some((source, stamp)) = view::open(place)? else { return Ok(false) };
+        let Some((source, stamp)) = view::open(place)? else { return wanted().map(|_| false) };
+        let actions = &wanted()?;
         let cuts = match outlined_cuts(actions, stamp) {
             Some(cuts) => cuts,
             None => fresh_cuts(&source, stamp, actions)?,
@@ -107,7 +128,7 @@ pub(super) fn replace(
     fill: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> io::Result<bool> {
     let (folder, name) = Folder::around(place)?.ok_or(io::ErrorKind::NotFound)?;
-    let temp = temp_of(place);
+    let temp = new_temp(place);
     let (_, temp_name) = temp.split().expect("it is beside a file");
     let attempt = || {
         let mut file = match sys::create_private(&folder.dir, temp_name) {
@@ -149,6 +170,6 @@ mod tests {
 
         assert!(!replaced.unwrap());
         assert_eq!(std::fs::read_to_string(place.path()).unwrap(), "the host's newer write");
-        assert!(!temp_of(&place).path().exists());
+        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
     }
 }

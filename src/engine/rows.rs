@@ -1,14 +1,15 @@
 //! Deletes rows, in one transaction for each database.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
-use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior};
+use rusqlite::{Connection, OptionalExtension};
 
 use crate::limits::HOST_LOCK_WAIT;
 use crate::path::Place;
-use crate::plan::RowEdit;
-use crate::view::{Database, quoted};
+use crate::plan::{Action, Plan, RowEdit};
+use crate::view::{self, Database, quoted};
+use crate::wire::Reason;
 
 pub(super) fn connect(place: &Place) -> io::Result<Database> {
     let database = Database::connect(place, HOST_LOCK_WAIT, || Ok("mode=rw"))?;
@@ -26,13 +27,36 @@ pub(super) fn to_io(error: rusqlite::Error) -> io::Error {
     io::Error::new(if is_full { io::ErrorKind::StorageFull } else { io::ErrorKind::Other }, error)
 }
 
-pub(super) fn edit(place: &Place, edits: &[&RowEdit]) -> io::Result<()> {
-    edit_in_transaction(&connect(place)?.connection, edits).map_err(to_io)
+/// Waits for each database's write lock and lets it go again. What a writer commits meanwhile is then seen before
+/// our first change. Any other failure is the step's to report.
+pub(super) fn wait_for_writers(plan: &Plan) -> view::Result<()> {
+    let edited = plan.steps.iter().filter(|step| step.action.row_edit().is_some());
+    for place in edited.map(|step| &step.place).collect::<BTreeSet<_>>() {
+        let waited = Database::connect(place, HOST_LOCK_WAIT, || Ok("mode=rw")).and_then(|database| {
+            database
+                .connection
+                .execute_batch("BEGIN IMMEDIATE; ROLLBACK")
+                .map_err(|error| view::failure(place, error))
+        });
+        waited.or_else(|error| if error.reason == Reason::Busy { Err(error) } else { Ok(()) })?;
+    }
+    Ok(())
 }
 
-fn edit_in_transaction(connection: &Connection, edits: &[&RowEdit]) -> rusqlite::Result<()> {
-    let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
-    transaction.execute_batch("PRAGMA defer_foreign_keys = ON")?;
+/// `wanted` is asked once we hold the write lock.
+pub(super) fn edit<'a>(
+    place: &Place,
+    wanted: impl FnOnce(&Database) -> io::Result<Vec<&'a Action>>,
+) -> io::Result<()> {
+    let mut database = connect(place)?;
+    // Closing the connection rolls back.
+    database.connection.execute_batch("BEGIN IMMEDIATE; PRAGMA defer_foreign_keys = ON").map_err(to_io)?;
+    database.read_tables()?;
+    let edits: Vec<_> = wanted(&database)?.into_iter().filter_map(Action::row_edit).collect();
+    edit_and_commit(&database.connection, &edits).map_err(to_io)
+}
+
+fn edit_and_commit(connection: &Connection, edits: &[&RowEdit]) -> rusqlite::Result<()> {
     // One statement for each table, since a column without an index costs a scan each time.
     let mut deletes = BTreeMap::<_, Vec<_>>::new();
     for edit in edits {
@@ -55,7 +79,7 @@ fn edit_in_transaction(connection: &Connection, edits: &[&RowEdit]) -> rusqlite:
         let sql = format!("DELETE FROM {table} WHERE ({names}) IN (SELECT {values} FROM json_each(?1))");
         connection.execute(&sql, [serde_json::json!(rows).to_string()])?;
     }
-    transaction.commit()
+    connection.execute_batch("COMMIT")
 }
 
 /// Does what the sqlite-vec extension would: frees the row's slot in its chunk, and zeroes it.

@@ -1,13 +1,15 @@
 //! Looks again for what a running host has written back.
 
+use std::collections::HashSet;
 use std::io;
 use std::time::Duration;
 
+use super::premises::Premises;
 use super::progress::Progress;
 use super::rewrite;
 use crate::path::Place;
-use crate::plan::{Action, Plan, Step};
-use crate::view;
+use crate::plan::{Allowed, Plan, Premise, Step, Test};
+use crate::view::Trail;
 use crate::wire::What;
 
 /// A host that had read its index before our rename writes it back within about this time.
@@ -20,28 +22,41 @@ pub(super) fn look_again(plan: &Plan, progress: &mut Progress) {
 }
 
 fn look_after(plan: &Plan, progress: &mut Progress, wait: &mut dyn FnMut()) {
-    let index_of = |step: &Step| (step.what == What::Index).then(|| step.place.clone());
+    let index_of = |step: &Step| (plan.host_running && step.what == What::Index).then(|| step.place.clone());
     for (index, jobs) in progress.touched(plan, index_of) {
-        let steps = progress.finished(plan).filter(|(step, _)| step.place == index);
-        let actions: Vec<&Action> = steps.map(|(step, _)| &step.action).collect();
-        if let Err(error) = keep_cut(&index, &actions, wait) {
+        if let Err(error) = keep_cut(plan, progress, &index, wait) {
             progress.fail(jobs, &index, &error);
         }
     }
-    let removed =
-        |step: &Step| (step.action.is_removal() && step.what != What::Lock).then(|| step.place.clone());
+    // A host that we did not see running can still have written a transcript.
+    let watched: HashSet<&Place> = plan.premises.iter().map(|premise| &premise.place).collect();
+    let is_watched =
+        |step: &Step| (plan.host_running && step.what != What::Lock) || watched.contains(&step.place);
+    let removed = |step: &Step| (step.action.is_removal() && is_watched(step)).then(|| step.place.clone());
+    let mut trail = Trail::default();
     for (place, jobs) in progress.touched(plan, removed) {
-        if !matches!(view::exists(&place), Ok(false)) {
+        if !matches!(trail.stamp(&place), Ok(None)) {
+            let jobs = Vec::from_iter(jobs.difference(&progress.changed).copied());
             progress.fail(jobs, &place, &"the running host wrote it again");
         }
     }
 }
 
-/// Cuts again until the members have stayed away for one look.
-fn keep_cut(index: &Place, actions: &[&Action], wait: &mut dyn FnMut()) -> io::Result<()> {
+/// Cuts again until the members have stayed away for one look. One that comes back with a later time was used.
+fn keep_cut(plan: &Plan, progress: &mut Progress, index: &Place, wait: &mut dyn FnMut()) -> io::Result<()> {
+    let is_on_time =
+        |premise: &&Premise| matches!(premise.test, Test::Members { allowed: Allowed::UpTo(_), .. });
+    let mut premises = Premises::new(plan, plan.premises.iter().filter(is_on_time));
     for _ in 0..MAX_LOOKS {
         wait();
-        if !rewrite::cut(index, actions)? {
+        let wanted = || {
+            progress.changed.append(&mut premises.broken_in_records(None)?);
+            let steps = progress.finished(plan).filter(|(step, jobs)| {
+                step.place == *index && !jobs.iter().any(|job| progress.changed.contains(job))
+            });
+            Ok(steps.map(|(step, _)| &step.action).collect())
+        };
+        if !rewrite::cut(index, wanted)? {
             return Ok(());
         }
     }
@@ -54,7 +69,7 @@ mod tests {
 
     use super::*;
     use crate::formats::json::{Match, Selector};
-    use crate::plan::{Job, Stage};
+    use crate::plan::{Action, Job, Stage};
 
     const AFTER_DELETE: &str = r#"{"b":2}"#;
 
@@ -63,7 +78,7 @@ mod tests {
     fn beside_host(file: &'static str, times: usize) -> (Vec<String>, String) {
         let folder = tempfile::tempdir().unwrap();
         let root = Place::granted(folder.path());
-        let mut plan = Plan { jobs: vec![Job::default()], ..Plan::default() };
+        let mut plan = Plan { jobs: vec![Job::default()], host_running: true, ..Plan::default() };
         plan.add(&[0], Stage::Text, &root.at("transcript"), What::Transcript, Action::RemoveFile);
         plan.drop_json(0, &root.at("index"), What::Index, Selector::new(&[], Match::Name, "a"));
         fs::write(root.at("index").path(), AFTER_DELETE).unwrap();

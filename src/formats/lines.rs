@@ -62,6 +62,40 @@ pub(crate) fn for_each_head(input: impl Read, limit: u64, mut each: impl FnMut(&
     Ok(())
 }
 
+/// Reads only the lines whose start is wanted.
+pub(crate) struct Only<R, F> {
+    input: io::BufReader<R>,
+    is_wanted: F,
+    piece: io::Cursor<Vec<u8>>,
+    is_mid_line: bool,
+}
+
+impl<R: Read, F: Fn(&[u8]) -> bool> Only<R, F> {
+    pub(crate) fn new(input: R, is_wanted: F) -> Self {
+        Self { input: io::BufReader::new(input), is_wanted, piece: io::Cursor::default(), is_mid_line: false }
+    }
+}
+
+impl<R: Read, F: Fn(&[u8]) -> bool> Read for Only<R, F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        const PIECE: u64 = 64 << 10;
+        while self.piece.fill_buf()?.is_empty() {
+            self.piece.set_position(0);
+            let piece = self.piece.get_mut();
+            piece.clear();
+            if self.input.by_ref().take(PIECE).read_until(b'\n', piece)? == 0 {
+                break;
+            }
+            if self.is_mid_line || (self.is_wanted)(piece) {
+                self.is_mid_line = !piece.ends_with(b"\n");
+            } else if piece.drain(..).next_back() != Some(b'\n') {
+                self.input.skip_until(b'\n')?;
+            }
+        }
+        self.piece.read(buffer)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

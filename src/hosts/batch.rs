@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-use crate::plan::{Job, JobId, Plan};
+use crate::plan::{Context, Job, JobId, Plan};
 use crate::wire::{DeleteRequest, Reason, Refusal};
 
 /// `first` and all beneath it, parents before children. A cycle ends where it closes.
@@ -64,9 +64,13 @@ impl<N> Target<N> {
 /// Larger trees choose first, so that a session that another covers leaves the work to that one.
 pub(super) fn assign<N: Clone + Eq + Hash + ToString>(
     request: &DeleteRequest,
-    targets: &[Target<N>],
+    context: &Context,
+    targets: &mut [Target<N>],
 ) -> (Plan, HashMap<N, JobId>) {
-    let jobs = request.sessions.iter().zip(targets).map(|(session, target)| Job {
+    for &job in &context.changed {
+        targets[job].refusal.get_or_insert_with(|| used_meanwhile(&request.sessions[job]));
+    }
+    let jobs = request.sessions.iter().zip(&*targets).map(|(session, target)| Job {
         session: session.clone(),
         descendants: target.members.iter().skip(1).map(N::to_string).collect(),
         refusal: target.refusal.clone(),
@@ -94,6 +98,13 @@ pub(super) fn children_first<N>(targets: &[Target<N>]) -> impl Iterator<Item = &
 
 pub(super) fn active(session: impl std::fmt::Display, sign: impl std::fmt::Display) -> Refusal {
     Refusal::new(Reason::Active, format!("{session} is in use: {sign}. Stop or close it, then try again."))
+}
+
+pub(super) fn used_meanwhile(session: impl std::fmt::Display) -> Refusal {
+    Refusal::new(
+        Reason::Changed,
+        format!("{session} was used after this delete had begun. List it again to see how."),
+    )
 }
 
 /// Refuses a member that was used after the request's `ifIdleSince`.

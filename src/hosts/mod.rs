@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use crate::path::{Place, Site};
 use crate::plan::{Context, Plan};
 use crate::search::Haystack;
-use crate::view::Unreadable;
+use crate::view::{self, Unreadable};
 use crate::wire::{DeleteRequest, Refusal, SessionInfo};
 
 pub(crate) const ALL: [&dyn Host; 2] = [&openclaw::OpenClaw, &dsh::Dsh];
@@ -32,7 +32,7 @@ pub(crate) trait Host: Sync {
     }
 
     /// Whether this folder looks like its state directory.
-    fn recognises(&self, root: &Place) -> bool;
+    fn recognises(&self, root: &Place) -> view::Result<bool>;
 
     /// One job for each of the request's sessions, in their order.
     fn plan_delete(&self, site: &Site, request: &DeleteRequest, context: &Context) -> Result<Plan, Refusal>;
@@ -42,6 +42,11 @@ pub(crate) trait Host: Sync {
     fn list(&self, site: &Site) -> Result<(Vec<SessionInfo>, Vec<Unreadable>), Refusal>;
 
     fn haystack<'a>(&self, site: &'a Site) -> Box<dyn Haystack + 'a>;
+}
+
+/// Whether any of these paths is in a folder.
+fn has_any(folder: &Place, signs: &[&'static str]) -> view::Result<bool> {
+    signs.iter().try_fold(false, |found, sign| Ok(found || view::exists(&folder.at(sign))?))
 }
 
 /// An environment variable that is not blank.

@@ -1,17 +1,20 @@
 //! What a host asks the engine to do. Plain data: making a plan changes nothing.
 
 mod intent;
+mod premise;
 mod step;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use intent::{Context, Intent, IntentMember};
+pub(crate) use premise::{Allowed, Premise, Test};
 pub(crate) use step::{Action, Outline, RowEdit, Stage, Step};
 
 use crate::formats::json::Selector;
 use crate::path::Place;
 use crate::sys::Stamp;
-use crate::wire::{HostCall, Kept, Refusal, Warning, WarningCode, What, Why};
+use crate::view::Unreadable;
+use crate::wire::{HostCall, Kept, Reason, Refusal, Warning, WarningCode, What, Why};
 
 /// The engine stages a rewrite beside its file, under a name that ends so. A kill can leave it.
 pub(crate) const TEMP_SUFFIX: &str = ".session-delete.tmp";
@@ -29,6 +32,7 @@ pub(crate) struct Plan {
     pub guards: Vec<Guard>,
     /// Files that the plan was read from. If one changed before the guards were taken, it is made again.
     pub basis: Vec<(Place, Option<Stamp>)>,
+    pub premises: Vec<Premise>,
     /// The host may write while we do, and must not be kept waiting.
     pub host_running: bool,
     /// If there are any, the caller has to make them first, and nothing is deleted yet.
@@ -53,6 +57,8 @@ pub(crate) struct Job {
     pub resumes: bool,
     /// It only drops a saved intent, because the user went on with that conversation.
     pub abandons: bool,
+    /// The disk failed to read a store, so its intent stays for a rerun to finish.
+    pub stays_open: bool,
     /// Its listing is a big file that a rerun can do without, so a full disk need not keep it.
     pub can_unlist_early: bool,
 }
@@ -99,6 +105,16 @@ impl Plan {
 
     pub(crate) fn drop_json(&mut self, job: JobId, place: &Place, what: What, selector: Selector) {
         self.add(&[job], Stage::Records, place, what, Action::DropJson { selector, outline: None });
+    }
+
+    pub(crate) fn assume(&mut self, job: JobId, place: &Place, test: Test) {
+        self.premises.push(Premise { job, place: place.clone(), test });
+    }
+
+    /// Lists a place that could not be read, or that is behind a link.
+    pub(crate) fn keep_unread<'a>(&mut self, jobs: impl IntoIterator<Item = &'a JobId>, error: &Unreadable) {
+        let why = if error.reason == Reason::OutOfScope { Why::Outside } else { Why::Unreadable };
+        self.keep(jobs, Kept::at(&error.place, why));
     }
 
     pub(crate) fn keep<'a>(&mut self, jobs: impl IntoIterator<Item = &'a JobId>, kept: Kept) {

@@ -144,8 +144,8 @@ impl Lock {
         let folder = File::open(root)?;
         match folder.try_lock() {
             Err(TryLockError::WouldBlock) => Ok(None),
-            // NFS cannot lock a folder. The hosts' own locks still apply there.
-            Ok(()) | Err(TryLockError::Error(_)) => Ok(Some(Self(folder))),
+            Err(TryLockError::Error(error)) => Err(io::Error::new(io::ErrorKind::Unsupported, error)),
+            Ok(()) => Ok(Some(Self(folder))),
         }
     }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
 use cap_std::fs::{FileType, Metadata};
 
@@ -198,4 +199,25 @@ pub(crate) fn open(place: &Place) -> Result<Option<(File, Stamp)>> {
 
 pub(crate) fn read(place: &Place, limit: u64) -> Result<Option<(Vec<u8>, Stamp)>> {
     Folder::around(place)?.map_or(Ok(None), |(folder, name)| folder.read(name, limit))
+}
+
+/// Where a path really leads, or `None` if nothing is there. A link to nothing is an error: its disk may not be mounted.
+pub(crate) fn resolve(path: &Path) -> Result<Option<PathBuf>> {
+    let place = Place::granted(path);
+    if let Some(real) =
+        if_present(dunce::canonicalize(path)).map_err(|error| Unreadable::io(&place, error))?
+    {
+        return Ok(Some(real));
+    }
+    match path.ancestors().find(|above| above.symlink_metadata().is_ok()) {
+        Some(link) if link.is_symlink() && !link.exists() => {
+            Err(Unreadable::new(&Place::granted(link), "it is a link to something that is not there"))
+        }
+        _ => Ok(None),
+    }
+}
+
+/// For a path from data or a setting. True also when we cannot tell.
+pub(crate) fn may_exist(path: &Path) -> bool {
+    !matches!(resolve(path), Ok(None))
 }

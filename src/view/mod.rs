@@ -10,13 +10,13 @@ mod walk;
 mod watch;
 
 pub(crate) use files::{
-    Entry, FileKind, Folder, exists, granted_file, kind, list, open, places_in, read, read_whole, stamp,
-    within_limit,
+    Entry, FileKind, Folder, exists, granted_file, kind, list, may_exist, open, places_in, read, read_whole,
+    resolve, stamp, within_limit,
 };
 pub(crate) use owner::LockOwner;
 pub(crate) use spelling::as_listed;
-pub(crate) use sql::{Database, Row, is_whole_pages, quoted, read_raw, sqlite_header};
-pub(crate) use text::{ZSTD_MAGIC, decoded, decoded_cell, head, scan};
+pub(crate) use sql::{Database, Row, failure, is_whole_pages, quoted, read_raw, sqlite_header};
+pub(crate) use text::{ZSTD_MAGIC, decoded, decoded_cell, head, scan, scan_lines};
 pub(crate) use trail::Trail;
 pub(crate) use walk::{files_under, size, walk};
 pub(crate) use watch::{Missed, Watch, Watched};

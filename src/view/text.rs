@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read};
 
 use super::{At, Result, Watched, open};
+use crate::formats::lines;
 use crate::formats::needles::Needles;
 use crate::limits::max_decompressed;
 use crate::path::Place;
@@ -51,11 +52,20 @@ pub(crate) fn head(place: &Place, limit: u64) -> Result<Vec<u8>> {
 
 /// The needles in a file's text, and whether all of it could be read.
 pub(crate) fn scan<T: Clone + Ord>(place: &Place, needles: &Needles<T>) -> (BTreeSet<T>, Result<()>) {
+    scan_lines(place, needles, |_| true)
+}
+
+/// The same, in the lines whose start `is_wanted`.
+pub(crate) fn scan_lines<T: Clone + Ord>(
+    place: &Place,
+    needles: &Needles<T>,
+    is_wanted: impl Fn(&[u8]) -> bool,
+) -> (BTreeSet<T>, Result<()>) {
     let mut found = BTreeSet::new();
     let read = open(place).and_then(|opened| {
         let Some((file, stamp)) = opened else { return Ok(()) };
         decoded(Watched(file, place), stamp.len)
-            .and_then(|text| needles.in_stream(text, &mut found))
+            .and_then(|text| needles.in_stream(lines::Only::new(text, is_wanted), &mut found))
             .at(place)
     });
     (found, read)

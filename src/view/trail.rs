@@ -34,8 +34,15 @@ impl Trail {
 
     /// The size of a regular file. `None` for anything else.
     pub(crate) fn file_size(&mut self, place: &Place) -> Result<Option<u64>> {
-        let metadata = self.around(place)?.map_or(Ok(None), |(folder, name)| folder.metadata(name))?;
-        Ok(metadata.filter(Metadata::is_file).map(|file| file.len()))
+        Ok(self.metadata(place)?.filter(Metadata::is_file).map(|file| file.len()))
+    }
+
+    pub(crate) fn stamp(&mut self, place: &Place) -> Result<Option<Stamp>> {
+        Ok(self.metadata(place)?.as_ref().map(Stamp::of))
+    }
+
+    fn metadata(&mut self, place: &Place) -> Result<Option<Metadata>> {
+        self.around(place)?.map_or(Ok(None), |(folder, name)| folder.metadata(name))
     }
 
     pub(crate) fn open(&mut self, place: &Place) -> Result<Option<(File, Stamp)>> {

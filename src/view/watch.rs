@@ -16,6 +16,8 @@ pub(crate) enum Missed {
     Denied(Unreadable),
     /// The disk failed, or the process ran out of memory or descriptors.
     Failed(Unreadable),
+    /// A database whose killed writer's journal is still to be rolled back.
+    HotJournal(Unreadable),
 }
 
 #[derive(Clone, Default)]
@@ -45,17 +47,21 @@ impl Watch {
 
 pub(super) fn note(place: &Place, error: &io::Error) {
     const SHARING_AND_LOCK_VIOLATION: [i32; 2] = [32, 33];
-    let unreadable = Unreadable::new(place, error);
-    let missed = match (error.kind(), error.raw_os_error()) {
-        (ErrorKind::OutOfMemory, _) => Missed::Failed(unreadable),
+    let kind = match (error.kind(), error.raw_os_error()) {
+        (ErrorKind::OutOfMemory, _) => Missed::Failed,
         (ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename, _) => return,
         (ErrorKind::Interrupted, _) | (_, None) => return,
         // A file that another program holds cannot be removed either, which makes the delete `partial`.
         (_, Some(code)) if cfg!(windows) && SHARING_AND_LOCK_VIOLATION.contains(&code) => return,
-        (ErrorKind::PermissionDenied, _) => Missed::Denied(unreadable),
-        _ => Missed::Failed(unreadable),
+        (ErrorKind::PermissionDenied, _) => Missed::Denied,
+        _ => Missed::Failed,
     };
-    Watch::current().0.lock().unwrap_or_else(PoisonError::into_inner).push(missed);
+    noted(kind, Unreadable::new(place, error));
+}
+
+pub(super) fn noted(kind: fn(Unreadable) -> Missed, error: Unreadable) -> Unreadable {
+    Watch::current().0.lock().unwrap_or_else(PoisonError::into_inner).push(kind(error.clone()));
+    error
 }
 
 /// Reads from the file at `place`, and notes a failure.

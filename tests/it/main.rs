@@ -21,3 +21,4 @@ mod requests;
 mod support;
 #[cfg(windows)]
 mod windows;
+mod wrong_host;

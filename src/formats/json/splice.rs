@@ -1,6 +1,7 @@
 //! Finds the byte ranges whose removal drops members from a JSON document.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
@@ -13,8 +14,8 @@ pub(crate) struct Selector {
     pub within: &'static [&'static str],
     pub by: Match,
     pub value: String,
-    /// Spare a member that no longer holds this text: its name has been reused.
-    pub holding: Option<String>,
+    /// Spare a member in which this field has another value: its name has been reused.
+    pub holding: Option<(&'static str, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,16 +64,15 @@ impl<'a> Container<'a> {
     /// Every value that a selector with this `within` and `by` could match.
     pub(crate) fn values(&self, within: &[&str], by: Match) -> Vec<String> {
         let mut values = Vec::new();
-        self.visit(within, &mut |container| {
-            values.extend(
-                container
-                    .children
-                    .iter()
-                    .filter_map(|child| container.value_of(child, by))
-                    .map(Cow::into_owned),
-            );
-        });
+        self.for_each_in(within, |member| values.extend(member.text(by).map(Cow::into_owned)));
         values
+    }
+
+    /// Calls `each` with every member or item of the containers that `within` leads to.
+    pub(crate) fn for_each_in(&self, within: &[&str], mut each: impl FnMut(&Member<'a>)) {
+        self.visit(within, &mut |container| {
+            container.children.iter().for_each(|child| each(&container.member(child)))
+        });
     }
 
     fn visit(&self, path: &[&str], each: &mut impl FnMut(&Container<'a>)) {
@@ -81,20 +81,41 @@ impl<'a> Container<'a> {
         steps.filter_map(|(_, value)| value.container().ok()).for_each(|inner| inner.visit(rest, each));
     }
 
-    fn value_of(&self, child: &Child<'a>, by: Match) -> Option<Cow<'a, str>> {
+    fn member(&self, child: &Child<'a>) -> Member<'a> {
         let value = Value { bytes: self.bytes, start: child.value.start };
-        match by {
-            Match::Name => Some(child.name.clone()),
-            Match::Item => value.text(),
-            Match::Field(field) => value.container().ok()?.get(field)?.text(),
+        Member { name: child.name.clone(), value, fields: OnceCell::new() }
+    }
+}
+
+/// A member of an object, or an item of an array.
+pub(crate) struct Member<'a> {
+    name: Cow<'a, str>,
+    value: Value<'a>,
+    fields: OnceCell<Container<'a>>,
+}
+
+impl<'a> Member<'a> {
+    pub(crate) fn text(&self, part: Match) -> Option<Cow<'a, str>> {
+        match part {
+            Match::Name => Some(self.name.clone()),
+            Match::Item => self.value.text(),
+            Match::Field(field) => self.fields().get(field)?.text(),
         }
     }
 
-    fn is_wanted(&self, child: &Child<'a>, wanted: &Wanted) -> bool {
-        let holds =
-            |text: &String| memchr::memmem::find(&self.bytes[child.value.clone()], text.as_bytes()).is_some();
-        let mut selectors =
-            wanted.iter().filter_map(|(&by, values)| values.get(&*self.value_of(child, by)?)).flatten();
+    pub(crate) fn number(&self, part: Match) -> u64 {
+        if let Match::Field(field) = part { self.fields().number(field).unwrap_or(0) } else { 0 }
+    }
+
+    fn fields(&self) -> &Container<'a> {
+        self.fields.get_or_init(|| self.value.container().unwrap_or_default())
+    }
+
+    fn is_wanted(&self, wanted: &Wanted) -> bool {
+        let holds = |(field, value): &(&'static str, String)| {
+            self.text(Match::Field(field)).as_deref() == Some(value)
+        };
+        let mut selectors = wanted.iter().filter_map(|(&by, values)| values.get(&*self.text(by)?)).flatten();
         selectors.any(|selector| selector.holding.as_ref().is_none_or(holds))
     }
 }
@@ -112,7 +133,9 @@ pub(crate) fn cuts(bytes: &[u8], selectors: &[&Selector]) -> Result<Vec<Range<us
     let mut cuts = Vec::new();
     for (path, wanted) in &by_path {
         document.visit(path, &mut |container| {
-            cuts.extend(container.layout().cuts(|at| container.is_wanted(&container.children[at], wanted)));
+            cuts.extend(
+                container.layout().cuts(|at| container.member(&container.children[at]).is_wanted(wanted)),
+            );
         });
     }
     cuts.sort_by_key(|cut| (cut.start, std::cmp::Reverse(cut.end)));
@@ -157,7 +180,9 @@ mod tests {
 
     #[test]
     fn spares_a_name_that_was_reused() {
-        let selector = Selector { holding: Some("old".into()), ..Selector::new(&[], Match::Name, "k") };
-        assert_eq!(without(r#"{"k":"new","k":"old"}"#, &[selector]), r#"{"k":"new"}"#);
+        let selector =
+            Selector { holding: Some(("id", "old".into())), ..Selector::new(&[], Match::Name, "k") };
+        let both = r#"{"k":{"id":"new","was":"old"},"k":{"id":"old"}}"#;
+        assert_eq!(without(both, &[selector]), r#"{"k":{"id":"new","was":"old"}}"#);
     }
 }

@@ -13,8 +13,8 @@ use crate::wire::{DeleteRequest, Refusal, What};
 pub(super) fn plan(site: &Site, request: &DeleteRequest, context: &Context) -> Result<Plan, Refusal> {
     let disk = Disk::read(site, &request.caller_edits)?;
     let family = Family::new(site, &disk, request, context);
-    let targets: Vec<_> = request.sessions.iter().map(|id| family.target(id)).collect();
-    let (mut plan, doomed) = batch::assign(request, &targets);
+    let mut targets: Vec<_> = request.sessions.iter().map(|id| family.target(id)).collect();
+    let (mut plan, doomed) = batch::assign(request, context, &mut targets);
     for (job, target) in plan.jobs.iter_mut().zip(&targets).filter(|(job, _)| job.refusal.is_none()) {
         job.intent = intent(&target.members);
         job.resumes = context.intent(&job.session).is_some();
@@ -36,7 +36,7 @@ pub(super) fn plan(site: &Site, request: &DeleteRequest, context: &Context) -> R
 
 fn intent(members: &[String]) -> Intent {
     let member = |id: &String| IntentMember { key: id.clone(), ids: vec![id.clone()] };
-    Intent { session: members[0].clone(), members: members.iter().map(member).collect() }
+    Intent { session: members[0].clone(), members: members.iter().map(member).collect(), kept: Vec::new() }
 }
 
 pub(super) fn remove_logs(plan: &mut Plan, session: &Session, job: JobId) {

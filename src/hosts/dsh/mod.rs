@@ -23,7 +23,7 @@ mod temp;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::{Host, expand, setting};
+use super::{Host, expand, has_any, setting};
 use crate::path::{Place, Site};
 use crate::plan::{Context, JobId, Plan};
 use crate::search::Haystack;
@@ -46,11 +46,27 @@ impl Host for Dsh {
         expand(setting("DSH_HOME").as_deref().unwrap_or(USUAL_ROOT), std::env::home_dir())
     }
 
-    fn recognises(&self, root: &Place) -> bool {
-        let has_projects =
-            |sessions: Vec<_>| sessions.iter().any(|entry: &view::Entry| ids::is_project(&entry.text()));
-        view::exists(&root.at("storages")).unwrap_or(false)
-            || view::list(&root.at("sessions")).is_ok_and(has_projects)
+    fn recognises(&self, root: &Place) -> view::Result<bool> {
+        let signs = [
+            "storages/workspace.json",
+            "storages/session_projcache",
+            "storages/session_projcache.json",
+            "cordis.patch.yml",
+            ".anonymous-user-id",
+        ];
+        let mut is_found = has_any(root, &signs)?;
+        for profile in view::places_in(&root.at("profiles"), |_| !is_found)? {
+            is_found |= has_any(&profile, &["cordis.yml", "cordis.patch.yml"])?;
+        }
+        // Other programs name their project folders alike, and keep files in them where DSH has folders.
+        for project in
+            view::places_in(&root.at("sessions"), |entry| !is_found && ids::is_project(&entry.text()))?
+        {
+            let entries = view::list(&project)?;
+            is_found |=
+                entries.is_empty() || entries.iter().any(|entry| entry.kind == view::FileKind::Folder);
+        }
+        Ok(is_found)
     }
 
     fn plan_delete(&self, site: &Site, request: &DeleteRequest, context: &Context) -> Result<Plan, Refusal> {

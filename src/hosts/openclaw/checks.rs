@@ -7,6 +7,7 @@ use super::home::Home;
 use super::key::Key;
 use super::status::{self, Status};
 use super::store::File;
+use super::{exchange, names};
 use crate::hosts::batch::{self, Target};
 use crate::plan::{Context, Intent};
 use crate::wire::{DeleteRequest, Reason, Refusal, ViaHost};
@@ -48,10 +49,11 @@ impl<'a> Checks<'a> {
             }
             children
         });
-        // The host's own reset counts as use, and the check was made before it.
-        let was_checked = self.request.via_host == Some(ViaHost::Done) && intent.is_some();
+        let exchanged = intent.filter(|_| self.request.via_host == Some(ViaHost::Done));
         let refusal = members.iter().find_map(|member| {
-            let changed = || self.changed(member).filter(|_| !was_checked);
+            let changed = || {
+                exchanged.map_or_else(|| self.changed(member), |intent| self.changed_during(intent, member))
+            };
             self.out_of_scope(member).or_else(|| self.active(member)).or_else(changed)
         });
         Target { members, refusal }
@@ -62,7 +64,8 @@ impl<'a> Checks<'a> {
         let is_saved = |id: &String| intent.members.iter().any(|member| member.ids.contains(id));
         let is_unchanged = |key: &Key| {
             let mut entries = self.home.entries(key);
-            entries.any(|entry| entry.spawned_by.is_some() && entry.id.as_ref().is_some_and(is_saved))
+            key.is_helper()
+                && entries.any(|entry| entry.spawned_by.is_some() && entry.id.as_ref().is_some_and(is_saved))
         };
         let keys = intent.members.iter().map(|member| self.home.key(&member.key));
         keys.filter(|key| !self.home.live.contains_key(key) || is_unchanged(key)).collect()
@@ -84,16 +87,47 @@ impl<'a> Checks<'a> {
         if self.live.contains(key) {
             return Some(batch::active(key, "the caller says so"));
         }
-        if self.request.assume_idle || (self.request.stop_active && self.asks_host()) {
+        if self.request.assume_idle
+            || (self.request.stop_active
+                && self.asks_host()
+                && exchange::may_call(self.home, self.request, key))
+        {
             return None;
         }
         self.status.writer(key).map(|sign| batch::active(key, sign))
     }
 
+    fn files_of(&self, key: &Key) -> Vec<&'a File> {
+        self.files.get_or_init(|| status::files_by_key(self.home)).get(key).cloned().unwrap_or_default()
+    }
+
     fn changed(&self, key: &Key) -> Option<Refusal> {
-        let files = || self.files.get_or_init(|| status::files_by_key(self.home)).get(key);
-        batch::changed(self.request, key, || {
-            self.status.used_at(key, || files().cloned().unwrap_or_default())
-        })
+        batch::changed(self.request, key, || self.status.used_at(key, || self.files_of(key)))
+    }
+
+    /// After the gateway's calls, for a key that it still lists.
+    fn changed_during(&self, intent: &Intent, key: &Key) -> Option<Refusal> {
+        let is_saved = |id: &String| {
+            intent.members.iter().any(|member| member.ids.contains(id) && member.key == key.as_str())
+        };
+        let has_new_id = self.home.entries(key).any(|entry| {
+            entry.id.as_ref().is_some_and(|id| names::is_id(id) && !is_saved(id) && !self.is_shared(id, key))
+        });
+        let was_prompted = || {
+            exchange::was_prompted(self.home, key, &self.files_of(key), self.context.saved_at).unwrap_or(true)
+        };
+        let was_used = match self.home.live.contains_key(key) {
+            false => false,
+            true if exchange::needs_reset(self.home, key) => was_prompted(),
+            true if has_new_id => true,
+            true if self.request.stop_active => self.request.if_idle_since.is_some() && was_prompted(),
+            true => return self.changed(key),
+        };
+        was_used.then(|| batch::used_meanwhile(key))
+    }
+
+    /// An id that stays for another conversation is in no intent.
+    fn is_shared(&self, id: &str, key: &Key) -> bool {
+        self.home.claims(None, id).iter().any(|claim| claim.key != *key && claim.is_current())
     }
 }

@@ -34,7 +34,7 @@ impl Config {
             .and_then(|path| expand(&path, home.clone()));
         let usual = ["openclaw.json", "clawdbot.json"].map(|name| root.join(name));
         let path = chosen
-            .or_else(|| usual.iter().find(|path| path.exists()).cloned())
+            .or_else(|| usual.iter().find(|path| view::may_exist(path)).cloned())
             .unwrap_or_else(|| usual[0].clone());
         let mut config = Self { path, settings: Value::Null, home };
         let read = config_file::read(&config.path).map(|settings| config.settings = settings);

@@ -26,7 +26,7 @@ pub(super) fn read(path: &Path) -> view::Result<Value> {
 
 /// A config is often a link into a repository of dot files. It is only read, so that link is followed.
 fn parse(path: &Path) -> view::Result<Option<Value>> {
-    let real = dunce::canonicalize(path).ok();
+    let real = view::resolve(path)?;
     let Some(place) = real.and_then(|path| Place::granted(path.parent()?).child(path.file_name()?)) else {
         return Ok(None);
     };

@@ -1,4 +1,4 @@
-//! The other conversations that hold a copy: forks, and the other end of a spawn.
+//! The other conversations that hold a copy: forks, their origins, and the other end of a spawn.
 
 use std::collections::HashMap;
 
@@ -57,10 +57,27 @@ fn holders(doomed: &Doomed, status: &Status) -> Vec<(JobId, Why, Key)> {
         copies.extend(status.children(key).into_iter().map(|child| (job, Why::Shared, child)));
     }
     let sources = fork_sources(doomed.home);
+    // A chat that it spawned began with the task that it wrote.
+    for key in doomed.home.live.keys().filter(|key| !key.is_helper() && key.job_of_run().is_none()) {
+        let job = status.parent(key).and_then(|parent| doomed.job_of(&parent));
+        copies.extend(job.map(|job| (job, Why::Fork, key.clone())));
+    }
     for (&fork, &source) in &sources {
         let ancestors = batch::tree(source, |key| sources.get(key).copied());
+        if let Some(job) = doomed.job_of(fork) {
+            copies.extend(ancestors.iter().map(|&origin| (job, Why::Origin, origin.clone())));
+        }
         let jobs = ancestors.into_iter().filter_map(|key| doomed.job_of(key));
         copies.extend(jobs.map(|job| (job, Why::Fork, fork.clone())));
+    }
+    // Two forks of one conversation have the same text, also once that is gone.
+    let mut going_forks = HashMap::<_, Vec<JobId>>::new();
+    for (fork, source) in sources.iter().filter(|(_, source)| !doomed.survives(source)) {
+        going_forks.entry(source).or_default().extend(doomed.job_of(fork));
+    }
+    for (&fork, source) in &sources {
+        copies
+            .extend(going_forks.get(source).into_iter().flatten().map(|&job| (job, Why::Fork, fork.clone())));
     }
     copies.retain(|(_, _, key)| doomed.job_of(key).is_none());
     copies

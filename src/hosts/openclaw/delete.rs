@@ -8,11 +8,11 @@ use super::home::Home;
 use super::key::Key;
 use super::names::Role;
 use super::status::Status;
-use super::{copies, places};
+use super::{copies, exchange, places, premises};
 use crate::hosts::batch::{self, Target};
 use crate::path::Site;
 use crate::plan::{Context, Intent, IntentMember, Plan};
-use crate::wire::{DeleteRequest, HostCall, Refusal, WarningCode};
+use crate::wire::{DeleteRequest, Refusal, ViaHost, WarningCode};
 
 pub(super) fn plan(site: &Site, request: &DeleteRequest, context: &Context) -> Result<Plan, Refusal> {
     let keys: Vec<Option<Key>> = request.sessions.iter().map(|text| Key::parse(text)).collect();
@@ -20,28 +20,37 @@ pub(super) fn plan(site: &Site, request: &DeleteRequest, context: &Context) -> R
         Target::invalid(format!("{text:?} is not a session key, which looks like agent:<agent>:<name>."))
     };
     if keys.iter().all(Option::is_none) {
-        let targets: Vec<Target<Key>> = request.sessions.iter().map(invalid).collect();
-        return Ok(batch::assign(request, &targets).0);
+        let mut targets: Vec<Target<Key>> = request.sessions.iter().map(invalid).collect();
+        return Ok(batch::assign(request, context, &mut targets).0);
     }
     let home = Home::read(site, context, keys.iter().flatten().map(|key| key.agent().to_owned()));
     home.require_readable()?;
     let status = Status::new(&home);
     let checks = Checks::new(&home, &status, request, context);
     let target = |(key, text): (Option<Key>, _)| key.map_or_else(|| invalid(text), |key| checks.target(key));
-    let targets: Vec<_> = keys.into_iter().zip(&request.sessions).map(target).collect();
+    let mut targets: Vec<_> = keys.into_iter().zip(&request.sessions).map(target).collect();
 
-    let (mut plan, keys) = batch::assign(request, &targets);
+    let (mut plan, keys) = batch::assign(request, context, &mut targets);
     let doomed = Doomed { home: &home, keys, grounds: Grounds::Keys { cascade: request.cascade } };
     describe_intents(&mut plan, &doomed, &targets, context);
     places::plan(&mut plan, &doomed)?;
     copies::keep(&mut plan, &doomed, &status)?;
+    // Our own reset or stop has moved the time by the second pass.
+    let was_exchanged = request.via_host == Some(ViaHost::Done) && !context.intents.is_empty();
+    let listed_at =
+        || doomed.keys.keys().flat_map(|key| home.entries(key)).filter_map(|entry| entry.updated_at).max();
+    let idle_since = request
+        .if_idle_since
+        .map(|since| if was_exchanged { since.max(listed_at().unwrap_or(0)) } else { since });
+    premises::state(&mut plan, &doomed, idle_since)?;
+    exchange::report_worktrees(&mut plan, &doomed, request.remove_worktree && checks.asks_host())?;
     if !plan.busy_jobs().is_empty() {
         warn(&mut plan, &doomed);
     }
     if checks.asks_host() && !request.dry_run {
         let mut seen = HashSet::new();
         let members = batch::children_first(&targets).filter(|key| seen.insert(*key));
-        plan.calls = members.flat_map(|key| host_calls(&home, key)).collect();
+        plan.calls = members.flat_map(|key| exchange::calls(&home, request, key)).collect();
     }
     Ok(plan)
 }
@@ -62,6 +71,7 @@ fn describe_intents(plan: &mut Plan, doomed: &Doomed, targets: &[Target<Key>], c
         job.intent = Intent {
             session: target.members[0].to_string(),
             members: target.members.iter().map(member).collect(),
+            kept: Vec::new(),
         };
         job.resumes = context.intent(&job.intent.session).is_some();
         // With one index, one rename unlists the whole tree. Anything else can lose the way to a descendant.
@@ -89,22 +99,4 @@ fn warn(plan: &mut Plan, doomed: &Doomed) {
                        A dry run of `sweep` lists them.";
         plan.warn(WarningCode::Orphans, message);
     }
-}
-
-/// The gateway refuses to delete some main sessions, but it resets them.
-fn host_calls(home: &Home, key: &Key) -> Vec<HostCall> {
-    // A reset would create a missing entry.
-    if !home.live.contains_key(key) {
-        return Vec::new();
-    }
-    let call = |method: &str| HostCall {
-        method: method.into(),
-        params: [("key".into(), key.as_str().into())].into_iter().collect(),
-    };
-    let mut delete = call("sessions.delete");
-    delete.params.insert("deleteTranscript".into(), true.into());
-    // A reset can save a memory note, so it is no harmless extra. In files, only one agent's is refused.
-    let in_sqlite = home.listings(key).any(|listing| listing.database().is_some());
-    let is_refused = home.is_main(key) && (in_sqlite || key.agent() == home.default_agent);
-    if is_refused { vec![call("sessions.reset"), delete] } else { vec![delete] }
 }

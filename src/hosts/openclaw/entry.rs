@@ -3,6 +3,8 @@
 use super::key::Key;
 use crate::formats::json::{Container, Selector};
 
+pub(super) const TIMES: [&str; 3] = ["updatedAt", "lastInteractionAt", "lastActivityAt"];
+
 /// The ids and files that a record names.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Names {
@@ -27,7 +29,15 @@ pub(crate) struct Entry {
     pub is_fork: bool,
     pub title: Option<String>,
     pub updated_at: Option<u64>,
+    /// Its `updatedAt` alone.
+    pub saved_at: Option<u64>,
     pub is_running: bool,
+    /// Each program that ran its turns, with its id for the conversation.
+    pub backends: Vec<(String, String)>,
+    /// The id of a git checkout that the host manages for it.
+    pub worktree: Option<String>,
+    /// The field that has `id`.
+    id_field: &'static str,
 }
 
 impl Entry {
@@ -51,7 +61,7 @@ impl Entry {
                 names.files.extend(state.text("sessionFile"));
             }
         }
-        let times = ["updatedAt", "lastInteractionAt", "lastActivityAt"];
+
         Self {
             id: first(&["sessionId", "id"]),
             file: first(&["sessionFile", "file", "fileName", "path"]),
@@ -59,7 +69,11 @@ impl Entry {
             forked_from: fields.text("parentSessionKey").map(other_key),
             is_fork: fields.is_true("forkedFromParent"),
             title: first(&["label", "displayName", "subject"]),
-            updated_at: times.iter().filter_map(|name| fields.number(name)).max(),
+            saved_at: fields.number("updatedAt"),
+            backends: backends(fields),
+            worktree: fields.nested("worktree").text("id"),
+            id_field: if fields.text("sessionId").is_some() { "sessionId" } else { "id" },
+            updated_at: TIMES.iter().filter_map(|name| fields.number(name)).max(),
             is_running: fields.text("status").as_deref() == Some("running"),
             key,
             selector,
@@ -70,6 +84,20 @@ impl Entry {
 
     /// A selector that spares the key if the host has given it to a new conversation by then.
     pub(crate) fn selector_while_unchanged(&self) -> Selector {
-        Selector { holding: self.id.clone().filter(|id| super::names::is_id(id)), ..self.selector.clone() }
+        Selector { holding: self.id.clone().map(|id| (self.id_field, id)), ..self.selector.clone() }
     }
+}
+
+fn backends(fields: &Container) -> Vec<(String, String)> {
+    let (bindings, ids) = (fields.nested("cliSessionBindings"), fields.nested("cliSessionIds"));
+    let bound = bindings.containers().map(|(provider, binding)| (provider, binding.text("sessionId")));
+    let named = ids.members().map(|(provider, _)| (provider, ids.text(provider)));
+    let host = |provider| match provider {
+        "claude-cli" => "claude-code",
+        "codex-cli" => "codex",
+        "google-gemini-cli" => "gemini-cli",
+        other => other,
+    };
+    let links = bound.chain(named).chain([("claude-cli", fields.text("claudeCliSessionId"))]);
+    links.filter_map(|(provider, id)| id.map(|id| (host(provider).to_owned(), id))).collect()
 }

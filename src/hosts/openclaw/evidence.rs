@@ -45,7 +45,7 @@ fn saw(home: &mut Home, key: &Key, time: u64) {
 
 pub(crate) fn from_database(home: &mut Home, database: &Database, agent: &str) -> view::Result<()> {
     let mut audited = HashMap::<(String, Option<String>), u64>::new();
-    database.rows("audit_events", &["session_key", "session_id", "occurred_at"], |row| {
+    database.rows("audit_events", &["session_key", "session_id", "occurred_at?"], |row| {
         if let Some(key) = row.text(0) {
             let newest = audited.entry((key, row.text(1))).or_default();
             *newest = row.number(2).max(*newest);
@@ -54,14 +54,14 @@ pub(crate) fn from_database(home: &mut Home, database: &Database, agent: &str) -
     for ((key, id), time) in audited {
         pair(home, Key::stored(&key, agent), &id.unwrap_or_default(), Tie::Record, time);
     }
-    let columns = ["session_key", "session_id", "reason", "created_at"];
+    let columns = ["session_key", "session_id", "reason", "created_at?"];
     database.rows("session_transcript_archives", &columns, |row| {
         if let Some((key, id)) = row.text(0).zip(row.text(1)) {
             let key = pair(home, Key::stored(&key, agent), &id, Tie::Record, row.number(3));
             home.evidence.archived.extend((row.bytes(2) == b"deleted").then_some((key, id)));
         }
     })?;
-    database.rows("acp_replay_sessions", &["session_key", "updated_at"], |row| {
+    database.rows("acp_replay_sessions", &["session_key", "updated_at?"], |row| {
         if let Some(key) = row.text(0).map(|key| Key::stored(&key, agent)) {
             saw(home, &key, row.number(1));
             home.evidence.replays.insert(key, database.place.clone());

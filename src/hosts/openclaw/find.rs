@@ -73,7 +73,7 @@ impl Haystack for Places<'_> {
             }
         }
         let out_of_scope =
-            home.unreadable.iter().map(|(_, error)| error).filter(|error| error.place.split().is_none());
+            home.gaps.iter().map(|gap| &gap.error).filter(|error| error.place.split().is_none());
         unreadable.extend(out_of_scope.cloned());
         unreadable.extend(workspaces.outside.iter().map(|(_, path)| {
             Unreadable::outside(

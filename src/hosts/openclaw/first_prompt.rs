@@ -20,15 +20,37 @@ pub(super) fn in_files(files: &[&File]) -> Option<String> {
 
 pub(super) fn in_database(database: &Database, id: &str) -> view::Result<Option<String>> {
     let mut prompt = None;
-    let columns = ["event_json", "event_zstd"];
+    let columns = ["event_json", "event_zstd?"];
     database.first_rows_where("transcript_events", &columns, ("session_id", id), EVENTS, |row| {
-        let mut event = row.bytes(0).to_vec();
-        if let Some(Ok(packed)) = view::decoded_cell(row.bytes(1)) {
-            let _as_far_as_it_goes = packed.take(BYTES).read_to_end(&mut event);
-        }
-        prompt = prompt.take().or_else(|| in_event(&event));
+        prompt = prompt.take().or_else(|| in_event(&event_in(row)));
     })?;
     Ok(prompt)
+}
+
+/// The start of an event, from the columns `event_json` and `event_zstd`.
+pub(super) fn event_in(row: &view::Row) -> Vec<u8> {
+    let mut event = row.bytes(0).to_vec();
+    if let Some(Ok(packed)) = view::decoded_cell(row.bytes(1)) {
+        let _as_far_as_it_goes = packed.take(BYTES).read_to_end(&mut event);
+    }
+    event
+}
+
+/// The first text under this name in an event that may be cut short.
+fn field(event: &[u8], name: &str) -> Option<String> {
+    let at = memchr::memmem::find(event, format!("\"{name}\"").as_bytes())?;
+    Container::head(&[b"{", &event[at..event.len().min(at + 128)]].concat()).text(name)
+}
+
+pub(super) fn is_users(event: &[u8]) -> bool {
+    field(event, "role").is_some_and(|role| role == "user")
+}
+
+/// Whether it is a reply or a tool's output, in a transcript or in an ACP replay.
+pub(super) fn is_agents(event: &[u8]) -> bool {
+    field(event, "role")
+        .or_else(|| field(event, "sessionUpdate"))
+        .is_some_and(|kind| !kind.starts_with("user"))
 }
 
 fn in_event(event: &[u8]) -> Option<String> {

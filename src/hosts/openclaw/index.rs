@@ -71,8 +71,9 @@ impl Reader<'_> {
         }
         let file = value.text().filter(|bare_name| !bare_name.is_empty()).map(String::from);
         let is_entry = file.is_some() || Key::parse(name).is_some();
-        let entry = is_entry.then(|| Entry { file, ..keyed(&Container::default()) });
-        Ok((Vec::from_iter(entry), value.end()?))
+        let mut entry = keyed(&Container::default());
+        entry.file = file;
+        Ok((Vec::from_iter(is_entry.then_some(entry)), value.end()?))
     }
 }
 

@@ -59,6 +59,11 @@ impl Key {
         is_run.then(|| Self::parse(&format!("{self}:run:{id}"))).flatten().unwrap_or(self)
     }
 
+    /// Whether it goes with the conversation that spawned it. Any other is a chat that the user can go on with.
+    pub(crate) fn is_helper(&self) -> bool {
+        self.is_subagent() || self.rest().starts_with("acp:")
+    }
+
     pub(crate) fn is_subagent(&self) -> bool {
         self.rest().starts_with("subagent:")
     }

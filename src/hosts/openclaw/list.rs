@@ -20,7 +20,7 @@ pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
     let home = Home::read(site, &Context::default(), []);
     let (status, files) = (Status::new(&home), status::files_by_key(&home));
     let files_of = |key: &Key| files.get(key).cloned().unwrap_or_default();
-    let mut unreadable: Vec<_> = home.unreadable.iter().map(|(_, error)| error.clone()).collect();
+    let mut unreadable: Vec<_> = home.gaps.iter().map(|gap| gap.error.clone()).collect();
     unreadable.dedup_by(|a, b| a.place == b.place);
     let mut stored = HashMap::new();
     for database in home.databases.iter().filter(|database| database.has_sessions) {
@@ -66,7 +66,7 @@ fn kind(home: &Home, key: &Key, was_spawned: bool, was_forked: bool) -> Kind {
         Kind::CronRun
     } else if key.cron_job().is_some() {
         Kind::Cron
-    } else if was_spawned || key.is_subagent() {
+    } else if (was_spawned && key.is_helper()) || key.is_subagent() {
         Kind::Subagent
     } else if home.is_main(key) {
         Kind::Main

@@ -12,6 +12,7 @@ mod delete;
 mod doomed;
 mod entry;
 mod evidence;
+mod exchange;
 mod find;
 mod first_line;
 mod first_prompt;
@@ -23,6 +24,7 @@ mod ledger;
 mod list;
 mod names;
 mod places;
+mod premises;
 mod runs;
 mod scope;
 mod status;
@@ -31,7 +33,7 @@ mod sweep;
 
 use std::path::PathBuf;
 
-use super::{Host, expand, setting};
+use super::{Host, expand, has_any, setting};
 use crate::path::{Place, Site};
 use crate::plan::{Context, Plan};
 use crate::search::Haystack;
@@ -57,7 +59,7 @@ impl Host for OpenClaw {
         }
         let [current, former] = [".openclaw", ".clawdbot"].map(|name| Some(user_home()?.join(name)));
         former
-            .filter(|former| former.exists() && !current.as_ref().is_some_and(|current| current.exists()))
+            .filter(|former| former.exists() && !current.as_deref().is_some_and(view::may_exist))
             .or(current)
     }
 
@@ -68,7 +70,8 @@ impl Host for OpenClaw {
             Some((home.join(&entry.name), Some(entry.text().strip_prefix(".openclaw-")?.into())))
         };
         let is_other = |root: &PathBuf| {
-            Some(root) != self.default_root().as_ref() && self.recognises(&Place::granted(root))
+            Some(root) != self.default_root().as_ref()
+                && self.recognises(&Place::granted(root)).unwrap_or(false)
         };
         entries.iter().filter_map(profile).filter(|(root, _)| is_other(root)).collect()
     }
@@ -78,10 +81,20 @@ impl Host for OpenClaw {
         std::iter::once(std::env::temp_dir()).chain(cfg!(unix).then(|| "/tmp".into())).collect()
     }
 
-    fn recognises(&self, root: &Place) -> bool {
-        let signs =
-            ["agents", "openclaw.json", "clawdbot.json", "state/openclaw.sqlite", "sessions/sessions.json"];
-        signs.into_iter().any(|sign| view::exists(&root.at(sign)).unwrap_or(false))
+    fn recognises(&self, root: &Place) -> view::Result<bool> {
+        let signs = [
+            "openclaw.json",
+            "clawdbot.json",
+            "state/openclaw.sqlite",
+            "sessions/sessions.json",
+            "identity/device.json",
+        ];
+        let mut is_found = has_any(root, &signs)?;
+        // Claude Code has a folder `agents` too.
+        for agent in view::places_in(&root.at("agents"), |_| !is_found)? {
+            is_found |= has_any(&agent, &["sessions", "agent/openclaw-agent.sqlite"])?;
+        }
+        Ok(is_found)
     }
 
     fn plan_delete(&self, site: &Site, request: &DeleteRequest, context: &Context) -> Result<Plan, Refusal> {

@@ -2,6 +2,9 @@
 
 use crate::wire::What;
 
+/// Beside a transcript, this file names the Codex thread that ran its turns.
+pub(crate) const CODEX_LINK: &str = ".codex-app-server.json";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     Transcript,
@@ -74,7 +77,7 @@ fn role_of_ending(ending: &str) -> Role {
     match ending {
         "" | ".zst" => Role::Transcript,
         ".lock" => Role::Lock,
-        ".codex-app-server.json" => Role::Temp,
+        CODEX_LINK => Role::Temp,
         _ if is(".deleted.", "") => Role::Deleted,
         _ if is(".reset.", "") || is(".bak.", "") || is(".bak-", "") => Role::Archive,
         _ if is(".corrupt-", ".jsonl") || is(".pre-doctor-", ".bak") => Role::Archive,

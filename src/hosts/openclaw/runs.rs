@@ -80,9 +80,9 @@ pub(crate) fn in_database(database: &Database, agent: &str) -> view::Result<Vec<
         "run_id",
         "child_session_key",
         "requester_session_key",
-        "controller_session_key",
-        "payload_json",
-        "created_at",
+        "controller_session_key?",
+        "payload_json?",
+        "created_at?",
     ];
     read("subagent_runs", &columns, &|run, row| Run {
         worker: key(row, 1),
@@ -95,12 +95,12 @@ pub(crate) fn in_database(database: &Database, agent: &str) -> view::Result<Vec<
     let columns = [
         "task_id",
         "child_session_key",
-        "requester_session_key",
+        "requester_session_key?",
         "owner_key",
-        "runtime",
-        "source_id",
-        "run_id",
-        "parent_flow_id",
+        "runtime?",
+        "source_id?",
+        "run_id?",
+        "parent_flow_id?",
     ];
     read("task_runs", &columns, &|run, row| Run {
         worker: key(row, 1),
@@ -116,17 +116,21 @@ pub(crate) fn in_database(database: &Database, agent: &str) -> view::Result<Vec<
         flow: row.text(0),
         ..run
     })?;
-    read("cron_run_logs", &["session_id", "job_id", "session_key", "run_at_ms"], &|run, row| {
+    read("cron_run_logs", &["session_id", "job_id", "session_key", "run_at_ms?"], &|run, row| {
         run.of_cron(row.text(1), key(row, 2), row.text(0), row.number(3))
     })?;
     Ok(runs)
 }
 
 /// The records that 2026.4 keeps in plain files.
-pub(crate) fn in_files(home: &Home) -> view::Result<Vec<Run>> {
-    let mut runs = subagent_runs(home)?;
-    runs.append(&mut cron_runs(home)?);
-    Ok(runs)
+pub(crate) fn in_files(home: &Home) -> Vec<view::Result<Vec<Run>>> {
+    // An upgrade renames these logs and leaves them there.
+    let is_log = |name: &str| name.ends_with(".jsonl") || name.ends_with(".jsonl.migrated");
+    let logs = match view::places_in(&home.in_root("cron/runs"), |entry| is_log(&entry.text())) {
+        Ok(logs) => logs.iter().map(|log| cron_runs(home, log)).collect(),
+        Err(error) => vec![Err(error)],
+    };
+    std::iter::once(subagent_runs(home)).chain(logs).collect()
 }
 
 fn subagent_runs(home: &Home) -> view::Result<Vec<Run>> {
@@ -146,19 +150,18 @@ fn subagent_runs(home: &Home) -> view::Result<Vec<Run>> {
     Ok(Container::document(&bytes).at(&place)?.nested("runs").containers().map(run).collect())
 }
 
-fn cron_runs(home: &Home) -> view::Result<Vec<Run>> {
-    let mut runs = Vec::new();
-    // An upgrade renames these logs and leaves them there.
-    let is_log = |name: &str| name.ends_with(".jsonl") || name.ends_with(".jsonl.migrated");
-    for log in view::places_in(&home.in_root("cron/runs"), |entry| is_log(&entry.text()))? {
-        let Some((bytes, _)) = view::read(&log, MAX_STORE_BYTES)? else { continue };
-        for line in lines::spans(&bytes).map(|span| &bytes[span]).filter(|line| !line.is_empty()) {
-            let record = Container::head(line);
-            let key = record.text("sessionKey").map(|text| home.key(&text));
-            let started = record.number("runAtMs").unwrap_or(0);
-            let run = Run::at(&log, Location::Line(line.to_vec()));
-            runs.push(run.of_cron(record.text("jobId"), key, record.text("sessionId"), started));
-        }
-    }
-    Ok(runs)
+fn cron_runs(home: &Home, log: &Place) -> view::Result<Vec<Run>> {
+    let Some((bytes, _)) = view::read(log, MAX_STORE_BYTES)? else { return Ok(Vec::new()) };
+    let run = |line: &[u8]| {
+        let record = Container::head(line);
+        let key = record.text("sessionKey").map(|text| home.key(&text));
+        let started = record.number("runAtMs").unwrap_or(0);
+        Run::at(log, Location::Line(line.to_vec())).of_cron(
+            record.text("jobId"),
+            key,
+            record.text("sessionId"),
+            started,
+        )
+    };
+    Ok(lines::spans(&bytes).map(|span| &bytes[span]).filter(|line| !line.is_empty()).map(run).collect())
 }

@@ -138,7 +138,8 @@ impl Scope {
             let old_root =
                 path.0.iter().rposition(|part| part.starts_with(".openclaw") || part == ".clawdbot")?;
             let here = view::as_listed(&self.root.descend(&path.0[old_root + 1..])?);
-            (!path.local().is_some_and(|path| path.exists()) && here.path().exists()).then_some(here)
+            (!path.local().is_some_and(|path| view::may_exist(&path)) && view::may_exist(&here.path()))
+                .then_some(here)
         })
     }
 }

@@ -27,7 +27,8 @@ impl<'a> Status<'a> {
     pub(crate) fn new(home: &'a Home<'a>) -> Self {
         let mut status = Self { home, children: HashMap::new(), locks: HashMap::new() };
         for key in home.live.keys().chain(&home.evidence.keys) {
-            if let Some(parent) = status.parent(key) {
+            if let Some(parent) = status.parent(key).filter(|_| key.is_helper() || key.job_of_run().is_some())
+            {
                 status.children.entry(parent).or_default().insert(key);
             }
         }

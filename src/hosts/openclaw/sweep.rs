@@ -16,7 +16,7 @@ use crate::formats::is_uuid;
 use crate::path::Site;
 use crate::plan::{Context, Intent, IntentMember, Job, JobId, Plan, SWEEP_REST};
 use crate::view;
-use crate::wire::{Kept, Refusal, WarningCode, Why};
+use crate::wire::{Reason, Refusal, WarningCode};
 
 /// Beside a gateway, a younger transcript may be about to get its entry.
 const NEW_TRANSCRIPT: Duration = Duration::from_secs(600);
@@ -24,6 +24,14 @@ const NEW_TRANSCRIPT: Duration = Duration::from_secs(600);
 pub(super) fn plan(site: &Site, orphans: bool, context: &Context) -> Result<Plan, Refusal> {
     let home = Home::read(site, context, []);
     home.require_readable()?;
+    // Only an agent that the config no longer has can be passed over.
+    let configured =
+        home.config.agents().into_iter().map(|(agent, _)| agent).chain([home.default_agent.clone()]);
+    if let Some(error) =
+        configured.filter_map(|agent| home.obstacle(&agent)).find(|error| error.reason != Reason::OutOfScope)
+    {
+        return Err(error.clone().into());
+    }
     let bold = Sweep::new(&home, context).plan(true)?;
     let mut plan = if orphans {
         bold
@@ -32,9 +40,7 @@ pub(super) fn plan(site: &Site, orphans: bool, context: &Context) -> Result<Plan
         plan.keep_difference(SWEEP_REST, &bold);
         plan
     };
-    for (_, error) in &home.unreadable {
-        plan.keep(&[SWEEP_REST], Kept::at(&error.place, Why::Outside));
-    }
+    home.gaps.iter().for_each(|gap| plan.keep_unread(&[SWEEP_REST], &gap.error));
     if home.gateway.is_running && !plan.busy_jobs().is_empty() {
         plan.warn(
             WarningCode::HostRunning,
@@ -92,7 +98,14 @@ impl<'a> Sweep<'a> {
         let ids: BTreeSet<String> = [stem, names::id_in(stem)].map(String::from).into();
         if !self.proven.get(stem).into_iter().flatten().any(|(agent, _)| agent == key.agent()) {
             let member = IntentMember { key: key.to_string(), ids: ids.into_iter().collect() };
-            self.add(Intent { session: format!("{}/{stem}", key.agent()), members: vec![member] }, false);
+            self.add(
+                Intent {
+                    session: format!("{}/{stem}", key.agent()),
+                    members: vec![member],
+                    kept: Vec::new(),
+                },
+                false,
+            );
         }
     }
 
@@ -214,6 +227,7 @@ impl<'a> Sweep<'a> {
         let mut plan = self.plan;
         places::plan(&mut plan, &doomed)?;
         places::plan_stale_caches(&mut plan, &doomed, SWEEP_REST)?;
+        super::premises::state(&mut plan, &doomed, None)?;
         Ok(plan)
     }
 }

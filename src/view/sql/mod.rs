@@ -8,13 +8,13 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
-pub(crate) use queries::quoted;
+pub(crate) use queries::{failure, quoted};
 use raw::pinned_path;
 pub(crate) use raw::{is_whole_pages, read_raw, sqlite_header};
 pub(crate) use row::Row;
 use rusqlite::{Connection, OpenFlags};
 
-use super::{At, FileKind, Result, Unreadable, kind};
+use super::{At, FileKind, Missed, Result, Unreadable, kind, watch};
 use crate::limits::{HOST_LOCK_WAIT, TURN_WAIT};
 use crate::path::Place;
 use crate::sys::sqlite::PinnedFolder;
@@ -42,26 +42,37 @@ impl Drop for TurnAtDatabase {
 }
 
 impl Database {
-    /// Opens it for reading, and creates no file if nobody else has it open.
+    /// Opens it for reading. It changes nothing, and creates no file if nobody else has it open.
     pub(crate) fn open(place: &Place) -> Result<Option<Self>> {
         if kind(place)?.is_none() {
             return Ok(None);
         }
         let mut database = Self::connect(place, HOST_LOCK_WAIT, || {
             let is_wal = sqlite_header(place)?.is_some_and(|header| header[18] == 2);
-            Ok(match (kind(&place.with_suffix("-wal"))?, kind(&place.with_suffix("-journal"))?) {
-                // A killed writer's journal has to be rolled back before anyone can read.
-                (_, Some(_)) => "mode=rw",
-                (None, None) if is_wal => "immutable=1",
-                _ => "mode=ro",
-            })
+            Ok(if is_wal && kind(&place.with_suffix("-wal"))?.is_none() { "immutable=1" } else { "mode=ro" })
         })?;
+        if kind(&place.with_suffix("-journal"))?.is_some() && database.needs_rollback() {
+            // Only a change may roll it back. Until then it is read as the killed writer left it.
+            watch::noted(Missed::HotJournal, Unreadable::new(place, "a killed writer left a journal"));
+            drop(database);
+            database = Self::connect(place, HOST_LOCK_WAIT, || Ok("immutable=1"))?;
+        }
+        database.read_tables()?;
+        Ok(Some(database))
+    }
+
+    fn needs_rollback(&self) -> bool {
+        let read = self.connection.query_row("PRAGMA user_version", [], |_| Ok(()));
+        read.is_err_and(|error| error.sqlite_error_code() == Some(rusqlite::ErrorCode::ReadOnly))
+    }
+
+    pub(crate) fn read_tables(&mut self) -> Result<()> {
         let mut tables = BTreeMap::new();
-        database.query("SELECT name, sql FROM sqlite_master WHERE type = 'table'", &[], |row| {
+        self.query("SELECT name, sql FROM sqlite_master WHERE type = 'table'", &[], |row| {
             tables.extend(row.text(0).zip(row.text(1)));
         })?;
-        database.tables = tables;
-        Ok(Some(database))
+        self.tables = tables;
+        Ok(())
     }
 
     /// `mode` gives the URI's query, once it is this thread's turn.
@@ -92,7 +103,7 @@ impl Database {
             | OpenFlags::SQLITE_OPEN_URI
             | OpenFlags::SQLITE_OPEN_NOFOLLOW
             | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = Connection::open_with_flags(uri, flags).at(place)?;
+        let connection = Connection::open_with_flags(uri, flags).map_err(|error| failure(place, error))?;
         connection.busy_timeout(patience).at(place)?;
         let database =
             Self { place: place.clone(), connection, tables: BTreeMap::new(), _pinned: pinned, _turn: turn };

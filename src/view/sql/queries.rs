@@ -3,7 +3,8 @@
 use rusqlite::ErrorCode;
 
 use super::{Database, Row};
-use crate::view::{Result, Unreadable};
+use crate::path::Place;
+use crate::view::{Missed, Result, Unreadable, watch};
 use crate::wire::Reason;
 
 impl Database {
@@ -41,8 +42,8 @@ impl Database {
         self.texts("SELECT \"table\" FROM pragma_foreign_key_list(?1) WHERE on_delete = 'CASCADE'", &[table])
     }
 
-    /// Reads columns of every row. Hosts add tables and columns without notice, so a missing table has no
-    /// rows and a missing column is NULL. `*` is all columns.
+    /// Reads columns of every row. Hosts add tables on first use, so a missing table has no rows. A missing
+    /// column is an error, unless its name ends in `?`: then it is NULL. `*` is all columns.
     pub(crate) fn rows(&self, table: &str, columns: &[&str], each: impl FnMut(&Row)) -> Result<()> {
         self.select(["", ""], table, columns, None, each)
     }
@@ -55,7 +56,25 @@ impl Database {
         (column, value): (&str, &str),
         each: impl FnMut(&Row),
     ) -> Result<()> {
-        self.select(["", ""], table, columns, Some((column, value)), each)
+        self.select(["", "= ?1"], table, columns, Some((column, value)), each)
+    }
+
+    /// Like [`Self::rows`], for the rows whose `column` is one of `values`.
+    pub(crate) fn rows_among(
+        &self,
+        table: &str,
+        columns: &[&str],
+        (column, values): (&str, impl IntoIterator<Item = impl AsRef<str>>),
+        each: impl FnMut(&Row),
+    ) -> Result<()> {
+        let values = serde_json::Value::from_iter(values.into_iter().map(|value| value.as_ref().to_owned()));
+        self.select(
+            ["", "IN (SELECT value FROM json_each(?1))"],
+            table,
+            columns,
+            Some((column, &values.to_string())),
+            each,
+        )
     }
 
     /// Like [`Self::rows_where`], for at most `limit` rows.
@@ -67,7 +86,7 @@ impl Database {
         limit: usize,
         each: impl FnMut(&Row),
     ) -> Result<()> {
-        self.select(["", &format!("LIMIT {limit}")], table, columns, Some(filter), each)
+        self.select(["", &format!("= ?1 LIMIT {limit}")], table, columns, Some(filter), each)
     }
 
     pub(crate) fn distinct(&self, table: &str, column: &str) -> Result<Vec<String>> {
@@ -94,23 +113,26 @@ impl Database {
 
     fn select(
         &self,
-        [quantifier, limit]: [&str; 2],
+        [quantifier, condition]: [&str; 2],
         table: &str,
         columns: &[&str],
         filter: Option<(&str, &str)>,
         each: impl FnMut(&Row),
     ) -> Result<()> {
         let present = if self.has(table) { self.columns(table)? } else { return Ok(()) };
-        let expression = |column: &str| match column {
-            "*" => "*".into(),
-            _ if present.iter().any(|name| name == column) => quoted(column),
-            _ => "NULL".into(),
+        let expression = |column: &str| match column.trim_end_matches('?') {
+            "*" => Ok("*".into()),
+            name if present.iter().any(|found| found.eq_ignore_ascii_case(name)) => Ok(quoted(name)),
+            name if name != column => Ok("NULL".into()),
+            _ => {
+                Err(Unreadable::unsupported(&self.place, format!("its table {table} has no column {column}")))
+            }
         };
-        let list = columns.iter().map(|column| expression(column)).collect::<Vec<_>>().join(", ");
+        let list = columns.iter().map(|column| expression(column)).collect::<Result<Vec<_>>>()?.join(", ");
         let sql = format!("SELECT {quantifier} {list} FROM {}", quoted(table));
         match filter {
             Some((column, value)) => {
-                self.query(&format!("{sql} WHERE {} = ?1 {limit}", expression(column)), &[value], each)
+                self.query(&format!("{sql} WHERE {} {condition}", expression(column)?), &[value], each)
             }
             None => self.query(&sql, &[], each),
         }
@@ -131,12 +153,17 @@ impl Database {
             }
             Ok(())
         };
-        run().map_err(|error| match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseBusy) => {
-                Unreadable { reason: Reason::Busy, ..Unreadable::new(&self.place, error) }
-            }
-            _ => Unreadable::new(&self.place, error),
-        })
+        run().map_err(|error| failure(&self.place, error))
+    }
+}
+
+pub(crate) fn failure(place: &Place, error: rusqlite::Error) -> Unreadable {
+    match error.sqlite_error_code() {
+        Some(ErrorCode::DatabaseBusy) => Unreadable { reason: Reason::Busy, ..Unreadable::new(place, error) },
+        Some(ErrorCode::SystemIoFailure | ErrorCode::OutOfMemory | ErrorCode::CannotOpen) => {
+            watch::noted(Missed::Failed, Unreadable::new(place, error))
+        }
+        _ => Unreadable::new(place, error),
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use crate::path::Place;
 use crate::sys::{self, sqlite::PinnedFolder};
-use crate::view::{At, FileKind, Folder, Result, kind, stamp};
+use crate::view::{At, FileKind, Folder, Result, Unreadable, kind, stamp};
 
 /// The path to open it by, which leads into the same folder for as long as that is pinned.
 pub(super) fn pinned_path(place: &Place) -> Result<Option<(PathBuf, PinnedFolder)>> {
@@ -23,7 +23,7 @@ pub(crate) fn read_raw<T>(place: &Place, read: impl FnOnce(&File) -> io::Result<
     let Some((path, _pinned)) = pinned_path(place)? else { return Ok(None) };
     match sys::sqlite::read_raw(&path, read) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        result => result.map(Some).at(place),
+        result => result.map(Some).map_err(|error| Unreadable::io(place, error)),
     }
 }
 

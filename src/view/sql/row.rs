@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rusqlite::types::ValueRef;
 
+use crate::formats::lines;
 use crate::formats::needles::Needles;
 use crate::view::decoded_cell;
 
@@ -33,11 +34,25 @@ impl Row<'_> {
 
     /// The needles in its cells, and whether each compressed one could be read.
     pub(crate) fn scan<T: Clone + Ord>(&self, needles: &Needles<T>) -> (BTreeSet<T>, bool) {
+        self.scan_lines(needles, |_| true)
+    }
+
+    /// The same, in the lines whose start `is_wanted`.
+    pub(crate) fn scan_lines<T: Clone + Ord>(
+        &self,
+        needles: &Needles<T>,
+        is_wanted: impl Fn(&[u8]) -> bool,
+    ) -> (BTreeSet<T>, bool) {
         let (mut found, mut is_whole) = (BTreeSet::new(), true);
         for cell in self.cells() {
             match decoded_cell(cell) {
-                Some(text) => is_whole &= text.and_then(|text| needles.in_stream(text, &mut found)).is_ok(),
-                None => found.append(&mut needles.in_bytes(cell)),
+                Some(text) => {
+                    is_whole &= text
+                        .and_then(|text| needles.in_stream(lines::Only::new(text, &is_wanted), &mut found))
+                        .is_ok()
+                }
+                None if is_wanted(cell) => found.append(&mut needles.in_bytes(cell)),
+                None => {}
             }
         }
         (found, is_whole)

@@ -33,8 +33,8 @@ fn without_cascade_a_sub_agent_stays() {
 #[test]
 fn a_cycle_of_parents_ends() {
     let (home, _, only_b) = with_bystander(OpenClaw::new());
-    let a = home.chat_with("a", json!({"spawnedBy": "agent:main:c"}));
-    let c = home.subagent("c", &a);
+    let a = home.chat_with("subagent:a", json!({"spawnedBy": "agent:main:subagent:c"}));
+    let c = home.subagent("subagent:c", &a);
     home.chat_with("self", json!({"spawnedBy": "agent:main:self"}));
     assert_eq!(home.call(json!({"op": "list"})).items("sessions").len(), 4);
     assert_eq!(home.call(json!({"sessions": [a.key, "agent:main:self"]})).assert_ok().descendants(), [c.key]);

@@ -76,7 +76,7 @@ fn every_table_of_2026_7() {
         home.state_db().insert(json!([
             ["commitments", {"id": name, "session_key": key, "record_json": text}],
             ["command_log_entries", {"id": name, "session_key": key, "entry_json": text}],
-            ["sandbox_registry_entries", {"container_name": name, "session_key": key, "entry_json": text}],
+
             ["tui_last_sessions", {"scope_key": name, "session_key": key}],
         ]));
         vec![chat, child]

@@ -142,7 +142,12 @@ fn extra_roots_admit_records_behind_a_link() {
         home.write("root/cron/runs/job.jsonl", jsonl(&[json!({"jobId": "job", "summary": job.secret})]));
         let link = format!("root/{folder}");
         home.symlink(&link, &home.rename(&link, &format!("disk/{folder}")));
-        home.assert_refuses(json!({"sessions": [job.key]}), "out-of-scope");
+        if folder == "state" {
+            home.assert_refuses(json!({"sessions": [job.key]}), "out-of-scope");
+        } else {
+            // The logs of runs say nothing of who owns a file, so they are no cause to refuse.
+            home.delete(&job.key).assert_ok().assert_kept(&link, &["outside"]);
+        }
         home.call(json!({"sessions": [job.key], "extraRoots": [home.path("disk")]})).assert_ok();
         home.assert_nowhere(&job.secret);
         home.assert_nowhere(&job.id);

@@ -4,7 +4,7 @@ mod claims;
 mod read_databases;
 mod read_stores;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::config::Config;
 use super::databases::KnownDatabase;
@@ -19,7 +19,7 @@ use super::scope::Scope;
 use super::store::{File, Store, StoreId};
 use crate::path::{Place, Site};
 use crate::plan::Context;
-use crate::view::{self, Unreadable};
+use crate::view::{self, Database, Unreadable};
 use crate::wire::Reason;
 
 /// One entry of a live conversation. A half-migrated home has two.
@@ -60,8 +60,27 @@ pub(crate) struct Home<'a> {
     pub runs: Vec<Run>,
     /// Keys for which a database shows a turn that is queued or claimed.
     pub in_turn: HashSet<Key>,
-    /// What could not be read, and the agent that it concerns, if only one.
-    pub unreadable: Vec<(Option<String>, Unreadable)>,
+    /// The ids that each key has in `session_windows`.
+    pub windows: HashMap<Key, Vec<String>>,
+    /// Whether the state database has `audit_events`, which came with 2026.7. `None` without that database.
+    has_audit: Option<bool>,
+    pub gaps: Vec<Gap>,
+}
+
+/// A store that could not be read.
+pub(crate) struct Gap {
+    pub error: Unreadable,
+    pub hides: Hides,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) enum Hides {
+    /// Who owns what, so that no change is safe.
+    Owners,
+    /// Conversations of this agent.
+    Agent(String),
+    /// Only copies of text, or records of runs.
+    Copies,
 }
 
 impl<'a> Home<'a> {
@@ -88,32 +107,46 @@ impl<'a> Home<'a> {
             evidence: Evidence::default(),
             runs: Vec::new(),
             in_turn: HashSet::new(),
-            unreadable: Vec::new(),
+            windows: HashMap::new(),
+            has_audit: None,
+            gaps: Vec::new(),
         };
-        home.note(None, config_read);
+        home.note(Hides::Owners, config_read);
         let agent_folders = home.read_stores();
         home.claim_entries();
         home.read_databases(&agent_folders);
-        let runs = runs::in_files(&home).map(|runs| home.runs.extend(runs));
-        home.note(None, runs);
+        for runs in runs::in_files(&home) {
+            let read = runs.map(|runs| home.runs.extend(runs));
+            home.note(Hides::Copies, read);
+        }
         evidence::from_records(&mut home, context);
         for at in 0..home.stores.len() {
             let ledger = &home.ledger;
             let read = home.stores[at].read_files(&|name| ledger.knows(name));
-            home.note(home.stores[at].agents.first().cloned(), read);
+            home.note_store(&home.stores[at].agents[0].clone(), read);
         }
         home.claim_link_targets();
         evidence::from_files(&mut home);
         home
     }
 
-    /// For a change. A descendant or a second user of a file can be in any store, so all must be readable.
-    /// One that is out of scope refuses only its own agent's conversations.
+    /// For a change.
     pub(crate) fn require_readable(&self) -> view::Result<()> {
-        let blocks_all = |(agent, error): &&(Option<String>, Unreadable)| {
-            agent.is_none() || error.reason != Reason::OutOfScope
-        };
-        self.unreadable.iter().find(blocks_all).map_or(Ok(()), |(_, error)| Err(error.clone()))
+        self.gaps.iter().find(|gap| gap.hides == Hides::Owners).map_or(Ok(()), |gap| Err(gap.error.clone()))
+    }
+
+    /// Opens one of `databases`.
+    pub(crate) fn open_database(&self, place: &Place) -> view::Result<Option<Database>> {
+        if self.databases.iter().any(|known| known.place == *place) {
+            Database::open(place)
+        } else {
+            Ok(None)
+        }
+    }
+
+    pub(crate) fn is_before_2026_7(&self) -> bool {
+        let has_early_state = || self.databases.iter().any(|known| known.agent.is_none());
+        self.has_audit.map_or_else(has_early_state, |has_audit| !has_audit)
     }
 
     pub(crate) fn key(&self, text: &str) -> Key {
@@ -140,7 +173,10 @@ impl<'a> Home<'a> {
 
     /// Why a store of this agent could not be read. It may have entries that we do not see.
     pub(crate) fn obstacle(&self, agent: &str) -> Option<&Unreadable> {
-        self.unreadable.iter().find(|(unseen, _)| unseen.as_deref() == Some(agent)).map(|(_, error)| error)
+        self.gaps
+            .iter()
+            .find(|gap| matches!(&gap.hides, Hides::Agent(unseen) if unseen == agent))
+            .map(|gap| &gap.error)
     }
 
     pub(crate) fn is_main(&self, key: &Key) -> bool {
@@ -162,7 +198,13 @@ impl<'a> Home<'a> {
         self.stores.iter().rposition(|store| agent.is_some_and(|agent| store.serves(agent)))
     }
 
-    fn note(&mut self, agent: Option<String>, read: view::Result<()>) {
-        self.unreadable.extend(read.err().map(|error| (agent, error)));
+    fn note(&mut self, hides: Hides, read: view::Result<()>) {
+        self.gaps.extend(read.err().map(|error| Gap { error, hides }));
+    }
+
+    /// A descendant or a second user of a file can be in any index. One that is out of scope shares no file with ours.
+    fn note_store(&mut self, agent: &str, read: view::Result<()>) {
+        let is_outside = read.as_ref().is_err_and(|error| error.reason == Reason::OutOfScope);
+        self.note(if is_outside { Hides::Agent(agent.into()) } else { Hides::Owners }, read);
     }
 }

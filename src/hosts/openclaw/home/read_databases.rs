@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Home, Listing, Source};
+use super::{Hides, Home, Listing, Source};
 use crate::formats::json::{Container, Match, Selector};
 use crate::hosts::openclaw::databases::{
     self, AGENT_FILE, EARLY_STATE, KnownDatabase, NODES, Purpose, STATE,
@@ -13,7 +13,8 @@ use crate::hosts::openclaw::ledger::{Claim, Tie};
 use crate::hosts::openclaw::scope::StoredPath;
 use crate::hosts::openclaw::{evidence, runs};
 use crate::path::Place;
-use crate::view::{self, Database};
+use crate::view::{self, Database, Unreadable};
+use crate::wire::Reason;
 
 /// Agents, each with the stored path of a database.
 type Registered = BTreeSet<(String, String)>;
@@ -32,7 +33,7 @@ impl Home<'_> {
             for (agent, place) in found {
                 match place {
                     Ok(place) => self.read_database(place, purpose, Some(agent), &mut BTreeSet::new()),
-                    Err(error) => self.note(Some(agent), Err(error)),
+                    Err(error) => self.note(Hides::Agent(agent), Err(error)),
                 }
             }
         }
@@ -58,6 +59,7 @@ impl Home<'_> {
     /// In `memory/`, and wherever the config puts one.
     fn early_memory_indexes(&self) -> Found {
         let mut found = Found::new();
+        // A link is listed with the places that are out of reach.
         for file in view::places_in(&self.site.root.at("memory"), |_| true).unwrap_or_default() {
             if let Some(agent) = file.name().strip_suffix(".sqlite").filter(|agent| is_agent_id(agent)) {
                 found.push((agent.to_ascii_lowercase(), Ok(file.clone())));
@@ -85,16 +87,40 @@ impl Home<'_> {
         let read = databases::open_checked(&place, purpose).and_then(|database| {
             let Some(database) = database else { return Ok(()) };
             let has_sessions = purpose == Purpose::Agent && database.has(NODES);
-            self.databases.push(KnownDatabase { place, agent: agent.clone(), has_sessions });
+            if purpose == Purpose::State {
+                self.has_audit = Some(database.has("audit_events"));
+            }
             let owner = agent.clone().unwrap_or_else(|| self.default_agent.clone());
             database.rows("agent_databases", &["agent_id", "path"], |row| {
                 registered.extend(row.text(0).zip(row.text(1)))
             })?;
             self.read_sessions(&database, &owner)?;
             self.runs.append(&mut runs::in_database(&database, &owner)?);
-            evidence::from_database(self, &database, &owner)
+            evidence::from_database(self, &database, &owner)?;
+            self.databases.push(KnownDatabase { place, agent: agent.clone(), has_sessions });
+            Ok(())
         });
-        self.note(agent, read);
+        let hides = match (&read, agent) {
+            (Ok(()), _) => return,
+            (Err(error), _) if error.reason == Reason::Busy => Hides::Owners,
+            (_, None) if purpose == Purpose::State => Hides::Owners,
+            (Err(error), Some(agent))
+                if purpose == Purpose::Agent && self.may_hold_sessions(&agent, error) =>
+            {
+                Hides::Agent(agent)
+            }
+            _ => Hides::Copies,
+        };
+        self.note(hides, read);
+    }
+
+    /// While an agent's sessions are in files, its database is only its memory index.
+    fn may_hold_sessions(&self, agent: &str, error: &Unreadable) -> bool {
+        let is_in_files =
+            self.live.iter().any(|(key, listings)| key.agent() == agent && listings[0].database().is_none());
+        let has_sqlite_sessions =
+            !self.gateway.startup_locks.is_empty() || self.databases.iter().any(|known| known.has_sessions);
+        error.reason != Reason::UnreadableStore || !is_in_files || has_sqlite_sessions
     }
 
     fn read_sessions(&mut self, database: &Database, agent: &str) -> view::Result<()> {
@@ -106,9 +132,9 @@ impl Home<'_> {
             "spawned_by",
             "fork_source_session_key",
             "status",
-            "label",
+            "label?",
             "updated_at",
-            "last_activity_at",
+            "last_activity_at?",
         ];
         database.rows(NODES, &columns, |row| {
             let Some(spelled) = row.text(0) else { return };
@@ -133,13 +159,14 @@ impl Home<'_> {
         database.rows("session_windows", &["session_key", "session_id"], |row| {
             if let Some((key, id)) = key(row.text(0)).zip(row.text(1)) {
                 self.ledger.add(Claim::id(&key, &id, None, Tie::Entry));
+                self.windows.entry(key).or_default().push(id);
             }
         })?;
-        let columns = ["session_key", "consumed_event_id"];
+        let columns = ["session_key", "consumed_event_id?"];
         database.rows_where("session_pending_inputs", &columns, ("state", "queued"), |row| {
             self.in_turn.extend(key(row.text(0)).filter(|_| row.text(1).is_none()));
         })?;
-        database.rows("worker_session_placements", &["session_key", "turn_claim_owner"], |row| {
+        database.rows("worker_session_placements", &["session_key", "turn_claim_owner?"], |row| {
             self.in_turn.extend(key(row.text(0)).filter(|_| row.text(1).is_some()));
         })
     }

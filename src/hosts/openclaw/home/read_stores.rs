@@ -1,6 +1,6 @@
 //! Finds the sessions folders, in the root and where the config puts them, and reads their indexes.
 
-use super::Home;
+use super::{Hides, Home};
 use crate::hosts::openclaw::key::is_agent_id;
 use crate::hosts::openclaw::scope::StoredPath;
 use crate::hosts::openclaw::store::{INDEX, Store};
@@ -12,7 +12,7 @@ impl Home<'_> {
     pub(super) fn read_stores(&mut self) -> Vec<(String, Place)> {
         let root = &self.site.root;
         let folders = self.agent_folders().unwrap_or_else(|error| {
-            self.note(None, Err(error));
+            self.note(Hides::Owners, Err(error));
             Vec::new()
         });
         for (agent, folder) in &folders {
@@ -26,7 +26,7 @@ impl Home<'_> {
         for agent in std::iter::once(self.default_agent.clone()).chain(self.agents.clone()) {
             match self.config.index(&agent).map(|path| self.reach(&path, "`session.store`")) {
                 Some(Ok(index)) => self.add_index(index, &agent, false),
-                Some(Err(error)) => self.note(Some(agent), Err(error)),
+                Some(Err(error)) => self.note_store(&agent, Err(error)),
                 None => {}
             }
         }
@@ -86,7 +86,9 @@ impl Home<'_> {
             self.stores.push(Store::new(folder, is_default));
             self.stores.len() - 1
         });
-        let read = self.stores[at].add_index(index, agent);
-        self.note(Some(agent.into()), read);
+        // The index may be on a disk that is not mounted.
+        let mounted = view::resolve(index.base()).map(drop);
+        let read = self.stores[at].add_index(index, agent).and(mounted);
+        self.note_store(agent, read);
     }
 }

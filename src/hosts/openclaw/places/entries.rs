@@ -111,7 +111,8 @@ fn plan_copy(plan: &mut Plan, doomed: &Doomed, store: StoreId, copy: &IndexCopy,
         return;
     }
     let Some(entries) = &copy.entries else {
-        let (jobs, _as_far_as_it_goes) = view::scan(&copy.place, needles);
+        let (jobs, read) = view::scan(&copy.place, needles);
+        read.err().inspect(|error| plan.keep_unread(doomed.keys.values(), error));
         return plan.keep(&jobs, Kept::at(&copy.place, Why::Shared));
     };
     for entry in entries {

@@ -68,7 +68,7 @@ pub(super) fn plan(
     database: &Database,
     dreams: &Dreams,
 ) -> view::Result<()> {
-    let Some(agent) = known.agent.as_deref() else { return Ok(()) };
+    let agent = known.agent.as_deref().unwrap_or(&doomed.home.default_agent);
     let store = doomed.home.store_of(Some(agent));
     for tables in &TABLES {
         let mut going = BTreeMap::new();

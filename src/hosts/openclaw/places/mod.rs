@@ -1,6 +1,7 @@
 //! Plans each kind of place in which a conversation leaves something.
 
 mod dreams;
+mod elsewhere;
 mod entries;
 mod media;
 pub(super) mod memory;
@@ -24,6 +25,7 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
     let home = doomed.home;
     let (workspaces, needles) = (workspaces::find(home), doomed.needles());
     let removed = transcripts::plan(plan, doomed)?;
+    elsewhere::keep(plan, doomed, &removed)?;
     trajectories::plan(plan, doomed, &removed)?;
     media::plan(plan, doomed, &workspaces, &removed)?;
     entries::plan_caches_and_copies(plan, doomed, &needles)?;
@@ -39,22 +41,32 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
     });
     let mut concerned: Vec<_> = concerned.collect();
     concerned.sort_by_key(|known| known.agent.is_none());
-    let read_caches = transcripts::read_caches(doomed);
+    let read_caches = transcripts::read_caches(plan, doomed);
+    let mut damaged = Vec::new();
     for known in &concerned {
         let Some(database) = Database::open(&known.place)? else { continue };
-        memory::plan(plan, doomed, known, &database, &dreams)?;
-        session_rows::plan(plan, doomed, known, &database, &read_caches)?;
-        state_rows::plan(plan, doomed, known, &database)?;
-        dreams.plan_rows(plan, doomed, &database)?;
-        run_records::plan_rows(plan, doomed, &database);
-        unedited_rows::keep_other_tables(plan, doomed, &database, &needles)?;
+        let planned = plan.steps.len();
+        let read = memory::plan(plan, doomed, known, &database, &dreams)
+            .and_then(|()| session_rows::plan(plan, doomed, known, &database, &read_caches))
+            .and_then(|()| state_rows::plan(plan, doomed, &database))
+            .and_then(|()| dreams.plan_rows(plan, doomed, &database))
+            .and_then(|()| unedited_rows::keep_other_tables(plan, doomed, &database, &needles));
+        match read {
+            // It is only a memory index.
+            Err(error) if known.agent.is_some() && !known.has_sessions => {
+                plan.steps.truncate(planned);
+                plan.keep_unread(&doomed.keys.values().copied().collect::<Vec<_>>(), &error);
+                damaged.push(&known.place);
+            }
+            read => read.map(|()| run_records::plan_rows(plan, doomed, &database))?,
+        }
     }
     run_records::plan_files(plan, doomed, &workspaces);
     dreams.plan_sources(plan);
     transcripts::plan_read_caches(plan, read_caches);
     entries::plan_listings(plan, doomed)?;
 
-    for known in concerned {
+    for known in concerned.into_iter().filter(|known| !damaged.contains(&&known.place)) {
         unedited_rows::compact_residue(plan, &known.place, &needles)?;
     }
     reports::plan(plan, doomed, &workspaces, &needles);

@@ -38,26 +38,37 @@ fn keep_mentions(plan: &mut Plan, doomed: &Doomed, workspaces: &Workspaces, need
 
     let is_planned =
         |folder: &Place| ["session-corpus", "session-archive-read-cache"].contains(&&*folder.name());
-    let mut files = Vec::new();
+    let (mut files, mut unread) = (Vec::new(), Vec::new());
     for (top, why) in tops {
-        files.extend(
-            view::files_under(&top, |folder| !is_planned(folder)).into_iter().map(|file| (file, why)),
-        );
+        for found in view::walk(&top, |folder| !is_planned(folder)) {
+            match found {
+                Ok((file, FileKind::File)) => files.push((file, why)),
+                Ok(_) => {}
+                Err(error) => unread.push(error),
+            }
+        }
     }
     let hits = parallel::map(&files, |(file, _)| {
         let mut jobs = BTreeSet::new();
         // Some of these are databases, which must not be opened like a file.
-        let _as_far_as_it_goes = view::read_raw(file, |bytes| needles.in_stream(bytes, &mut jobs));
-        jobs
+        let read = view::read_raw(file, |bytes| needles.in_stream(bytes, &mut jobs));
+        (jobs, read.err())
     });
-    for ((file, why), jobs) in files.iter().zip(hits) {
+    for ((file, why), (jobs, error)) in files.iter().zip(hits) {
+        unread.extend(error);
         plan.keep(&jobs, Kept::at(file, *why));
     }
 
     let schedule = home.in_root("cron/jobs.json");
     for needles in [&cron_job_ids(doomed), needles] {
-        plan.keep(&view::scan(&schedule, needles).0, Kept::at(&schedule, Why::Job));
+        let (jobs, read) = view::scan(&schedule, needles);
+        plan.keep(&jobs, Kept::at(&schedule, Why::Job));
+        unread.extend(read.err());
     }
+    // `openclaw` in the temp directory may be another user's. Ours then logs to the folder with its uid.
+    unread.retain(|error| !(error.place.below() == "openclaw" && error.place.base() != root.base()));
+    let jobs = plan.busy_jobs();
+    unread.iter().for_each(|error| plan.keep_unread(&jobs, error));
 }
 
 /// Places that may hold more of the conversation, and that we may not look into.
@@ -68,7 +79,7 @@ fn keep_out_of_reach(plan: &mut Plan, doomed: &Doomed, workspaces: &Workspaces) 
     }
     // Another agent's store that we cannot see may list descendants.
     let jobs = plan.busy_jobs();
-    home.unreadable.iter().for_each(|(_, error)| plan.keep(&jobs, Kept::at(&error.place, Why::Outside)));
+    home.gaps.iter().for_each(|gap| plan.keep_unread(&jobs, &gap.error));
     // `memory` has the memory indexes of 2026.4.
     for folder in LEFT_ALONE.into_iter().map(|(folder, _)| root.at(folder)).chain([root.at("memory")]) {
         if matches!(view::kind(&folder), Ok(Some(FileKind::Link))) {

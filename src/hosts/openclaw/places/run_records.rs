@@ -132,8 +132,8 @@ fn plan_attachments(plan: &mut Plan, doomed: &Doomed, workspaces: &Workspaces, r
         doomed.home.scope.place_of(&path).into_iter().chain(in_workspaces).filter(|_| is_the_hosts);
     if let Some(folder) = candidates.find(|place| matches!(view::exists(place), Ok(true))) {
         plan.remove_tree(&[job], Stage::Attachments, &folder, What::Attachment);
-    } else if path.local().is_some_and(|path| path.exists())
-        && doomed.home.scope.place_of(&path).is_none_or(|place| place.path().exists())
+    } else if path.local().is_some_and(|path| view::may_exist(&path))
+        && doomed.home.scope.place_of(&path).is_none_or(|place| view::may_exist(&place.path()))
     {
         plan.keep(&[job], Kept::at(&path, if is_the_hosts { Why::Outside } else { Why::Unproven }));
     }

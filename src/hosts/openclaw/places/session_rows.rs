@@ -11,7 +11,7 @@ use crate::wire::{Kept, What, Why};
 
 const WINDOWS: &str = "session_windows";
 const ARCHIVES: &str = "session_transcript_archives";
-const WORDS: &str = "session_transcript_fts_rows";
+pub(super) const WORDS: &str = "session_transcript_fts_rows";
 pub(super) const CACHE: &str = "cache_entries";
 
 /// The tables that have a session's id in `session_id`, and do not cascade.
@@ -43,7 +43,7 @@ pub(super) fn plan(
     read_caches: &[(Place, Vec<JobId>)],
 ) -> view::Result<()> {
     let (home, place) = (doomed.home, &database.place);
-    let Some(agent) = known.agent.as_deref().filter(|_| known.has_sessions) else { return Ok(()) };
+    let agent = known.agent.as_deref().unwrap_or(&home.default_agent);
     let store = home.store_of(Some(agent));
     plan_cache(plan, doomed, database, agent, read_caches)?;
     for table in BY_ID {

@@ -1,12 +1,11 @@
 //! The rows of the state database that belong to one session.
 
-use crate::hosts::openclaw::databases::KnownDatabase;
 use crate::hosts::openclaw::doomed::Doomed;
 use crate::plan::{Plan, RowEdit, Stage};
 use crate::view::{self, Database};
 
 /// Each table with a column that holds its owner's key.
-pub(super) const BY_KEY: [(&str, &str); 19] = [
+pub(super) const BY_KEY: [(&str, &str); 18] = [
     ("acp_replay_events", "session_key"),
     ("acp_replay_sessions", "session_key"),
     ("acp_sessions", "session_key"),
@@ -18,7 +17,6 @@ pub(super) const BY_KEY: [(&str, &str); 19] = [
     ("delivery_queue_entries", "session_key"),
     ("managed_outgoing_image_records", "session_key"),
     ("operator_approvals", "source_session_key"),
-    ("sandbox_registry_entries", "session_key"),
     ("session_state_events", "session_key"),
     ("session_state_heads", "session_key"),
     ("session_upstream_links", "session_key"),
@@ -30,15 +28,8 @@ pub(super) const BY_KEY: [(&str, &str); 19] = [
 /// The tables in which `session_id` is a transcript's id. Elsewhere it can mean something else.
 const BY_ID: [&str; 3] = ["audit_events", "session_state_events", "worker_session_placements"];
 
-pub(super) fn plan(
-    plan: &mut Plan,
-    doomed: &Doomed,
-    known: &KnownDatabase,
-    database: &Database,
-) -> view::Result<()> {
-    if known.agent.is_some() {
-        return Ok(());
-    }
+/// In whichever database they turn up.
+pub(super) fn plan(plan: &mut Plan, doomed: &Doomed, database: &Database) -> view::Result<()> {
     for (table, column) in BY_KEY {
         // A sweep's key may have other ids, which nothing proves deleted.
         if doomed.is_sweep() && BY_ID.contains(&table) {

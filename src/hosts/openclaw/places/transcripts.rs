@@ -5,7 +5,7 @@ use crate::hosts::openclaw::doomed::{Doomed, Fate};
 use crate::hosts::openclaw::first_line::FirstLine;
 use crate::hosts::openclaw::gateway::temp_folders;
 use crate::hosts::openclaw::ledger::Tie;
-use crate::hosts::openclaw::names::Role;
+use crate::hosts::openclaw::names::{CODEX_LINK, Role};
 use crate::hosts::openclaw::store::{File, StoreId};
 use crate::path::Place;
 use crate::plan::{Action, JobId, Plan, Stage};
@@ -47,6 +47,7 @@ pub(super) fn plan<'a>(plan: &mut Plan, doomed: &Doomed<'a>) -> view::Result<Vec
     for Removed { file, jobs, is_listed, .. } in &removed {
         let stage = match file.role {
             Role::Pointer => Stage::Pointers,
+            Role::Temp if file.place.name().ends_with(CODEX_LINK) => Stage::Evidence,
             Role::Trajectory if !is_listed => Stage::Evidence,
             Role::Deleted if doomed.is_sweep() => Stage::Evidence,
             _ => Stage::Text,
@@ -64,10 +65,11 @@ pub(super) fn plan<'a>(plan: &mut Plan, doomed: &Doomed<'a>) -> view::Result<Vec
 }
 
 /// A copy is named for the path of its archive, which changes when a home moves, so its first line decides.
-pub(super) fn read_caches(doomed: &Doomed) -> Vec<(Place, Vec<JobId>)> {
+pub(super) fn read_caches(plan: &mut Plan, doomed: &Doomed) -> Vec<(Place, Vec<JobId>)> {
     let mut going = Vec::new();
     for folder in temp_folders(doomed.home.site) {
         for copy in view::places_in(&folder.at("session-archive-read-cache"), |_| true).unwrap_or_default() {
+            view::open(&copy).err().inspect(|error| plan.keep_unread(doomed.keys.values(), error));
             if let Some(id) = FirstLine::of(&copy).id
                 && let Fate::Goes(jobs) = doomed.fate(None, &id)
             {

@@ -13,11 +13,10 @@ use crate::view::{self, Database};
 use crate::wire::{Kept, Why};
 
 /// Tables that a trigger or the host itself keeps in step with those that we edit, and the credentials.
-const DERIVED: [&str; 7] = [
+const DERIVED: [&str; 6] = [
     session_rows::CACHE,
     "memory_index_paths_fts",
     "session_canonical_validation_pending",
-    "session_transcript_fts",
     "memory_session_tombstones",
     "auth_profile_store",
     "auth_profile_state",
@@ -47,9 +46,14 @@ pub(super) fn keep_other_tables(
 
 /// Those that we do not edit, and that no deletion cascades into.
 fn other_tables(database: &Database) -> view::Result<Vec<&str>> {
-    let mut known: BTreeSet<&str> =
-        [NODES, dreams::PLUGIN_STATE].into_iter().chain(DERIVED).chain(run_records::TABLES).collect();
+    let mut known: BTreeSet<&str> = [NODES, dreams::PLUGIN_STATE, super::elsewhere::SANDBOXES]
+        .into_iter()
+        .chain(DERIVED)
+        .chain(run_records::TABLES)
+        .collect();
     known.extend(session_rows::BY_ID);
+    // Only the trigger on its row map clears it.
+    known.extend(database.has(session_rows::WORDS).then_some("session_transcript_fts"));
     known.extend(session_rows::BY_KEY.iter().chain(&state_rows::BY_KEY).map(|(table, _)| *table));
     known.extend(memory::TABLES.iter().flat_map(|tables| -> [&str; 4] { tables.names() }));
     let mut others = Vec::new();

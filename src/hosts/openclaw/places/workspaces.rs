@@ -28,7 +28,7 @@ pub(crate) fn find(home: &Home) -> Workspaces {
             Some(path) => {
                 let place = home.scope.place_of_setting(path);
                 if place.is_none()
-                    && let Some(outside) = path.local().filter(|path| path.exists())
+                    && let Some(outside) = path.local().filter(|path| view::may_exist(path))
                 {
                     found.outside.push((agent.clone(), outside));
                 }
@@ -65,7 +65,7 @@ fn usual_places(home: &Home, agent: &str, base: Option<&Place>) -> Vec<Place> {
     let has_memory = |workspace: &Place| matches!(Folder::open(&workspace.at("memory")), Ok(Some(_)));
     let nested = base.and_then(|base| base.child(agent)).filter(has_memory);
     let mut places = Vec::from_iter(root.child(format!("workspace-{agent}")).into_iter().chain(nested));
-    places.retain(|place| place.path().exists());
+    places.retain(|place| view::may_exist(&place.path()));
     if places.is_empty() || agent == home.default_agent {
         places.push(root.at("workspace"));
     }

@@ -31,6 +31,7 @@ pub(super) struct Item {
     pub owner: Option<Key>,
     /// The host puts a uuid in each name. This one has none, so the user or the agent put it there.
     pub is_foreign: bool,
+    pub is_upload: bool,
     /// Mentions that show that a message carried it.
     pub links: Vec<String>,
     /// Any of these in a survivor is enough to keep it.
@@ -95,7 +96,7 @@ fn read_reply_images(home: &Home) -> view::Result<Vec<ReplyImage>> {
         });
     }
     if let Some(state) = Database::open(&home.in_root(STATE))? {
-        let columns = ["attachment_id", "session_key", "original_media_id", "alt"];
+        let columns = ["attachment_id", "session_key", "original_media_id?", "alt?"];
         state.rows("managed_outgoing_image_records", &columns, |row| {
             let [id, key, original, alt] = [0, 1, 2, 3].map(|column| row.text(column));
             images.push(ReplyImage { id: id.unwrap_or_default(), key, original, alt, record: None });
@@ -142,7 +143,13 @@ impl Item {
         let links =
             vec![format!("{folder}/{name}"), format!("{folder}/{in_url}"), format!(r"{folder}\\{name}")];
         let names = uuid_in(&name).map_or_else(|| vec![name.clone(), in_url], |uuid| vec![uuid.into()]);
-        Self { is_foreign: uuid_in(&name).is_none(), links, names, ..Self::default() }
+        Self {
+            is_foreign: uuid_in(&name).is_none(),
+            is_upload: file.below().starts_with(INBOUND),
+            links,
+            names,
+            ..Self::default()
+        }
     }
 }
 

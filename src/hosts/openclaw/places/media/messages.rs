@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use crate::formats::needles::Needles;
 use crate::hosts::openclaw::databases::KnownDatabase;
 use crate::hosts::openclaw::doomed::Doomed;
+use crate::hosts::openclaw::first_prompt;
+use crate::hosts::openclaw::home::Hides;
 use crate::hosts::openclaw::key::Key;
 use crate::hosts::openclaw::places::transcripts::Removed;
 use crate::hosts::openclaw::store::File;
@@ -29,7 +31,9 @@ pub(super) fn in_doomed_messages<T: Clone + Ord + Send + Sync>(
     doomed: &Doomed,
     removed: &[Removed],
     needles: &Needles<T>,
+    only_users: bool,
 ) -> view::Result<(Holders<T>, Vec<JobId>)> {
+    let is_wanted = |event: &[u8]| !only_users || !first_prompt::is_agents(event);
     let (mut found, mut unread) = (Holders::<T>::new(), Vec::new());
     let mut add = |jobs: &[JobId], (hits, is_whole): (BTreeSet<T>, bool)| {
         hits.into_iter().for_each(|hit| found.entry(hit).or_default().extend(jobs));
@@ -37,7 +41,7 @@ pub(super) fn in_doomed_messages<T: Clone + Ord + Send + Sync>(
     };
     let files: Vec<_> =
         removed.iter().filter(|it| it.file.role.holds_messages() && it.file.kind == FileKind::File).collect();
-    let scans = parallel::map(&files, |removed| view::scan(&removed.file.place, needles));
+    let scans = parallel::map(&files, |removed| view::scan_lines(&removed.file.place, needles, is_wanted));
     for (removed, (hits, read)) in files.iter().zip(scans) {
         add(&removed.jobs, (hits, read.is_ok()));
     }
@@ -46,8 +50,9 @@ pub(super) fn in_doomed_messages<T: Clone + Ord + Send + Sync>(
         for (table, column) in MESSAGE_TABLES {
             for value in database.distinct(table, column)? {
                 if let Some(jobs) = jobs_of(doomed, known, column, &value) {
-                    database
-                        .rows_where(table, &["*"], (column, &value), |row| add(&jobs, row.scan(needles)))?;
+                    database.rows_where(table, &["*"], (column, &value), |row| {
+                        add(&jobs, row.scan_lines(needles, is_wanted))
+                    })?;
                 }
             }
         }
@@ -69,7 +74,8 @@ pub(super) fn in_surviving_messages(
     needles: &Needles<usize>,
 ) -> view::Result<Users> {
     let home = doomed.home;
-    let mut users = Users { are_incomplete: !home.unreadable.is_empty(), ..Users::default() };
+    let mut users =
+        Users { are_incomplete: home.gaps.iter().any(|gap| gap.hides != Hides::Copies), ..Users::default() };
     let mut add = |user: &dyn Fn() -> Option<Key>, (hits, is_whole): (BTreeSet<usize>, bool)| {
         for hit in hits {
             let known = users.by_item.entry(hit).or_default();
@@ -92,7 +98,8 @@ pub(super) fn in_surviving_messages(
         };
         add(&user, (hits, read.is_ok()));
     }
-    add(&|| None, (view::scan(&home.in_root("cron/jobs.json"), needles).0, true));
+    let (in_jobs, read) = view::scan(&home.in_root("cron/jobs.json"), needles);
+    add(&|| None, (in_jobs, read.is_ok()));
     for known in &home.databases {
         let Some(database) = Database::open(&known.place)? else { continue };
         for (table, column) in MESSAGE_TABLES {

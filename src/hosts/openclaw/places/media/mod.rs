@@ -36,7 +36,10 @@ pub(super) fn plan(
     workspaces: &Workspaces,
     removed: &[Removed],
 ) -> view::Result<()> {
-    let stagings = staged::read(workspaces);
+    let jobs = plan.busy_jobs().into_iter().chain(doomed.keys.values().copied()).collect::<Vec<_>>();
+    let stagings = staged::read(workspaces).into_iter();
+    let stagings: Vec<_> =
+        stagings.filter_map(|read| read.inspect_err(|error| plan.keep_unread(&jobs, error)).ok()).collect();
     let items = match items::read(doomed.home, &stagings) {
         Err(link) if link.reason == Reason::OutOfScope => {
             for agent in &doomed.home.agents {
@@ -73,11 +76,23 @@ fn claim(
     for (at, item) in items.iter().enumerate() {
         links.extend(item.links.iter().map(|link| (link.clone(), Mention::Item(at))));
     }
-    let (mut mentions, unread) = in_doomed_messages(doomed, removed, &Needles::new(links))?;
+    let links = Needles::new(links);
+    let (mut mentions, unread) = in_doomed_messages(doomed, removed, &links, false)?;
+    // A tool's output or a reply can list any upload. Only the user's message carries one.
+    let is_upload = |mention: &Mention| matches!(mention, Mention::Item(at) if items[*at].is_upload);
+    let carried = if mentions.keys().any(is_upload) {
+        in_doomed_messages(doomed, removed, &links, true)?.0
+    } else {
+        BTreeMap::new()
+    };
     plan.keep(&unread, Kept::at(doomed.home.site.root.at("media"), Why::Unproven));
     let mut claimed = Claimed::new();
     for (at, item) in items.iter().enumerate() {
         let mut jobs = mentions.remove(&Mention::Item(at)).unwrap_or_default();
+        if item.is_upload && !carried.contains_key(&Mention::Item(at)) {
+            item.places().for_each(|file| plan.keep(&jobs, Kept::at(file, Why::Unproven)));
+            continue;
+        }
         jobs.extend(item.owner.as_ref().and_then(|owner| doomed.job_of(owner)));
         if !jobs.is_empty() {
             claimed.insert(at, jobs.into_iter().collect());
@@ -143,7 +158,7 @@ fn keep_lookalikes<'a>(
         Some(base64::prelude::BASE64_STANDARD.encode(&head[end.checked_sub(SAMPLE)?..end]))
     };
     let samples = Needles::within_words(files.filter_map(|file| Some((sample(file)?, file))));
-    for (file, jobs) in in_doomed_messages(doomed, removed, &samples)?.0 {
+    for (file, jobs) in in_doomed_messages(doomed, removed, &samples, false)?.0 {
         plan.keep(&jobs, Kept::at(file, Why::Unproven));
     }
     Ok(())

@@ -14,15 +14,17 @@ pub(super) struct Staging {
     pub files: Vec<Place>,
 }
 
-pub(super) fn read(workspaces: &Workspaces) -> Vec<Staging> {
+pub(super) fn read(workspaces: &Workspaces) -> Vec<view::Result<Staging>> {
     let is_staging =
         |entry: &Entry| entry.kind == FileKind::Folder && entry.text().starts_with("openclaw-staged-");
     let mut stagings = Vec::new();
     for workspace in &workspaces.inside {
-        for folder in view::places_in(&workspace.place.at("media/inbound"), is_staging).unwrap_or_default() {
-            if let Ok(files) = view::places_in(&folder, |entry| entry.name != ".gitignore") {
-                stagings.push(Staging { folder, files });
-            }
+        match view::places_in(&workspace.place.at("media/inbound"), is_staging) {
+            Ok(folders) => stagings.extend(folders.into_iter().map(|folder| {
+                view::places_in(&folder, |entry| entry.name != ".gitignore")
+                    .map(|files| Staging { folder, files })
+            })),
+            Err(error) => stagings.push(Err(error)),
         }
     }
     stagings

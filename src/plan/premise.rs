@@ -1,0 +1,40 @@
+//! What has to stay true of a conversation for its plan to be right. A host may write between any two of our steps.
+
+use super::JobId;
+use crate::formats::json::Match;
+use crate::path::Place;
+use crate::sys::Stamp;
+
+/// Once it no longer holds, nothing more of the job is touched, and its result is `changed`.
+#[derive(Debug)]
+pub(crate) struct Premise {
+    pub job: JobId,
+    pub place: Place,
+    pub test: Test,
+}
+
+#[derive(Debug)]
+pub(crate) enum Test {
+    /// The file has not been renamed or, with a stamp, written to.
+    File(Option<Stamp>),
+    /// Each member of a JSON file that has `value` under `by` has an allowed `field`.
+    Members { within: &'static [&'static str], by: Match, value: String, field: Match, allowed: Allowed },
+    /// Each row that has `value` in the column `by` has an allowed `field`.
+    Rows { table: &'static str, by: &'static str, value: String, field: &'static str, allowed: Allowed },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Allowed {
+    OneOf(Vec<String>),
+    UpTo(u64),
+}
+
+impl Allowed {
+    /// A field that is empty or of another type says nothing.
+    pub(crate) fn admits(&self, text: Option<&str>, number: u64) -> bool {
+        match self {
+            Self::OneOf(values) => text.is_none_or(|text| values.iter().any(|value| value == text)),
+            Self::UpTo(most) => number <= *most,
+        }
+    }
+}

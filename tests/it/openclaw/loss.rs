@@ -1,0 +1,178 @@
+//! Data that nobody asked to lose.
+
+use super::{generations, sqlite_with_bystander, with_bystander};
+use crate::support::*;
+
+fn now_text() -> String {
+    humantime::format_rfc3339_millis(std::time::SystemTime::now() + std::time::Duration::from_secs(1))
+        .to_string()
+}
+
+fn via_host(home: &OpenClaw, key: &str, step: &str, more: Value) -> Reply {
+    home.call(merged(json!({"sessions": [key], "viaHost": step}), more))
+}
+
+#[test]
+fn a_spawned_chat_that_the_user_can_type_in_stays() {
+    for (home, add) in generations() {
+        let a = add(&home, "a", json!({}));
+        let [visible, subagent, acp] =
+            ["dashboard:d", "subagent:s", "acp:c"].map(|name| add(&home, name, json!({"spawnedBy": a.key})));
+        let listed = home.list(json!({}));
+        assert_eq!(
+            [&visible, &subagent].map(|chat| listed.session(&chat.key)["kind"].clone()),
+            ["chat", "subagent"]
+        );
+
+        let reply = home.delete(&a.key);
+
+        assert_eq!(reply.assert_ok().descendants(), [acp.key, subagent.key]);
+        assert_eq!(reply.field("kept", "session"), [visible.key.as_str()]);
+        assert_eq!(home.list(json!({})).field("sessions", "session"), [visible.key]);
+        assert_ne!(home.snapshot().holding(&visible.secret), NONE);
+        home.assert_nowhere(&subagent.secret);
+    }
+}
+
+#[test]
+fn the_gateway_is_told_which_id_and_time_were_checked() {
+    for (home, add) in generations() {
+        home.run_gateway();
+        let a = add(&home, "a", json!({}));
+        let asked = via_host(&home, &a.key, "available", json!({"ifIdleSince": THEN + DAY}));
+        let expected = json!({
+            "key": a.key, "deleteTranscript": true, "expectedSessionId": a.id, "expectedSessionUpdatedAt": THEN,
+        });
+        assert_eq!(asked["calls"][0]["params"], expected);
+    }
+}
+
+#[test]
+fn a_gateway_from_before_2026_7_gets_no_field_that_it_would_reject() {
+    let home = OpenClaw::new();
+    home.create_database("root/tasks/runs.sqlite", TASKS_SCHEMA);
+    home.run_gateway();
+    let a = home.chat("a");
+    let asked = via_host(&home, &a.key, "available", json!({}));
+    assert_eq!(asked["calls"][0]["params"], json!({"key": a.key, "deleteTranscript": true}));
+}
+
+#[test]
+fn a_chat_begun_under_the_key_during_the_exchange_stays() {
+    for name in ["a", "main"] {
+        let home = OpenClaw::new();
+        home.run_gateway();
+        let old = home.chat(name);
+        via_host(&home, &old.key, "available", json!({})).assert_reason("call-host");
+
+        let new = old.with_id(&uuid("new"));
+        home.add(&new, json!({}));
+        home.append(
+            &new.transcript(),
+            jsonl(&[merged(message("the new chat"), json!({"timestamp": now_text()}))]),
+        );
+
+        home.assert_refuses(json!({"sessions": [old.key], "viaHost": "done"}), "changed");
+    }
+}
+
+#[test]
+fn a_message_that_made_the_gateway_refuse_is_not_deleted_behind_its_back() {
+    let home = OpenClaw::new();
+    home.run_gateway();
+    let a = home.chat("a");
+    via_host(&home, &a.key, "available", json!({"ifIdleSince": THEN})).assert_reason("call-host");
+    home.set_entry(&a, merged(home.entry(&a), json!({"updatedAt": THEN + 1})));
+    home.assert_refuses(json!({"sessions": [a.key], "viaHost": "done", "ifIdleSince": THEN}), "changed");
+}
+
+#[test]
+fn the_gateway_is_not_asked_to_remove_a_worktree_unless_the_caller_is() {
+    let (home, ..) = sqlite_with_bystander();
+    let work = home.write("root/worktrees/app/w1/uncommitted.txt", "work");
+    let path = home.abs("root/worktrees/app/w1");
+    home.state_db().execute("CREATE TABLE IF NOT EXISTS worktrees (id, path)");
+    home.state_db().insert(json!([["worktrees", {"id": "w1", "path": path}]]));
+    let [a, c] =
+        ["a", "c"].map(|name| home.node_with(name, json!({"worktree": {"id": "w1", "branch": "b"}})));
+    let _gateway = home.run_sqlite_gateway();
+
+    via_host(&home, &a.key, "available", json!({"dryRun": true}))
+        .assert_ok()
+        .assert_kept(&work, &["worktree"]);
+    let reply = via_host(&home, &a.key, "available", json!({}));
+    reply.assert_ok().assert_kept(&work, &["worktree"]);
+    assert!(reply.items("calls").is_empty() && home.exists(&work));
+    home.assert_nowhere(&a.secret);
+
+    let planned = via_host(&home, &c.key, "available", json!({"removeWorktree": true, "dryRun": true}));
+    assert!(planned.warns("removes-worktree") && planned["warnings"].to_string().contains("w1"));
+    via_host(&home, &c.key, "available", json!({"removeWorktree": true})).assert_reason("call-host");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_config_on_a_disk_that_is_not_mounted_is_refused() {
+    for name in ["openclaw.json", "clawdbot.json"] {
+        let home = OpenClaw::new();
+        let live = Chat::named("live");
+        home.write(&live.transcript(), live.transcript_text());
+        home.remove("root/openclaw.json");
+        home.symlink(&format!("root/{name}"), "unmounted/openclaw.json");
+
+        let refused = home.assert_refuses(json!({"op": "sweep", "orphans": true}), "unreadable-store");
+        assert!(refused.message().contains(name));
+        home.assert_refuses(json!({"sessions": [live.key]}), "unreadable-store");
+    }
+}
+
+#[test]
+fn a_sandbox_keeps_its_row_and_its_folder_and_both_are_listed() {
+    let (home, ..) = with_bystander(OpenClaw::with_state_db());
+    let a = home.chat("a");
+    let scope = format!("{}:workspace:{}", a.key, "0".repeat(32));
+    let folders =
+        [format!("agent-main-a-{}", &sha256(&a.key)[..8]), format!("workspace-{}", &sha256(&scope)[..32])];
+    let uploads =
+        folders.map(|folder| home.write(&format!("root/sandboxes/{folder}/media/photo.png"), "pixels"));
+    home.write("root/sandboxes/agent-main-b-00000000/media/photo.png", "pixels");
+    for (name, key) in [("box-1", &a.key), ("box-2", &scope)] {
+        home.state_db()
+            .insert(json!([["sandbox_registry_entries", {"container_name": name, "session_key": key}]]));
+    }
+
+    let reply = home.delete(&a.key);
+
+    assert_eq!(reply.assert_ok().assert_kept(STATE_DB, &["worktree"])["table"], "sandbox_registry_entries");
+    assert_eq!(
+        home.state_db().query("SELECT container_name FROM sandbox_registry_entries"),
+        ["box-1", "box-2"]
+    );
+    assert_eq!(reply.paths("kept").len(), 3);
+    for upload in uploads {
+        reply.assert_kept(&upload, &["worktree"]);
+        assert!(home.exists(&upload));
+    }
+}
+
+#[test]
+fn an_upload_that_a_tool_only_listed_stays() {
+    for (home, add) in generations() {
+        let a = add(&home, "a", json!({}));
+        let [listed, carried] = ["listed", "carried"]
+            .map(|name| home.write(&format!("root/media/inbound/{}.png", uuid(name)), "pixels"));
+        let output =
+            json!({"type": "message", "message": {"role": "toolResult", "content": home.abs(&listed)}});
+        let events = [output, message(&format!("[media attached: {}]", home.abs(&carried)))];
+        if home.exists(AGENT_DB) {
+            let row = |seq: usize| json!(["transcript_events", {"session_id": a.id, "seq": 10 + seq, "event_json": events[seq], "created_at": THEN}]);
+            home.agent_db().insert(json!([row(0), row(1)]));
+        } else {
+            home.append(&a.transcript(), jsonl(&events));
+        }
+
+        home.delete(&a.key).assert_ok().assert_kept(&listed, &["unproven"]);
+
+        assert_eq!([&listed, &carried].map(|file| home.exists(file)), [true, false]);
+    }
+}
