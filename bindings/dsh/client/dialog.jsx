@@ -1,10 +1,14 @@
-import { useEffect, useState } from 'react';
+import { useEffect, useLayoutEffect, useRef, useState } from 'react';
 
 import { Modal } from './modal.jsx';
 import { explain, formatSize, whatStays } from './wording.js';
 
+/** @import { MouseEvent } from 'react' */
 /** @import { Result } from '../host/types.js' */
 /** @import { OverlayProps, Target, Translate, UseSessions } from './types.js' */
+
+/** @type {Result['reason'][]} */
+const UNTOUCHED = ['active', 'changed', 'wrong-host'];
 
 /** @param {{preview: Result | undefined, t: Translate, useSessions: UseSessions}} props */
 function Summary({ preview, t, useSessions }) {
@@ -69,12 +73,15 @@ function DeleteDialog({ target: { sessionId, title }, t, useSessions, deleteSess
   const [deleting, setDeleting] = useState(false);
   const [preview, setPreview] = useState(/** @type {Result | undefined} */ (undefined));
   const [failure, setFailure] = useState(/** @type {Result | undefined} */ (undefined));
+  const cancelButton = useRef(/** @type {HTMLButtonElement | null} */ (null));
+  const proceedButton = useRef(/** @type {HTMLButtonElement | null} */ (null));
 
   useEffect(() => {
     let current = true;
     deleteSession(sessionId, { dryRun: true, unsharedAttachments }).then((result) => {
       if (!current) return;
       setPreview(result);
+      setFailure(undefined);
       setChecking(false);
     });
     return () => {
@@ -86,18 +93,28 @@ function DeleteDialog({ target: { sessionId, title }, t, useSessions, deleteSess
   const refused = preview?.ok === false;
   const problem = failure ?? (refused ? preview : undefined);
   // After any other problem, some of the conversation may be gone.
-  const stopped = problem?.reason === 'active' || (refused && !failure && preview.reason !== 'unknown');
+  const stopped = failure ? UNTOUCHED.includes(failure.reason) : refused && preview.reason !== 'unknown';
 
-  /** Deletes only what the user has seen: after a refused dry run it only checks again. */
-  async function proceed() {
-    if (waiting) return;
-    if (refused) {
+  // When the button turns back into Delete, a second Enter must not land on it.
+  useLayoutEffect(() => {
+    if (!problem && document.activeElement === proceedButton.current) cancelButton.current?.focus();
+  }, [problem]);
+
+  /**
+   * Deletes only what the user has seen: after any problem it only checks again.
+   * @param {MouseEvent} event
+   */
+  async function proceed(event) {
+    // The second click of a double click was aimed at whatever was here before.
+    if (waiting || !preview || event.detail > 1) return;
+    if (problem) {
       setChecking(true);
       setChecks(checks + 1);
       return;
     }
     setDeleting(true);
-    const result = await deleteSession(sessionId, { unsharedAttachments });
+    const shown = { ifIdleSince: preview.previewedAt, shownDescendants: preview.descendants };
+    const result = await deleteSession(sessionId, { unsharedAttachments, ...shown });
     if (result.ok) return close();
     setFailure(result);
     setDeleting(false);
@@ -123,11 +140,25 @@ function DeleteDialog({ target: { sessionId, title }, t, useSessions, deleteSess
   // aria-disabled, because a disabled control drops the focus.
   const footer = (
     <>
-      <button type="button" className="sessdel-button" aria-disabled={deleting} onClick={dismiss} data-initial-focus>
+      <button
+        ref={cancelButton}
+        type="button"
+        className="sessdel-button"
+        aria-disabled={deleting}
+        onClick={dismiss}
+        data-initial-focus
+      >
         {t(failure?.reason === 'partial' ? 'close' : 'cancel')}
       </button>
       {problem?.reason !== 'unknown' && (
-        <button type="button" className="sessdel-button" data-danger={!refused} aria-disabled={waiting} onClick={proceed}>
+        <button
+          ref={proceedButton}
+          type="button"
+          className="sessdel-button"
+          data-danger={!problem}
+          aria-disabled={waiting}
+          onClick={proceed}
+        >
           {proceedLabel()}
         </button>
       )}

@@ -12,6 +12,8 @@ export interface Target {
 export interface Options {
   dryRun?: boolean;
   unsharedAttachments?: boolean;
+  ifIdleSince?: number;
+  shownDescendants?: string[];
 }
 
 /** Calls the Remote. Never rejects. */

@@ -42,22 +42,30 @@ function attachmentOf({ path }) {
  * @returns {string[]}
  */
 export function whatStays({ kept, warnings }, t, titleOf) {
+  const origins = new Set();
   const copies = new Set();
+  const unreadable = new Set();
   const attachments = new Set();
   const others = new Set();
+  let moved = warnings.some(({ code }) => code === 'store-moved');
   for (const item of kept) {
     const attachment = attachmentOf(item);
-    if (attachment) attachments.add(attachment);
+    if (item.why === 'outside') moved = true;
+    else if (item.why === 'unreadable') unreadable.add(item.path);
+    else if (attachment) attachments.add(attachment);
+    else if (item.session && item.why === 'origin') origins.add(item.session);
     else if (item.session && (item.why === 'fork' || item.why === 'parent')) copies.add(item.session);
     else others.add(item.path);
   }
 
-  const named = [...copies].slice(0, MOST_NAMED_COPIES);
+  const holders = new Set([...origins, ...copies]);
+  const named = [...holders].slice(0, MOST_NAMED_COPIES);
   return [
-    ...named.map((id) => t('stays.copy', { title: titleOf(id) || t('untitled') })),
-    ...counted(t, 'stays.moreCopies', copies.size - named.length),
+    ...named.map((id) => t(origins.has(id) ? 'stays.origin' : 'stays.copy', { title: titleOf(id) || t('untitled') })),
+    ...counted(t, 'stays.moreCopies', holders.size - named.length),
     ...(warnings.some(({ code }) => code === 'mentions-unchecked') ? [t('stays.quotes')] : []),
-    ...(warnings.some(({ code }) => code === 'store-moved') ? [t('stays.moved')] : []),
+    ...(moved ? [t('stays.moved')] : []),
+    ...counted(t, 'stays.unreadable', unreadable.size),
     ...counted(t, 'stays.attachments', attachments.size),
     ...counted(t, 'stays.files', others.size),
     t('stays.workspace'),
@@ -72,6 +80,7 @@ export function whatStays({ kept, warnings }, t, titleOf) {
  */
 export function explain({ reason, cause, message }, t) {
   if (cause === 'working' || cause === 'locked') return { headline: t(`problem.${cause}`) };
-  if (reason === 'unknown' || reason === 'partial') return { headline: t(`problem.${reason}`) };
+  if (reason === 'unknown' || reason === 'partial' || reason === 'changed') return { headline: t(`problem.${reason}`) };
+  if (reason === 'wrong-host') return { headline: t('problem.wrong-host'), detail: message };
   return { headline: t(`problem.${cause ?? 'failed'}`), detail: message };
 }

@@ -5,6 +5,7 @@ import { deleteOnDisk } from './disk.js';
 import { locate } from './location.js';
 import { forget, hasRecords, settleCheckpoints, tasksOf } from './records.js';
 import { emptyResult, messageOf, Refusal, resultOfError } from './result.js';
+import { datedPreview, refuseIfNotShown, refuseIfWrittenSince, saveLogs } from './shown.js';
 
 /** @import { Context, Library, Request, Result } from './types.js' */
 
@@ -33,11 +34,15 @@ async function unloadAndDelete(ctx, library, request, ids) {
   await archive(ctx, ids);
   // Again, because DSH does not check a conversation that was archived already.
   await refuseIfWorking(ctx, ids);
+  const wasLoaded = ids.some((id) => isLoaded(ctx, id));
   await unload(ctx, ids.toReversed());
+  // Closing a conversation can add to its log. That was our doing, and what came before it has been checked.
+  const { ifIdleSince: asked } = request;
+  const ifIdleSince = wasLoaded && asked !== undefined ? Math.max(asked, Date.now()) : asked;
   await settleCheckpoints(ctx);
   if (request.unsharedAttachments) await flushLoaded(ctx);
 
-  const result = await deleteOnDisk(ctx, library, request);
+  const result = await deleteOnDisk(ctx, library, { ...request, ifIdleSince });
   if (result.ok && (await hostStillHas(ctx, request.sessionId))) {
     throw new Refusal('failed', 'Its files were removed, but DSH still has the session. Restart DSH and delete it again.');
   }
@@ -71,14 +76,16 @@ async function finish(ctx, sessionId, result, unfinished) {
  * @param {Unfinished} unfinished
  * @returns {Promise<Result>}
  */
-async function deleteRecordsOnly(ctx, { sessionId, dryRun }, unknown, unfinished) {
+async function deleteRecordsOnly(ctx, request, unknown, unfinished) {
+  const { sessionId, dryRun } = request;
   if (await hostStillHas(ctx, sessionId)) {
     throw new Refusal('active', 'DSH has the session open, but its files are gone. Restart DSH.', 'restart');
   }
   if (!unfinished.has(sessionId) && !(await hasRecords(ctx, sessionId))) return unknown;
   const descendants = unfinished.get(sessionId) ?? [];
+  refuseIfNotShown(descendants, request);
   const result = { ...emptyResult(), descendants, schedules: (await tasksOf(ctx, [sessionId, ...descendants])).length };
-  return dryRun ? result : finish(ctx, sessionId, result, unfinished);
+  return dryRun ? { ...result, previewedAt: unknown.previewedAt } : finish(ctx, sessionId, result, unfinished);
 }
 
 /**
@@ -89,14 +96,22 @@ async function deleteRecordsOnly(ctx, { sessionId, dryRun }, unknown, unfinished
  * @returns {Promise<Result>}
  */
 export async function deleteSession(ctx, library, request, unfinished) {
-  const preview = await deleteOnDisk(ctx, library, { ...request, dryRun: true });
+  const hasTime = request.ifIdleSince !== undefined;
+  const saved = hasTime ? await saveLogs(ctx) : undefined;
+  const look = request.dryRun && !hasTime ? datedPreview : deleteOnDisk;
+  const preview = await look(ctx, library, { ...request, dryRun: true });
   if (preview.reason === 'unknown') return deleteRecordsOnly(ctx, request, preview, unfinished);
-  if (!preview.ok) return preview;
 
   const ids = [request.sessionId, ...preview.descendants];
+  // A turn that still runs is the more useful thing to be told.
+  if (preview.reason === 'changed') await refuseIfWorking(ctx, ids);
+  if (!preview.ok) return preview;
+
   await refuseIfWorking(ctx, ids);
   refuseIfStuck(ctx, ids);
   const schedules = (await tasksOf(ctx, ids)).length;
+  refuseIfNotShown(preview.descendants, request);
+  if (saved) refuseIfWrittenSince(ctx, ids, saved);
   if (request.dryRun) return { ...preview, schedules };
 
   const marks = currentMarks(ctx);

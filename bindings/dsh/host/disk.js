@@ -1,12 +1,13 @@
-// The one call that reads or changes conversations on disk, with the library's reply in the Remote's terms.
+// The calls that read or change conversations on disk, with the library's replies in the Remote's terms.
 import { locate } from './location.js';
 import { callerEdits } from './records.js';
 import { emptyResult, messageOf, Refusal } from './result.js';
 
+/** @import { DeleteRequest } from '../../node/types/wire.js' */
 /** @import { Context, Library, Reason, Request, Result } from './types.js' */
 
 /** @type {Reason[]} */
-const SHARED_REASONS = ['invalid-id', 'active', 'unknown', 'partial'];
+const SHARED_REASONS = ['invalid-id', 'active', 'changed', 'unknown', 'wrong-host', 'partial'];
 
 /**
  * The loader's own advice is for the npm package, so only its cause is passed on.
@@ -25,13 +26,14 @@ function refuseWithoutAddon(error) {
  * @param {Request} request
  * @returns {Promise<Result>}
  */
-export async function deleteOnDisk(ctx, library, { sessionId, dryRun, unsharedAttachments }) {
-  /** @type {Parameters<Library>[0]} */
+export async function deleteOnDisk(ctx, library, { sessionId, dryRun, unsharedAttachments, ifIdleSince }) {
+  /** @type {DeleteRequest} */
   const request = {
     ...locate(ctx),
     sessions: [sessionId],
     callerEdits: callerEdits(ctx),
     unsharedAttachments,
+    ifIdleSince,
     // An open conversation holds its own lock until we unload it, which a dry run does not.
     ...(dryRun ? { dryRun, assumeIdle: true } : { liveSessions: ctx.sessions.list().map(({ id }) => id) }),
   };
@@ -42,4 +44,15 @@ export async function deleteOnDisk(ctx, library, { sessionId, dryRun, unsharedAt
   if (reply.ok) return result;
   const reason = SHARED_REASONS.find((shared) => shared === reply.reason) ?? 'failed';
   return { ...result, ok: false, reason, message: reply.message, ...(reason === 'active' && { cause: 'locked' }) };
+}
+
+/**
+ * The date of the newest event in the conversation or its sub-agents, or 0 if it is not listed.
+ * @param {Context} ctx
+ * @param {Library} library
+ * @param {string} sessionId
+ */
+export async function lastUseOnDisk(ctx, library, sessionId) {
+  const { sessions } = await library({ ...locate(ctx), op: 'list' });
+  return sessions.find(({ session }) => session === sessionId)?.updatedAt ?? 0;
 }

@@ -25,9 +25,11 @@ export default class SessionJanitor extends TypertRemoteService {
    * @param {unknown} sessionId
    * @param {unknown} dryRun
    * @param {unknown} unsharedAttachments
+   * @param {unknown} ifIdleSince
+   * @param {unknown} shownDescendants
    * @returns {Promise<Result>}
    */
-  deleteSession(sessionId, dryRun, unsharedAttachments) {
-    return this.janitor.deleteSession({ sessionId, dryRun, unsharedAttachments });
+  deleteSession(sessionId, dryRun, unsharedAttachments, ifIdleSince, shownDescendants) {
+    return this.janitor.deleteSession({ sessionId, dryRun, unsharedAttachments, ifIdleSince, shownDescendants });
   }
 }

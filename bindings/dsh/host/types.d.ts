@@ -1,7 +1,7 @@
 // The Remote's result, and the parts of DSH that the host half uses. DSH publishes no types that we could import.
-import type { DeleteReply, DeleteRequest, Failed, Kept, Warning } from '../../node/types/wire.js';
+import type { DeleteReply, DeleteRequest, Failed, Kept, ListReply, ListRequest, Warning } from '../../node/types/wire.js';
 
-export type Reason = 'invalid-id' | 'active' | 'unknown' | 'partial' | 'failed';
+export type Reason = 'invalid-id' | 'active' | 'changed' | 'unknown' | 'wrong-host' | 'partial' | 'failed';
 
 /** Narrows a reason, so that the dialog can explain it in the user's language. */
 export type Cause = 'working' | 'restart' | 'locked' | 'moved' | 'addon';
@@ -20,16 +20,29 @@ export interface Result {
   kept: Kept[];
   failed: Failed[];
   warnings: Warning[];
+  /** In a dry run that was given no `ifIdleSince`: the one to delete with. */
+  previewedAt?: number;
 }
 
 export interface Request {
   sessionId: string;
   dryRun: boolean;
   unsharedAttachments: boolean;
+  ifIdleSince?: number;
+  shownDescendants?: string[];
 }
 
 /** The library's `call`. */
-export type Library = (request: DeleteRequest) => Promise<DeleteReply>;
+export interface Library {
+  (request: DeleteRequest): Promise<DeleteReply>;
+  (request: ListRequest & { op: 'list' }): Promise<ListReply>;
+}
+
+/** A loaded conversation's log. `seq` counts its events, saved or not. */
+export interface Session {
+  id: string;
+  seq: number;
+}
 
 export interface Activity {
   kind: string;
@@ -66,7 +79,7 @@ export interface OptionalServices {
 export interface Context {
   root: Context;
   agents: { get(id: string): object | undefined };
-  sessions: { get(id: string): object | undefined; list(): { id: string }[]; flush(session: object): Promise<unknown> };
+  sessions: { get(id: string): Session | undefined; list(): Session[]; flush(session: Session): Promise<unknown> };
   sessionPersistence: { root?: string; stat(id: string): Promise<object | undefined> };
   storageDomain: {
     config: { backend: string; routes?: Record<string, string> };

@@ -43,13 +43,34 @@ test('what stays counts a copy or an attachment once, however many paths it has'
   ]);
 });
 
+test('what stays names the original of a fork first, and does not call the unreadable or the moved shared', () => {
+  const kept = [
+    { path: '/log1', why: 'fork', session: 'f1' },
+    { path: '/log2', why: 'origin', session: 'o' },
+    { path: '/cache2', why: 'origin', session: 'o' },
+    { path: '/log3', why: 'unreadable', session: 'f2' },
+    { path: '/search.db', why: 'unreadable' },
+    { path: '/elsewhere/storages', why: 'outside' },
+    { path: '/elsewhere/attachments', why: 'outside' },
+  ];
+  for (const warnings of [[], [{ code: 'store-moved' }]]) {
+    assert.deepEqual(whatStays({ kept, warnings }, t, (id) => ({ f1: 'One', o: 'First' })[id]), [
+      'The original in “First”',
+      'The copy in “One”',
+      'Anything in a store that was moved or linked elsewhere',
+      '2 places that could not be read and may hold some of it',
+      'Files in your workspace',
+    ]);
+  }
+});
+
 test('every problem has a headline of its own, and an unexpected one shows its message', () => {
   const problems = [
     ...['working', 'locked', 'restart', 'moved', 'addon'].map((cause) => ({ reason: 'active', cause })),
-    ...['unknown', 'partial', 'failed'].map((reason) => ({ reason })),
+    ...['unknown', 'changed', 'wrong-host', 'partial', 'failed'].map((reason) => ({ reason })),
   ];
   assert.equal(new Set(problems.map((problem) => explain(problem, t).headline)).size, problems.length);
-  assert.equal(explain({ reason: 'invalid-id', message: 'Why.' }, t).detail, 'Why.');
+  for (const reason of ['invalid-id', 'wrong-host']) assert.equal(explain({ reason, message: 'Why.' }, t).detail, 'Why.');
 });
 
 test('a lost connection is a failure, not a deletion', async () => {

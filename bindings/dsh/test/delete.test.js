@@ -76,7 +76,16 @@ for (const archived of [[], ['a']]) {
   });
 }
 
-for (const [fromLibrary, reason] of Object.entries({ active: 'active', partial: 'partial', busy: 'failed', internal: 'failed' })) {
+const FROM_LIBRARY = {
+  active: 'active',
+  changed: 'changed',
+  'wrong-host': 'wrong-host',
+  partial: 'partial',
+  busy: 'failed',
+  internal: 'failed',
+};
+
+for (const [fromLibrary, reason] of Object.entries(FROM_LIBRARY)) {
   test(`the library's ${fromLibrary} is ${reason}, and the row, the pins and the reminder stay`, async () => {
     const host = busyHost();
     const failed = [{ path: '/x', error: 'denied' }];
@@ -137,7 +146,9 @@ test('a second request waits for the first', async () => {
 test('arguments of the wrong type never reach the library', async () => {
   const host = new FakeHost();
   for (const id of [undefined, null, '', 1, ['a']]) assert.equal((await host.delete(id)).reason, 'invalid-id');
-  for (const options of [{ dryRun: 'true' }, { dryRun: null }, { unsharedAttachments: 1 }]) {
+  const times = ['1', null, -1, 1.5, NaN].map((ifIdleSince) => ({ ifIdleSince }));
+  const lists = ['child', null, [1]].map((shownDescendants) => ({ shownDescendants }));
+  for (const options of [{ dryRun: 'true' }, { dryRun: null }, { unsharedAttachments: 1 }, ...times, ...lists]) {
     assert.equal((await host.delete('a', options)).reason, 'failed');
   }
   assert.deepEqual(host.requests, []);

@@ -14,7 +14,7 @@ import { until } from './rig/until.js';
 
 const OWN_FILE = 'attachedtoone7f3a';
 const SHARED_FILE = 'attachedtotwo7f3a';
-const DELETED = ['Cold', 'Open', 'Parent', 'Files', 'Archived', 'Stubborn', 'Damaged'];
+const DELETED = ['Cold', 'Open', 'Parent', 'Files', 'Archived', 'Stubborn', 'Damaged', 'Retried', 'Grown', 'Queued'];
 
 const ids = {};
 let model, home, dsh, browser, tab, otherBrowser;
@@ -68,6 +68,11 @@ after(async () => {
 
 async function rowsGone(name) {
   for (const each of [tab, otherBrowser]) await each.row(name).waitFor({ state: 'detached' });
+}
+
+async function startHangingTurn(name) {
+  await dsh.prompt(ids[name], 'HANG');
+  await until('the turn to start', model.isHolding);
 }
 
 test('the search for traces sees every kind of place', () => {
@@ -206,10 +211,9 @@ test('the checkbox removes the attachment that no other conversation uses', asyn
   assert.notDeepEqual(home.traces(SHARED_FILE), []);
 });
 
-test('a running conversation is refused, and its turn goes on', async () => {
+test('a running conversation is refused, its turn goes on, and Enter twice on “Check again” deletes nothing', async () => {
   await tab.ask('Keep');
-  await dsh.prompt(ids.Keep, 'HANG');
-  await until('the turn to start', async () => (await dsh.session(ids.Keep)).running);
+  await startHangingTurn('Keep');
   await tab.button('Delete').click();
   assert.match(await tab.alert.innerText(), /still working/);
   await tab.press('Cancel');
@@ -222,11 +226,74 @@ test('a running conversation is refused, and its turn goes on', async () => {
 
   model.release();
   await dsh.quiet();
-  await tab.button('Check again').click();
+  await tab.button('Check again').press('Enter');
   await tab.button('Delete').waitFor();
-  await tab.press('Cancel');
+  await tab.ready();
+  await tab.page.keyboard.press('Enter');
+  await tab.closed();
+  assert.notDeepEqual(home.traces(secretOf('Keep')), []);
   await tab.view('Keep');
   await tab.page.getByText('Finished.').last().waitFor();
+});
+
+/** Presses “Try again”, and gives the preview that follows, or nothing if the dialog closed. */
+async function tryAgain() {
+  await tab.button('Try again').click();
+  await until('the next step', async () => (await tab.button('Delete').isVisible()) || !(await tab.dialog.isVisible()));
+  return tab.summary();
+}
+
+test('a retry shows a new preview, with the sub-agent that came meanwhile', async () => {
+  ids.Retried = await dsh.chat('Retried');
+  await tab.ask('Retried');
+  await startHangingTurn('Retried');
+  await tab.button('Delete').click();
+  assert.match(await tab.alert.innerText(), /still working/);
+  model.release();
+  await dsh.quiet();
+  await dsh.say(ids.Retried, 'SPAWN');
+
+  assert.equal((await tryAgain()).Subagents, '1');
+  assert.equal(await tab.focused(), 'Cancel');
+  // The second half of a double click, which lands where “Try again” was.
+  await tab.button('Delete').evaluate((button) => button.dispatchEvent(new MouseEvent('click', { bubbles: true, detail: 2 })));
+  assert.ok(await tab.button('Delete').isVisible());
+  assert.equal((await dsh.deleteSession(ids.Retried, { dryRun: true })).ok, true);
+
+  await tab.press('Delete');
+  assert.deepEqual(home.traces(secretOf('Retried')), []);
+});
+
+test('a message or a sub-agent that came after the preview is not deleted unseen', async () => {
+  ids.Grown = await dsh.chat('Grown');
+  await tab.view('Grown');
+  await tab.ask('Grown');
+  for (const [words, subagents] of Object.entries({ 'One more thing': '0', SPAWN: '1' })) {
+    await dsh.say(ids.Grown, words);
+    await tab.button('Delete').click();
+    await until('the answer', async () => (await tab.alert.isVisible()) || !(await tab.dialog.isVisible()));
+    assert.notDeepEqual(home.traces(secretOf('Grown')), []);
+    assert.match(await tab.alert.innerText(), /has changed/);
+    assert.ok(await tab.reply('Grown').isVisible());
+    await tab.screenshot('changed');
+    assert.equal((await tryAgain()).Subagents, subagents);
+  }
+  await tab.press('Delete');
+  await rowsGone('Grown');
+});
+
+test('what unloading adds to the log is not a change', async () => {
+  ids.Queued = await dsh.chat('Queued');
+  // A stopped turn leaves its queue, and unloading logs that the queue was dropped.
+  await startHangingTurn('Queued');
+  await dsh.prompt(ids.Queued, 'Waiting in line');
+  await dsh.request('session/cancel', { sessionId: ids.Queued });
+  model.release();
+  await dsh.quiet();
+
+  await tab.ask('Queued');
+  await tab.press('Delete');
+  assert.deepEqual(home.traces(secretOf('Queued')), []);
 });
 
 test('a conversation that another process holds is refused, and keeps its place among the pins', async (t) => {
@@ -269,7 +336,8 @@ test('a partial deletion names the path and keeps the row, and a retry finishes 
   await until('it to be loaded again', async () => (await dsh.session(ids.Stubborn)).agentAvailable);
 
   execFileSync('umount', [backup]);
-  await tab.press('Try again');
+  await tryAgain();
+  await tab.press('Delete');
   await rowsGone('Stubborn');
 });
 

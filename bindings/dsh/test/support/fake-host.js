@@ -19,12 +19,19 @@ export class FakeHost {
   pinned = [];
   tasks = [];
   checkpoints = ['a', 'child', 'b', 'c'];
+  subagents = { a: ['child'] };
+  /** The times of each conversation's events: those on disk, and those that DSH has yet to write. */
+  events = {};
+  buffered = {};
   /** What happened, in order. */
   log = [];
   requests = [];
   /** Replaces the library's answer to a real deletion. */
   onDelete;
+  /** Runs after the library has read the logs for a dry run. */
+  onDryRun;
   teardown = (id) => {
+    this.#save(id);
     this.loaded = without(this.loaded, id);
     this.log.push(`unload ${id}`);
   };
@@ -52,6 +59,25 @@ export class FakeHost {
     return this.janitor.deleteSession({ sessionId, ...options });
   }
 
+  /** Deletes as the dialog does, naming the preview that it showed. */
+  confirm(sessionId, preview) {
+    return this.delete(sessionId, { ifIdleSince: preview.previewedAt, shownDescendants: preview.descendants });
+  }
+
+  /** An event of a loaded conversation reaches the disk only with a flush. */
+  append(id, time = Date.now()) {
+    (this.buffered[id] ??= []).push(time);
+    if (!this.loaded.includes(id)) this.#save(id);
+  }
+
+  #save(id) {
+    (this.events[id] ??= []).push(...(this.buffered[id]?.splice(0) ?? []));
+  }
+
+  #usedAt(id) {
+    return Math.max(0, ...[id, ...(this.subagents[id] ?? [])].map((member) => this.events[member]?.at(-1) ?? 0));
+  }
+
   /** All that a refusal must leave alone. */
   state() {
     const { stored, members, archived, pinned, tasks, checkpoints } = this;
@@ -60,15 +86,20 @@ export class FakeHost {
 
   async library(request) {
     this.requests.push(request);
+    if (request.op === 'list') return { sessions: this.stored.map((session) => ({ session, updatedAt: this.#usedAt(session) })) };
     const [id] = request.sessions;
-    const descendants = id === 'a' ? ['child'] : [];
+    const descendants = [...(this.subagents[id] ?? [])];
     const reply = (status) => ({
       ...status,
       warnings: [],
       results: [{ descendants, bytes: 10, kept: [], failed: [], ...status }],
     });
     if (!this.stored.includes(id)) return reply({ ok: false, reason: 'unknown', message: 'No such session.' });
-    if (request.dryRun) return reply({ ok: true });
+    if (this.#usedAt(id) > request.ifIdleSince) return reply({ ok: false, reason: 'changed', message: 'Used since.' });
+    if (request.dryRun) {
+      this.onDryRun?.();
+      return reply({ ok: true });
+    }
     this.log.push('library');
     if (this.onDelete) return reply(this.onDelete());
     this.stored = this.stored.filter((each) => each !== id && !descendants.includes(each));
@@ -85,7 +116,12 @@ export class FakeHost {
   }
 
   #context() {
-    const find = (id) => (this.loaded.includes(id) ? { id } : undefined);
+    const count = (id) => (this.events[id]?.length ?? 0) + (this.buffered[id]?.length ?? 0);
+    const find = (id) => (this.loaded.includes(id) ? { id, seq: count(id) } : undefined);
+    const flush = async ({ id }) => {
+      this.#save(id);
+      this.log.push(`flush ${id}`);
+    };
     const disposer = (id) =>
       Object.assign(() => this.teardown(id), { [Symbol.for('cordis.effect')]: { label: `agentLoop.lifecycle(${id})` } });
     const evict = async (id) => {
@@ -94,7 +130,7 @@ export class FakeHost {
     };
     return {
       agents: { get: find },
-      sessions: { get: find, list: () => this.loaded.map(find), flush: async ({ id }) => this.log.push(`flush ${id}`) },
+      sessions: { get: find, list: () => this.loaded.map(find), flush },
       sessionPersistence: { root: path.join(HOME, 'sessions'), stat: async (id) => this.stored.find((each) => each === id) },
       storageDomain: { config: { backend: 'json' }, get: () => ({ table: () => ({ delete: evict }) }) },
       workspaceRegistry: this.#workspaceRegistry(),

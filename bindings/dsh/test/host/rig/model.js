@@ -51,13 +51,18 @@ function stream(response, model, content) {
 }
 
 export async function startModel() {
-  const hanging = Promise.withResolvers();
+  let hanging = Promise.withResolvers();
+  let held = 0;
+  const hold = () => {
+    held += 1;
+    return hanging.promise;
+  };
   const answered = [];
   const server = createServer(async (request, response) => {
     const body = await readText(request).catch(() => '');
     if (!body || !request.url.endsWith('/messages')) return response.writeHead(404).end();
     const prompt = JSON.parse(body);
-    const content = answer(prompt) ?? (await hanging.promise);
+    const content = answer(prompt) ?? (await hold());
     stream(response, prompt.model, content);
     answered.push({ history: JSON.stringify(prompt.messages), content });
   });
@@ -65,7 +70,12 @@ export async function startModel() {
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     answered,
-    release: () => hanging.resolve('Finished.'),
+    isHolding: () => held > 0,
+    release() {
+      held = 0;
+      hanging.resolve('Finished.');
+      hanging = Promise.withResolvers();
+    },
     stop() {
       server.closeAllConnections();
       server.close();
