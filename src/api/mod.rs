@@ -124,7 +124,12 @@ pub fn info(request: &InfoRequest) -> InfoReply {
         let hosts = wanted.flat_map(|host| homes_of(host, request.root.as_deref(), only.is_some())).collect();
         Ok(InfoReply { hosts, ..InfoReply::default() })
     });
-    InfoReply { version: env!("CARGO_PKG_VERSION").into(), ..reply.unwrap_or_else(Reply::refused) }
+    let known_hosts = hosts::ALL.map(|host| host.name().into()).into();
+    InfoReply {
+        version: env!("CARGO_PKG_VERSION").into(),
+        known_hosts,
+        ..reply.unwrap_or_else(Reply::refused)
+    }
 }
 
 /// A `root` counts as a host's home if it looks like one, or if the request names that host.

@@ -264,6 +264,9 @@ pub struct InfoReply {
     pub version: String,
     /// The homes that exist on this machine.
     pub hosts: Vec<FoundHome>,
+    /// Every name that `host` takes.
+    #[serde(default, rename = "knownHosts")]
+    pub known_hosts: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -11,7 +11,7 @@ use super::Kind;
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Location {
-    /// `openclaw` or `dsh`.
+    /// One of `info`'s `knownHosts`, such as `openclaw`.
     pub host: String,
     /// The host's state directory. Default: as the host finds it.
     #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]

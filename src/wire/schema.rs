@@ -20,6 +20,11 @@ fn generate() -> Value {
         "infoReply": generator.subschema_for::<InfoReply>(),
     });
     let mut definitions = generator.take_definitions(true);
+    // The bindings' types suggest these names. A request's `host` stays any string.
+    let names = crate::hosts::ALL.map(|host| host.name());
+    definitions.insert("KnownHost".into(), json!({"type": "string", "enum": names}));
+    definitions["InfoReply"]["properties"]["knownHosts"]["items"] =
+        json!({"$ref": "#/definitions/KnownHost"});
     for (name, definition) in &mut definitions {
         definition["title"] = json!(name);
         if let Some(op) = name.strip_suffix("Request").map(str::to_lowercase) {

@@ -119,6 +119,22 @@ fn info_gives_the_version_and_the_homes_that_exist() {
 }
 
 #[test]
+fn info_names_every_host_that_a_request_may_name() {
+    let home = Home::new("none");
+    let info = |host: &str| {
+        let request = json!({"op": "info", "host": host, "root": home.root(), "tempDir": home.temp_dir()});
+        home.call_in_child(&request.to_string(), &[])
+    };
+    let refused = info("no-such-host");
+    assert_eq!(refused["ok"], false);
+    let known = refused["knownHosts"].as_array().unwrap();
+    assert!(known.contains(&json!("openclaw")) && known.contains(&json!("dsh")), "{known:?}");
+    for host in known {
+        assert_eq!(info(host.as_str().unwrap()).assert_ok()["knownHosts"], refused["knownHosts"]);
+    }
+}
+
+#[test]
 fn info_says_whose_home_a_root_is() {
     let (openclaw, dsh) = (OpenClaw::new(), Dsh::new());
     openclaw.chat("a");

@@ -20,7 +20,12 @@ function read(file) {
 /** @returns {Promise<string>} */
 async function wireTypes() {
   const { compile } = await import('json-schema-to-typescript');
-  return compile(JSON.parse(read('include/session_delete.schema.json')), 'Wire', {
+  const schema = JSON.parse(read('include/session_delete.schema.json'));
+  for (const [name, { properties }] of Object.entries(schema.definitions)) {
+    // A plain `string` in the union would hide the known names from an editor.
+    if (name.endsWith('Request')) properties.host.tsType = 'KnownHost | (string & {})';
+  }
+  return compile(schema, 'Wire', {
     bannerComment: `// Generated from include/session_delete.schema.json. To refresh: ${COMMAND}`,
     additionalProperties: false,
     style: { singleQuote: true, printWidth: 120 },

@@ -44,7 +44,9 @@ test('list, find, sweep and info', async () => {
   assert.equal((await sweep('openclaw', home.options)).ok, true);
   assert.deepEqual([home.holds('old'), home.holds('a')], [false, true]);
 
-  assert.deepEqual(await info(), { ok: true, version, hosts: [{ host: 'openclaw', root: defaultHome.root }] });
+  const { knownHosts, ...rest } = await info();
+  assert.deepEqual(rest, { ok: true, version, hosts: [{ host: 'openclaw', root: defaultHome.root }] });
+  assert.ok(knownHosts?.includes('dsh'));
 });
 
 test('call takes JSON text too', async () => {

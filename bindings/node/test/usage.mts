@@ -1,7 +1,7 @@
 // Checked by tsc, never run: the types as a TypeScript user meets them.
 import { createServer } from 'node:http';
 
-import { call, deleteSession, listSessions, type Kind, type Why } from 'session-delete';
+import { call, deleteSession, listSessions, type Kind, type KnownHost, type Why } from 'session-delete';
 import { createDeleter } from 'session-delete/clawx';
 import { forgetSessions } from 'session-delete/clawx/renderer';
 
@@ -9,6 +9,10 @@ const reply = await deleteSession('openclaw', 'agent:main:a', { root: '/home', r
 reply.results[0]?.kept[0]?.why satisfies Why | undefined;
 (await call({ op: 'list', host: 'dsh' })).sessions[0]?.kind satisfies Kind | undefined;
 (await call({ op: 'info' })).version satisfies string;
+(await call({ op: 'info' })).knownHosts satisfies KnownHost[] | undefined;
+declare const anyName: string;
+await listSessions(anyName);
+await call({ op: 'list', host: anyName });
 createServer(createDeleter({ root: '/home' }).http);
 forgetSessions({ sessions: [{ key: 'a', pinned: true }] }, 'a').sessions[0]?.pinned satisfies boolean | undefined;
 

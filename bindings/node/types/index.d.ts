@@ -5,6 +5,7 @@ import type {
   FindRequest,
   InfoReply,
   InfoRequest,
+  KnownHost,
   ListReply,
   ListRequest,
   SweepReply,
@@ -12,6 +13,9 @@ import type {
 } from './wire.js';
 
 export type * from './wire.js';
+
+/** Any string is allowed, and an editor suggests the known ones. */
+export type HostName = KnownHost | (string & {});
 
 /** Calls a method of the OpenClaw gateway. Its result is not used. */
 export type Rpc = (method: string, params: Record<string, unknown>) => unknown;
@@ -43,20 +47,24 @@ export function call(request: FindRequest & { op: 'find' }): Promise<FindReply>;
 export function call(request: InfoRequest & { op: 'info' }): Promise<InfoReply>;
 export function call(request: string): Promise<Reply>;
 
-/** Permanently deletes a conversation and its sub-agents. `host` is `openclaw` or `dsh`. */
-export function deleteSession(host: string, session: string, options?: DeleteOptions): Promise<DeleteReply>;
+/** Permanently deletes a conversation and its sub-agents. */
+export function deleteSession(host: HostName, session: string, options?: DeleteOptions): Promise<DeleteReply>;
 
 /** Deletes several conversations, rewriting each shared store once. `results` follows their order. */
-export function deleteSessions(host: string, sessions: readonly string[], options?: DeleteOptions): Promise<DeleteReply>;
+export function deleteSessions(
+  host: HostName,
+  sessions: readonly string[],
+  options?: DeleteOptions,
+): Promise<DeleteReply>;
 
 /** Lists conversations, newest first. */
-export function listSessions(host: string, options?: ListOptions): Promise<ListReply>;
+export function listSessions(host: HostName, options?: ListOptions): Promise<ListReply>;
 
 /** Removes what is provably left from conversations that were deleted earlier. */
-export function sweep(host: string, options?: SweepOptions): Promise<SweepReply>;
+export function sweep(host: HostName, options?: SweepOptions): Promise<SweepReply>;
 
 /** Finds the places that hold a text. */
-export function find(host: string, text: string, options?: FindOptions): Promise<FindReply>;
+export function find(host: HostName, text: string, options?: FindOptions): Promise<FindReply>;
 
-/** Gives the library's version and the hosts' homes on this machine. */
+/** Gives the library's version, the hosts' names, and their homes on this machine. */
 export function info(options?: InfoOptions): Promise<InfoReply>;

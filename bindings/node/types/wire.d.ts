@@ -59,6 +59,7 @@ export type WarningCode = 'host-running' | 'orphans' | 'mentions-unchecked' | 's
  */
 export type CallerStore = 'workspace' | 'schedule';
 export type ViaHost = 'available' | 'done';
+export type KnownHost = 'openclaw' | 'dsh';
 /**
  * What a conversation is to its host.
  */
@@ -190,9 +191,9 @@ export interface DeleteRequest {
    */
   extraRoots?: string[];
   /**
-   * `openclaw` or `dsh`.
+   * One of `info`'s `knownHosts`, such as `openclaw`.
    */
-  host: string;
+  host: KnownHost | (string & {});
   /**
    * Refuse, as `changed`, a session whose tree was used after this time (ms since 1970).
    */
@@ -265,9 +266,9 @@ export interface FindRequest {
    */
   extraRoots?: string[];
   /**
-   * `openclaw` or `dsh`.
+   * One of `info`'s `knownHosts`, such as `openclaw`.
    */
-  host: string;
+  host: KnownHost | (string & {});
   op?: 'find';
   /**
    * The host's state directory. Default: as the host finds it.
@@ -290,6 +291,10 @@ export interface InfoReply {
    * The homes that exist on this machine.
    */
   hosts: FoundHome[];
+  /**
+   * Every name that `host` takes.
+   */
+  knownHosts?: KnownHost[];
   message?: string;
   ok: boolean;
   reason?: Reason;
@@ -311,7 +316,7 @@ export interface InfoRequest {
   /**
    * Only this host.
    */
-  host?: string;
+  host?: KnownHost | (string & {});
   op?: 'info';
   /**
    * Look only here, and say which host's home it is.
@@ -374,9 +379,9 @@ export interface ListRequest {
    */
   extraRoots?: string[];
   /**
-   * `openclaw` or `dsh`.
+   * One of `info`'s `knownHosts`, such as `openclaw`.
    */
-  host: string;
+  host: KnownHost | (string & {});
   /**
    * Only those whose tree was not used after this time (ms since 1970).
    */
@@ -427,9 +432,9 @@ export interface SweepRequest {
    */
   extraRoots?: string[];
   /**
-   * `openclaw` or `dsh`.
+   * One of `info`'s `knownHosts`, such as `openclaw`.
    */
-  host: string;
+  host: KnownHost | (string & {});
   op?: 'sweep';
   /**
    * Also remove what has no known owner.

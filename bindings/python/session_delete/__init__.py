@@ -1,6 +1,6 @@
 """Permanently deletes an AI-agent conversation from disk: all of it, and nothing else.
 
-`host` is "openclaw" or "dsh". Paths are absolute, and `None` leaves an option out. Times are in ms since 1970.
+`host` is one of `info()["knownHosts"]`. Paths are absolute, and `None` leaves an option out. Times are ms since 1970.
 A refusal is a reply whose "ok" is false, never an exception. The replies' types are in `session_delete.wire`.
 """
 
@@ -10,10 +10,22 @@ from typing import Any, TypeAlias, cast
 
 from ._gateway import DEFAULT_TIMEOUT, Rpc, delete_via_gateway
 from ._library import run
-from .wire import DeleteReply, FindReply, InfoReply, Kind, ListReply, SweepReply
+from .wire import DeleteReply, FindReply, InfoReply, Kind, KnownHost, ListReply, SweepReply
 
-__all__ = ["Rpc", "StrPath", "call", "delete_session", "delete_sessions", "find", "info", "list_sessions", "sweep"]
+__all__ = [
+    "HostName",
+    "Rpc",
+    "StrPath",
+    "call",
+    "delete_session",
+    "delete_sessions",
+    "find",
+    "info",
+    "list_sessions",
+    "sweep",
+]
 
+HostName: TypeAlias = KnownHost | str
 StrPath: TypeAlias = str | os.PathLike[str]
 
 
@@ -27,7 +39,7 @@ def call(request: Mapping[str, object]) -> dict[str, Any]:
 
 
 def delete_session(
-    host: str,
+    host: HostName,
     session: str,
     *,
     root: StrPath | None = None,
@@ -65,7 +77,7 @@ def delete_session(
 
 
 def delete_sessions(
-    host: str,
+    host: HostName,
     sessions: Sequence[str],
     *,
     root: StrPath | None = None,
@@ -96,7 +108,7 @@ def delete_sessions(
 
 
 def list_sessions(
-    host: str,
+    host: HostName,
     *,
     root: StrPath | None = None,
     temp_dir: StrPath | None = None,
@@ -111,7 +123,7 @@ def list_sessions(
 
 
 def sweep(
-    host: str,
+    host: HostName,
     *,
     root: StrPath | None = None,
     temp_dir: StrPath | None = None,
@@ -125,7 +137,7 @@ def sweep(
 
 
 def find(
-    host: str,
+    host: HostName,
     text: str,
     *,
     root: StrPath | None = None,
@@ -138,12 +150,12 @@ def find(
 
 
 def info(
-    host: str | None = None,
+    host: HostName | None = None,
     *,
     root: StrPath | None = None,
     temp_dir: StrPath | None = None,
     extra_roots: Sequence[StrPath] = (),
 ) -> InfoReply:
-    """Gives the library's version and the hosts' homes on this machine."""
+    """Gives the library's version, the hosts' names, and their homes on this machine."""
     options = _given(host=host, root=root, tempDir=temp_dir)
     return cast(InfoReply, run({"op": "info", "extraRoots": extra_roots, **options}))

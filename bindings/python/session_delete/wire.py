@@ -21,7 +21,7 @@ class FindRequest(TypedDict):
     """
     host: str
     """
-    `openclaw` or `dsh`.
+    One of `info`'s `knownHosts`, such as `openclaw`.
     """
     op: NotRequired[Literal["find"]]
     root: NotRequired[str]
@@ -72,6 +72,9 @@ What a conversation is to its host.
 """
 
 
+KnownHost: TypeAlias = Literal["openclaw", "dsh"]
+
+
 class ListRequest(TypedDict):
     agent: NotRequired[str]
     """
@@ -84,7 +87,7 @@ class ListRequest(TypedDict):
     """
     host: str
     """
-    `openclaw` or `dsh`.
+    One of `info`'s `knownHosts`, such as `openclaw`.
     """
     idleSince: NotRequired[int]
     """
@@ -178,7 +181,7 @@ class SweepRequest(TypedDict):
     """
     host: str
     """
-    `openclaw` or `dsh`.
+    One of `info`'s `knownHosts`, such as `openclaw`.
     """
     op: NotRequired[Literal["sweep"]]
     orphans: NotRequired[bool]
@@ -267,7 +270,7 @@ class DeleteRequest(TypedDict):
     """
     host: str
     """
-    `openclaw` or `dsh`.
+    One of `info`'s `knownHosts`, such as `openclaw`.
     """
     ifIdleSince: NotRequired[int]
     """
@@ -328,6 +331,10 @@ class InfoReply(TypedDict):
     hosts: list[FoundHome]
     """
     The homes that exist on this machine.
+    """
+    knownHosts: NotRequired[list[KnownHost]]
+    """
+    Every name that `host` takes.
     """
     message: NotRequired[str]
     ok: bool

@@ -5,11 +5,13 @@ import sysconfig
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from homes import key, read_tree
 
 from session_delete import _library, call, delete_session, delete_sessions, find, info, list_sessions, sweep
+from session_delete.wire import KnownHost
 
 
 def test_delete_session_deletes_one_conversation_and_a_dry_run_none(home):
@@ -39,7 +41,8 @@ def test_list_find_sweep_and_info(make_home):
     assert (home.holds("old"), home.holds("a")) == (False, True)
 
     version = importlib.metadata.version("session-delete")
-    assert info() == {"ok": True, "version": version, "hosts": [{"host": "openclaw", "root": str(home.root)}]}
+    hosts = [{"host": "openclaw", "root": str(home.root)}]
+    assert info() == {"ok": True, "version": version, "hosts": hosts, "knownHosts": list(get_args(KnownHost))}
 
 
 def test_every_option_is_sent_under_its_wire_name(monkeypatch):

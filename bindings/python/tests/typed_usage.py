@@ -7,10 +7,11 @@ import session_delete
 from session_delete.wire import Kind, Why
 
 
-def use(root: Path) -> None:
+def use(root: Path, any_name: str) -> None:
     reply = session_delete.delete_session("openclaw", "agent:main:a", root=root, rpc=lambda method, params: None)
     assert_type(reply["results"][0]["kept"][0]["why"], Why)
     assert_type(session_delete.list_sessions("dsh", root=root, kinds=["chat"])["sessions"][0]["kind"], Kind)
+    session_delete.list_sessions(any_name, root=root)
     session_delete.call({"op": "info", "root": root})
 
     session_delete.delete_session("dsh", "a", root=root, dryrun=True)  # type: ignore[call-arg]

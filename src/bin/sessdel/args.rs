@@ -1,13 +1,22 @@
 //! The commands, their flags and their help.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
-use session_delete::Kind;
+use session_delete::{InfoRequest, Kind};
 
 use crate::time::parse_age;
+
+/// The names that `--host` takes.
+pub static HOSTS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    // A blank host is refused before any home is looked at, and the refusal has the names too.
+    let mut request = InfoRequest::default();
+    request.host = Some(String::new());
+    session_delete::info(&request).known_hosts
+});
 
 /// Permanently deletes OpenClaw and DeepSeek Harness (dsh) conversations from disk
 #[derive(Parser)]
@@ -233,8 +242,7 @@ pub struct Output {
 #[derive(Args, Default)]
 #[command(next_help_heading = "Where (default: each host's own home)")]
 pub struct Place {
-    /// Only this host: openclaw or dsh
-    #[arg(long)]
+    #[arg(long, help = format!("Only this host: {}", HOSTS.join(" or ")))]
     pub host: Option<String>,
     /// The host's state folder, such as a copy of ~/.openclaw or ~/.dsh
     #[arg(long, value_name = "DIR", value_parser = absolute_path())]

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 use session_delete::{FoundHome, InfoRequest, Kind, ListReply, ListRequest, Location, SessionInfo};
 
-use crate::args::Place;
+use crate::args::{HOSTS, Place};
 use crate::failure::{Cause, Failure};
 use crate::ui::Ui;
 
@@ -133,7 +133,7 @@ fn none_found(place: &Place) -> String {
         (None, Some(profile)) => format!("No home was found for the profile {profile}."),
         (None, None) => format!(
             "No {} home was found. Name one with --root, or try `sessdel demo`.",
-            place.host.as_deref().unwrap_or("openclaw or dsh")
+            place.host.clone().unwrap_or_else(|| HOSTS.join(" or "))
         ),
     }
 }

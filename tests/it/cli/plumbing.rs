@@ -54,6 +54,7 @@ fn completions_know_the_flags() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
         sessdel(&[&claw], &["completions", shell]).exits(0).says("unshared-attachments");
     }
+    sessdel(&[&claw], &["completions", "bash"]).exits(0).says("compgen -W \"openclaw dsh");
 }
 
 #[test]

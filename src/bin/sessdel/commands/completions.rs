@@ -1,16 +1,20 @@
 //! `sessdel completions`.
 
-use clap::CommandFactory;
+use clap::{Arg, CommandFactory};
 use clap_complete::Shell;
 
-use crate::args::Command;
+use crate::args::{Command, HOSTS};
 use crate::failure::{Exit, Failure};
 use crate::ui::Ui;
 
 pub fn run(ui: &Ui, shell: Shell) -> Result<Exit, Failure> {
+    // Only here: when parsing, it is the library that refuses an unknown host, and `--json` gets its reason.
+    let hosts: Vec<&str> = HOSTS.iter().map(String::as_str).collect();
+    let suggest = |arg: Arg| if arg.get_id() == "host" { arg.value_parser(hosts.clone()) } else { arg };
+    let mut command = Command::command().mut_subcommands(|command| command.mut_args(suggest));
     // Given stdout itself, the generator panics on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Command::command(), "sessdel", &mut script);
+    clap_complete::generate(shell, &mut command, "sessdel", &mut script);
     ui.raw(String::from_utf8_lossy(&script).trim_end());
     Ok(Exit::Done)
 }
