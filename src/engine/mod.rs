@@ -91,7 +91,7 @@ fn plan_under_guards(site: &Site, mut context: Context, planner: Planner) -> Res
         let broken = Premises::new(&plan, &plan.premises).broken_anywhere()?;
         let is_current =
             || plan.basis.iter().all(|(place, stamp)| view::stamp(place).is_ok_and(|now| now == *stamp));
-        if broken.is_empty() && (was_guarded || is_current()) {
+        if broken.is_empty() && (was_guarded || is_current()) && !premises::is_overtaken(&plan) {
             return Ok((plan, guards));
         }
         context.changed.extend(broken);

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::formats::json::{Container, Match};
+use crate::formats::needles::Needles;
 use crate::limits::MAX_STORE_BYTES;
 use crate::path::Place;
 use crate::plan::{Allowed, JobId, Plan, Premise, Test};
-use crate::sys::Stamp;
+use crate::sys::{Stamp, Touch};
 use crate::view::{self, At, Database, Trail};
 
 pub(super) type Broken = view::Result<BTreeSet<JobId>>;
@@ -16,6 +17,7 @@ type ByValue<'a> = HashMap<&'a str, Vec<(&'a Allowed, JobId)>>;
 #[derive(Default)]
 pub(super) struct Premises<'a> {
     files: HashMap<&'a Place, Vec<(Option<Stamp>, JobId)>>,
+    untouched: HashMap<&'a Place, Vec<(Touch, JobId)>>,
     stores: BTreeMap<&'a Place, JsonStore<'a>>,
     databases: BTreeMap<&'a Place, BTreeMap<[&'static str; 3], ByValue<'a>>>,
 }
@@ -34,6 +36,10 @@ impl<'a> Premises<'a> {
             let (by_value, value, allowed) = match test {
                 Test::File(stamp) => {
                     all.files.entry(place).or_default().push((*stamp, *job));
+                    continue;
+                }
+                Test::Untouched(touch) => {
+                    all.untouched.entry(place).or_default().push((*touch, *job));
                     continue;
                 }
                 Test::Members { within, by, value, field, allowed } => {
@@ -59,13 +65,18 @@ impl<'a> Premises<'a> {
     /// Before the first write.
     pub(super) fn broken_anywhere(&mut self) -> Broken {
         let (mut broken, mut trail) = (self.broken_in_records(None)?, Trail::default());
-        for file in self.files.keys() {
+        for file in self.files.keys().chain(self.untouched.keys()) {
             broken.append(&mut self.broken_in_file(&mut trail, file)?);
         }
         Ok(broken)
     }
 
     pub(super) fn broken_in_file(&self, trail: &mut Trail, file: &Place) -> Broken {
+        if let Some(premises) = self.untouched.get(file) {
+            let now = view::touch(file)?;
+            let broken = premises.iter().filter(|(then, _)| now.is_some_and(|now| now != *then));
+            return Ok(broken.map(|&(_, job)| job).collect());
+        }
         let Some(premises) = self.files.get(file) else { return Ok(BTreeSet::new()) };
         let now = trail.stamp(file)?;
         let broken = premises.iter().filter(|(then, _)| now.is_none() || (then.is_some() && *then != now));
@@ -121,4 +132,17 @@ impl JsonStore<'_> {
 fn refuted(by_value: &ByValue, value: Option<&str>, text: Option<&str>, number: u64) -> Vec<JobId> {
     let premises = value.and_then(|value| by_value.get(value)).into_iter().flatten();
     premises.filter(|(allowed, _)| !allowed.admits(text, number)).map(|&(_, job)| job).collect()
+}
+
+/// Whether the host has written something to [`Plan::unguarded`] that calls for a new plan.
+pub(super) fn is_overtaken(plan: &Plan) -> bool {
+    let mut trail = Trail::default();
+    let mut changed =
+        plan.unguarded.iter().filter(|(place, then)| !trail.stamp(place).is_ok_and(|now| now == Some(*then)));
+    changed.any(|(place, _)| {
+        // A folder cannot be scanned, so any change in it counts.
+        let (found, read) =
+            view::scan(place, &Needles::new(plan.unclaimed.iter().map(|name| (name.clone(), ()))));
+        read.is_err() || !found.is_empty()
+    })
 }

@@ -12,7 +12,7 @@ use crate::formats::json::{self, Match, Selector};
 use crate::formats::lines;
 use crate::limits::{HOST_LOCK_WAIT, MAX_STORE_BYTES};
 use crate::path::Place;
-use crate::plan::{Action, TEMP_SUFFIX};
+use crate::plan::{Action, TEMP_SUFFIX, is_abandoned_copy};
 use crate::sys::{self, Stamp};
 use crate::view::{self, Folder};
 
@@ -31,13 +31,7 @@ fn new_temp(place: &Place) -> Place {
 
 /// Removes the copies that a killed process of ours left in a folder.
 pub(super) fn remove_abandoned_copies(folder: &Place) -> io::Result<()> {
-    let is_abandoned = |entry: &view::Entry| {
-        entry.text().strip_suffix(TEMP_SUFFIX).is_some_and(|name| {
-            let pid = name.rsplit_once('.').and_then(|(_, mark)| mark.split_once('-')?.0.parse().ok());
-            !pid.is_some_and(sys::process::exists)
-        })
-    };
-    view::places_in(folder, is_abandoned)?.iter().try_for_each(remove::file)
+    view::places_in(folder, |entry| is_abandoned_copy(&entry.text()))?.iter().try_for_each(remove::file)
 }
 
 /// Applies what is `wanted` in one rewrite, and says whether there was anything to cut.

@@ -29,7 +29,8 @@ fn look_after(plan: &Plan, progress: &mut Progress, wait: &mut dyn FnMut()) {
         }
     }
     // A host that we did not see running can still have written a transcript.
-    let watched: HashSet<&Place> = plan.premises.iter().map(|premise| &premise.place).collect();
+    let transcripts = plan.premises.iter().filter(|premise| !matches!(premise.test, Test::Untouched(_)));
+    let watched: HashSet<&Place> = transcripts.map(|premise| &premise.place).collect();
     let is_watched =
         |step: &Step| (plan.host_running && step.what != What::Lock) || watched.contains(&step.place);
     let removed = |step: &Step| (step.action.is_removal() && is_watched(step)).then(|| step.place.clone());

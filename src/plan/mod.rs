@@ -19,6 +19,14 @@ use crate::wire::{HostCall, Kept, Reason, Refusal, Warning, WarningCode, What, W
 /// The engine stages a rewrite beside its file, under a name that ends so. A kill can leave it.
 pub(crate) const TEMP_SUFFIX: &str = ".session-delete.tmp";
 
+/// Whether this is such a file, `<name>[.<pid>-<n>].session-delete.tmp`, and its process is gone.
+pub(crate) fn is_abandoned_copy(name: &str) -> bool {
+    name.strip_suffix(TEMP_SUFFIX).is_some_and(|name| {
+        let pid = name.rsplit_once('.').and_then(|(_, mark)| mark.split_once('-')?.0.parse().ok());
+        !pid.is_some_and(crate::sys::process::exists)
+    })
+}
+
 /// A position in [`Plan::jobs`].
 pub(crate) type JobId = usize;
 /// A sweep's first job, made by [`Job::for_sweep`].
@@ -32,6 +40,11 @@ pub(crate) struct Plan {
     pub guards: Vec<Guard>,
     /// Files that the plan was read from. If one changed before the guards were taken, it is made again.
     pub basis: Vec<(Place, Option<Stamp>)>,
+    /// Places that it was read from, and that no guard keeps still. It is made again if, just before its first
+    /// step, such a folder has changed, or such a file has changed and has one of `unclaimed` in it.
+    pub unguarded: Vec<(Place, Stamp)>,
+    /// The names of files that go because nothing that stays names them.
+    pub unclaimed: Vec<String>,
     pub premises: Vec<Premise>,
     /// The host may write while we do, and must not be kept waiting.
     pub host_running: bool,

@@ -3,7 +3,7 @@
 use super::JobId;
 use crate::formats::json::Match;
 use crate::path::Place;
-use crate::sys::Stamp;
+use crate::sys::{Stamp, Touch};
 
 /// Once it no longer holds, nothing more of the job is touched, and its result is `changed`.
 #[derive(Debug)]
@@ -17,6 +17,8 @@ pub(crate) struct Premise {
 pub(crate) enum Test {
     /// The file has not been renamed or, with a stamp, written to.
     File(Option<Stamp>),
+    /// The file has gained no link, and its mode has not been set.
+    Untouched(Touch),
     /// Each member of a JSON file that has `value` under `by` has an allowed `field`.
     Members { within: &'static [&'static str], by: Match, value: String, field: Match, allowed: Allowed },
     /// Each row that has `value` in the column `by` has an allowed `field`.

@@ -43,6 +43,28 @@ impl Stamp {
     }
 }
 
+/// Shows what a [`Stamp`] does not: a new link to a file and, except on Windows, a mode that was set again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Touch {
+    stamp: Stamp,
+    links: u64,
+    #[cfg(unix)]
+    changed: (i64, i64),
+}
+
+impl Touch {
+    pub(crate) fn of(metadata: &Metadata) -> Self {
+        #[cfg(unix)]
+        use cap_std::fs::MetadataExt;
+        Self {
+            stamp: Stamp::of(metadata),
+            links: cap_fs_ext::MetadataExt::nlink(metadata),
+            #[cfg(unix)]
+            changed: (metadata.ctime(), metadata.ctime_nsec()),
+        }
+    }
+}
+
 pub(crate) fn epoch_ms(time: SystemTime) -> u64 {
     time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
 }

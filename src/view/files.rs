@@ -193,6 +193,11 @@ pub(crate) fn stamp(place: &Place) -> Result<Option<Stamp>> {
     Ok(metadata(place)?.as_ref().map(Stamp::of))
 }
 
+/// `None` unless it is a regular file.
+pub(crate) fn touch(place: &Place) -> Result<Option<sys::Touch>> {
+    Ok(metadata(place)?.filter(Metadata::is_file).as_ref().map(sys::Touch::of))
+}
+
 pub(crate) fn open(place: &Place) -> Result<Option<(File, Stamp)>> {
     Folder::around(place)?.map_or(Ok(None), |(folder, name)| folder.file(name))
 }

@@ -11,7 +11,7 @@ mod watch;
 
 pub(crate) use files::{
     Entry, FileKind, Folder, exists, granted_file, kind, list, may_exist, open, places_in, read, read_whole,
-    resolve, stamp, within_limit,
+    resolve, stamp, touch, within_limit,
 };
 pub(crate) use owner::LockOwner;
 pub(crate) use spelling::as_listed;

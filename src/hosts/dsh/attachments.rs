@@ -2,22 +2,27 @@
 
 use std::collections::BTreeMap;
 
+use super::layout::{Layout, Part};
 use crate::formats::json::{Container, Match, Selector};
 use crate::limits::MAX_STORE_BYTES;
 use crate::path::Place;
-use crate::plan::{Action, Guard, JobId, Plan, Stage};
-use crate::view::{self, FileKind, Unreadable};
-use crate::wire::{Kept, Reason, What, Why};
+use crate::plan::{Action, Guard, JobId, Plan, Stage, Test};
+use crate::sys::Touch;
+use crate::view::{self, At, FileKind, Unreadable};
+use crate::wire::{Kept, What, Why};
 
+pub(super) const UPLOADS: &str = "llm-deepseek/files-v3.json";
 const NAMED_FILES: &str = "attachments/v1/files";
 const IMAGES: &str = "attachments/v1/objects";
-const OBJECTS: [&str; 3] = [NAMED_FILES, "attachments/v1/file-objects", IMAGES];
+const OBJECTS: [&str; 2] = ["attachments/v1/file-objects", IMAGES];
 const VARIANTS: [&str; 2] = ["cache/attachments/request-images", "attachments/v1/request-images"];
 
 #[derive(Default)]
 pub(super) struct Attachment {
     /// The object, its named links, and its scaled copies.
     pub places: Vec<Place>,
+    /// How each object was before we read the logs. DSH sets its mode again whenever it reuses it.
+    objects: BTreeMap<Place, Touch>,
     is_uploaded: bool,
 }
 
@@ -28,24 +33,30 @@ pub(super) struct Attachments {
     uploads: Place,
     /// Scaled copies whose upload record has expired, so that nothing says what they show.
     unmapped_variants: Vec<Place>,
-    /// Their folders that are links, to a larger disk say.
-    pub links: Vec<Unreadable>,
+    /// Their folders that cannot be read or are links, to a larger disk say.
+    pub unread: Vec<Unreadable>,
 }
 
 impl Attachments {
-    pub(super) fn read(root: &Place) -> view::Result<Self> {
-        let uploads = root.at("llm-deepseek/files-v3.json");
+    pub(super) fn read(root: &Place, layout: &Layout) -> Self {
+        let uploads = root.at(UPLOADS);
         let mut by_id = BTreeMap::<String, Attachment>::new();
-        let mut links = Vec::new();
-        for (id, place) in hashed(root, &OBJECTS, &mut links)? {
+        let mut unread = Vec::new();
+        // Objects first: removing one of its names touches an object.
+        for (id, place) in hashed(layout, &OBJECTS, &mut unread) {
+            let attachment = by_id.entry(id).or_default();
+            let touch = noting(view::touch(&place), &mut unread);
+            attachment.objects.extend(touch.map(|touch| (place.clone(), touch)));
+            attachment.places.push(place);
+        }
+        for (id, place) in hashed(layout, &[NAMED_FILES], &mut unread) {
             by_id.entry(id).or_default().places.push(place);
         }
-        let mut variants = hashed(root, &VARIANTS, &mut links)?;
-        let bytes = unless_linked(view::read(&uploads, MAX_STORE_BYTES), &mut links)?
-            .map(|(bytes, _)| bytes)
-            .unwrap_or_default();
-        // DSH rebuilds these records, so a damaged file only means that nothing is mapped.
-        for (_, record) in Container::document(&bytes).unwrap_or_default().nested("records").containers() {
+        let mut variants = hashed(layout, &VARIANTS, &mut unread);
+        let bytes = noting(view::read(&uploads, MAX_STORE_BYTES), &mut unread);
+        let records =
+            bytes.as_ref().map(|(bytes, _)| noting(Container::document(bytes).at(&uploads), &mut unread));
+        for (_, record) in records.unwrap_or_default().nested("records").containers() {
             let Some(id) = record.text("attachmentId") else { continue };
             let (attachment, variant) = (by_id.entry(id).or_default(), record.text("variantId"));
             attachment.is_uploaded = true;
@@ -54,7 +65,7 @@ impl Attachments {
             );
         }
         let unmapped_variants = variants.into_iter().map(|(_, place)| place).collect();
-        Ok(Self { by_id, uploads, unmapped_variants, links })
+        Self { by_id, uploads, unmapped_variants, unread }
     }
 
     pub(super) fn keep(&self, plan: &mut Plan, id: &str, jobs: &[JobId], user: Option<&str>) {
@@ -77,7 +88,13 @@ impl Attachments {
         for place in &attachment.places {
             // The names in `files` are hard links to the object.
             let bytes = if is_in(place, NAMED_FILES) { 0 } else { view::size(place) };
-            let action = Action::RemoveTree { last: Vec::new() };
+            let action = match attachment.objects.get(place) {
+                Some(&touch) => {
+                    jobs.iter().for_each(|&job| plan.assume(job, place, Test::Untouched(touch)));
+                    Action::RemoveFile
+                }
+                None => Action::RemoveTree { last: Vec::new() },
+            };
             plan.add_sized(jobs, Stage::Attachments, place, What::Attachment, bytes, action);
         }
         if attachment.is_uploaded {
@@ -93,16 +110,17 @@ impl Attachments {
     }
 
     /// Taking a lock that a kill left behind is what clears it.
-    pub(super) fn clear_lock(&self, plan: &mut Plan) -> view::Result<()> {
-        if unless_linked(view::exists(&self.uploads.with_suffix(".lock")), &mut Vec::new())? {
+    pub(super) fn clear_lock(&self, plan: &mut Plan) {
+        // What hides the lock hides the records too, and is in `unread`.
+        if matches!(view::exists(&self.uploads.with_suffix(".lock")), Ok(true)) {
             plan.guards.push(Guard::PidFile { store: self.uploads.clone() });
         }
-        Ok(())
     }
 }
 
+/// Whether it lies at `<folder>/<hh>/<hash>`.
 fn is_in(place: &Place, folder: &str) -> bool {
-    place.below().starts_with(folder)
+    place.below().ancestors().nth(2).is_some_and(|above| above.ends_with(folder))
 }
 
 /// A survivor may know a file by its path, which has the hash but not the whole id.
@@ -110,33 +128,28 @@ pub(super) fn hash_of(id: &str) -> &str {
     id.strip_prefix("sha256:").unwrap_or(id)
 }
 
-/// What is behind a link counts as nothing, and the link joins `links`.
-fn unless_linked<T: Default>(read: view::Result<T>, links: &mut Vec<Unreadable>) -> view::Result<T> {
-    match read {
-        Err(link) if link.reason == Reason::OutOfScope => {
-            if links.iter().all(|known| known.place != link.place) {
-                links.push(link);
-            }
-            Ok(T::default())
+/// What cannot be read counts as nothing, and joins `unread`.
+fn noting<T: Default>(read: view::Result<T>, unread: &mut Vec<Unreadable>) -> T {
+    read.unwrap_or_else(|error| {
+        if unread.iter().all(|known| known.place != error.place) {
+            unread.push(error);
         }
-        read => read,
-    }
+        T::default()
+    })
 }
 
 /// All that lies at `<folder>/<hh>/<hash>`.
-fn hashed(
-    root: &Place,
-    folders: &[&'static str],
-    links: &mut Vec<Unreadable>,
-) -> view::Result<Vec<(String, Place)>> {
+fn hashed(layout: &Layout, folders: &[&'static str], unread: &mut Vec<Unreadable>) -> Vec<(String, Place)> {
     let mut found = Vec::new();
-    for folder in folders.iter().map(|folder| root.at(folder)) {
-        let shards = view::places_in(&folder, |entry| entry.kind == FileKind::Folder);
-        for shard in unless_linked(shards, links)? {
-            for place in view::places_in(&shard, |_| true)? {
+    for folder in
+        layout.places(Part::Attachments).flat_map(|home| folders.iter().map(|folder| home.at(folder)))
+    {
+        let is_shard = |entry: &view::Entry| matches!(entry.kind, FileKind::Folder | FileKind::Link);
+        for shard in noting(view::places_in(&folder, is_shard), unread) {
+            for place in noting(view::places_in(&shard, |_| true), unread) {
                 found.push((format!("sha256:{}", place.name()), place));
             }
         }
     }
-    Ok(found)
+    found
 }

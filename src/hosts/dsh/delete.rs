@@ -8,11 +8,11 @@ use crate::hosts::batch;
 use crate::path::Site;
 use crate::plan::{Action, Context, Intent, IntentMember, JobId, Plan, Stage};
 use crate::view;
-use crate::wire::{DeleteRequest, Refusal, What};
+use crate::wire::{DeleteRequest, Kept, Refusal, What, Why};
 
 pub(super) fn plan(site: &Site, request: &DeleteRequest, context: &Context) -> Result<Plan, Refusal> {
     let disk = Disk::read(site, &request.caller_edits)?;
-    let family = Family::new(site, &disk, request, context);
+    let family = Family::new(&disk, request, context);
     let mut targets: Vec<_> = request.sessions.iter().map(|id| family.target(id)).collect();
     let (mut plan, doomed) = batch::assign(request, context, &mut targets);
     for (job, target) in plan.jobs.iter_mut().zip(&targets).filter(|(job, _)| job.refusal.is_none()) {
@@ -21,11 +21,14 @@ pub(super) fn plan(site: &Site, request: &DeleteRequest, context: &Context) -> R
         job.needs_intent = target.members.len() > 1;
         job.can_unlist_early = true;
     }
-    // Logs that we cannot see may use any attachment.
-    let unshared_attachments = request.unshared_attachments && disk.moved.logs.is_none();
-    disk.plan_leftovers(&mut plan, &doomed, unshared_attachments)?;
-    copies::keep(&mut plan, site, &disk, &doomed);
-    staged::keep(&mut plan, &site.root, &disk.home, &doomed)?;
+    disk.plan_leftovers(&mut plan, &doomed, request.unshared_attachments && disk.sees_every_log());
+    copies::keep(&mut plan, &disk, &doomed);
+    staged::keep(&mut plan, &disk.layout, &disk.home, &doomed);
+    for (id, folder) in &disk.home.strangers {
+        if doomed.contains_key(id) && view::size(folder) > 0 {
+            plan.keep(&[doomed[id]], Kept::at(folder, Why::Unproven));
+        }
+    }
     for id in batch::children_first(&targets) {
         if let Some(session) = disk.home.sessions.get(id) {
             remove_logs(&mut plan, session, doomed[id]);

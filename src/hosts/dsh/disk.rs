@@ -2,19 +2,19 @@
 
 use std::slice;
 
-use super::Doomed;
 use super::attachments::{Attachments, hash_of};
 use super::home::Home;
-use super::patches::Moved;
+use super::layout::{Layout, Part};
 use super::references::{self, References};
 use super::search_index::{self, SearchIndex};
 use super::session::Session;
 use super::stores::Stores;
 use super::temp::TempFiles;
-use crate::path::Site;
-use crate::plan::{JobId, Plan};
-use crate::view;
-use crate::wire::{CallerStore, Kept, WarningCode, Why};
+use super::{Doomed, copies, keep_unless_passing, open_jobs};
+use crate::path::{Site, is_same_folder};
+use crate::plan::{JobId, Plan, Stage};
+use crate::view::{self, Unreadable};
+use crate::wire::{CallerStore, Kept, Reason, WarningCode, What, Why};
 
 /// All that a plan is made from.
 pub(super) struct Disk {
@@ -23,19 +23,30 @@ pub(super) struct Disk {
     pub indexes: Vec<SearchIndex>,
     pub attachments: Attachments,
     pub temp: TempFiles,
-    pub moved: Moved,
+    pub layout: Layout,
+    unread_indexes: Vec<Unreadable>,
 }
 
 impl Disk {
     pub(super) fn read(site: &Site, caller_edits: &[CallerStore]) -> view::Result<Self> {
-        let stores = Stores::read(&site.root, caller_edits)?;
-        let indexes = search_index::read(site)?;
-        let attachments = Attachments::read(&site.root)?;
-        let temp = TempFiles::read(site);
+        let layout = Layout::read(site);
+        let stores = Stores::read(&layout, caller_edits)?;
+        let (indexes, unread_indexes) = search_index::read(site, &layout)?;
+        let attachments = Attachments::read(&site.root, &layout);
+        let temp = TempFiles::read(site, &layout);
         // Last, or the records of a session that a running DSH has just begun would seem to have no log.
-        let home = Home::read_whole(site)?;
-        let moved = Moved::read(site, &home);
-        Ok(Self { home, stores, indexes, attachments, temp, moved })
+        let home = Home::read_whole(site, &layout)?;
+        Ok(Self { home, stores, indexes, attachments, temp, layout, unread_indexes })
+    }
+
+    /// False if logs that we do not read may use an attachment, such as those of a home whose store a patch borrows.
+    pub(super) fn sees_every_log(&self) -> bool {
+        let mut beside = self.layout.places(Part::Attachments).map(|home| home.at("sessions").path());
+        self.layout.hides(Part::Logs).is_none()
+            && self.layout.unread.is_empty()
+            && beside.all(|logs| {
+                self.home.log_roots.iter().any(|read| is_same_folder(read, &logs)) || !view::may_exist(&logs)
+            })
     }
 
     /// Whether a store or a search index names this id.
@@ -44,12 +55,7 @@ impl Disk {
     }
 
     /// Everything of the doomed sessions but their logs.
-    pub(super) fn plan_leftovers(
-        &self,
-        plan: &mut Plan,
-        doomed: &Doomed,
-        unshared_attachments: bool,
-    ) -> view::Result<()> {
+    pub(super) fn plan_leftovers(&self, plan: &mut Plan, doomed: &Doomed, unshared_attachments: bool) {
         let [going, staying] = references::split(&self.home, doomed);
         let named = References::read(&going, self.temp.names().chain(self.attachments.by_id.keys().cloned()));
         let temp = self.temp.claimed(&self.home, doomed, &named);
@@ -67,16 +73,40 @@ impl Disk {
             index.clear_dropped_rows(plan, &logless);
         }
         self.stores.plan(plan, doomed, false);
-        temp.plan(plan, |name| survivors.user(name).or(neighbours.named_by(name)));
         for id in attachments {
             match (survivors.user(hash_of(id)), named.jobs(id, doomed)) {
                 (None, jobs) if unshared_attachments => self.attachments.remove(plan, id, &jobs),
                 (user, jobs) => self.attachments.keep(plan, id, &jobs, user),
             }
         }
+        // A neighbour's unreadable log matters if it is the original of one that goes.
+        let original = neighbours.unread.iter().copied().find(|id| doomed.contains_key(*id));
+        temp.plan(plan, |name| survivors.user(name).or(neighbours.named_by(name)).or(original));
+        self.temp.keep_unread(plan, doomed, &named);
         self.keep_what_damage_hides(plan, doomed, &named, &staying);
-        self.warn_of_moved_stores(plan);
-        self.attachments.clear_lock(plan)
+        self.keep_unseen_stores(plan);
+        self.attachments.clear_lock(plan);
+        self.watch(plan, doomed);
+    }
+
+    /// Our locks do not stop DSH from forking a session, or another session from naming a file that is to go.
+    fn watch(&self, plan: &mut Plan, doomed: &Doomed) {
+        for step in plan.steps.iter().filter(|step| step.stage == Stage::Attachments) {
+            let files = match step.what {
+                What::Temp => view::files_under(&step.place, |_| true),
+                _ => vec![step.place.clone()],
+            };
+            plan.unclaimed.extend(files.iter().map(|file| file.name().into_owned()));
+        }
+        plan.unguarded.extend(self.home.listed.iter().cloned());
+        for (id, session) in &self.home.sessions {
+            let goes = doomed.contains_key(id);
+            if goes || !plan.unclaimed.is_empty() {
+                plan.unguarded.extend(session.folder_stamps.iter().cloned());
+                plan.unguarded
+                    .extend(session.logs.iter().filter(|_| !goes).map(|log| (log.place.clone(), log.stamp)));
+            }
+        }
     }
 
     /// The part of a log that cannot be read may have named whatever no other log does.
@@ -98,19 +128,42 @@ impl Disk {
         let unclaimed: Vec<_> =
             outputs.chain(attachments).filter(|(name, _)| named.named_by(name).is_none()).collect();
         let survivors = References::read(staying, unclaimed.iter().map(|(name, _)| name.clone()));
-        for (_, places) in unclaimed.iter().filter(|(name, _)| survivors.named_by(name).is_none()) {
-            places.iter().for_each(|place| plan.keep(&jobs, Kept::at(place, Why::Unproven)));
+        for (name, places) in &unclaimed {
+            let Some(users) = survivors.by_name.get(name) else {
+                places.iter().for_each(|place| plan.keep(&jobs, Kept::at(place, Why::Unproven)));
+                continue;
+            };
+            // What its fork or its source names may be from the history that they share.
+            for (id, user) in named.unread.iter().flat_map(|id| users.iter().map(move |user| (*id, *user))) {
+                if copies::share_history(&self.home, id, user) {
+                    places
+                        .iter()
+                        .for_each(|place| plan.keep(&[doomed[id]], Kept::at(place, Why::Shared).by(user)));
+                }
+            }
         }
     }
 
-    /// Not under `kept`: all that we could list is a patch or a link, which the user must not remove.
-    fn warn_of_moved_stores(&self, plan: &mut Plan) {
-        let places: Vec<String> = self
-            .moved
-            .all()
-            .chain(&self.attachments.links)
-            .map(|moved| format!("{}: {}", moved.place, moved.cause))
-            .collect();
+    /// The stores that are out of reach or cannot be read.
+    fn keep_unseen_stores(&self, plan: &mut Plan) {
+        let jobs = open_jobs(plan);
+        for moved in &self.layout.moved {
+            let path = moved.to.clone().unwrap_or_else(|| moved.patch.place.path());
+            plan.keep(&jobs, Kept::at(path.display(), Why::Outside));
+        }
+        for error in self.stores.unread.iter().chain(&self.unread_indexes) {
+            plan.keep_unread(&jobs, error);
+        }
+        for error in self.layout.unread.iter().chain(&self.attachments.unread) {
+            keep_unless_passing(plan, &jobs, error);
+        }
+        if !self.unread_indexes.is_empty() || self.layout.hides(Part::Search).is_some() {
+            // Only the intent remembers that it is still to be compacted.
+            search_index::interrupted_jobs(plan).into_iter().for_each(|job| plan.jobs[job].stays_open = true);
+        }
+        let links = self.attachments.unread.iter().filter(|error| error.reason == Reason::OutOfScope);
+        let moved = self.layout.moved.iter().map(|moved| &moved.patch).chain(links);
+        let places: Vec<String> = moved.map(|moved| format!("{}: {}", moved.place, moved.cause)).collect();
         if !places.is_empty() {
             plan.warn(
                 WarningCode::StoreMoved,

@@ -5,13 +5,11 @@ use std::collections::{HashMap, HashSet};
 use super::disk::Disk;
 use super::{ids, log, stores};
 use crate::hosts::batch::{self, Target};
-use crate::path::Site;
 use crate::plan::Context;
 use crate::view::Trail;
 use crate::wire::{DeleteRequest, Reason, Refusal};
 
 pub(super) struct Family<'a> {
-    site: &'a Site,
     disk: &'a Disk,
     request: &'a DeleteRequest,
     context: &'a Context,
@@ -20,14 +18,9 @@ pub(super) struct Family<'a> {
 }
 
 impl<'a> Family<'a> {
-    pub(super) fn new(
-        site: &'a Site,
-        disk: &'a Disk,
-        request: &'a DeleteRequest,
-        context: &'a Context,
-    ) -> Self {
+    pub(super) fn new(disk: &'a Disk, request: &'a DeleteRequest, context: &'a Context) -> Self {
         let live = request.live_sessions.iter().map(String::as_str).collect();
-        Self { site, disk, request, context, subagents: disk.home.subagents(), live }
+        Self { disk, request, context, subagents: disk.home.subagents(), live }
     }
 
     pub(super) fn target(&self, id: &str) -> Target<String> {
@@ -43,7 +36,7 @@ impl<'a> Family<'a> {
             );
         let mut refusal = members.iter().find_map(|member| self.refusal(member));
         if refusal.is_none() && is_known && !has_log {
-            refusal = self.disk.moved.refusal();
+            refusal = self.disk.layout.refusal();
         }
         Target { members, refusal }
     }
@@ -78,7 +71,7 @@ impl<'a> Family<'a> {
         let mut children = Vec::new();
         // A disk that ignores case would hand over the checkpoint of another id.
         if self.disk.stores.checkpoints.contains_key(id) {
-            let catalog = stores::checkpoint(&mut Trail::default(), &self.site.root, id, stores::catalog);
+            let catalog = stores::checkpoint(&mut Trail::default(), &self.disk.layout, id, stores::catalog);
             children.extend(catalog.unwrap_or_default());
         }
         if let Some(session) = self.disk.home.sessions.get(id)

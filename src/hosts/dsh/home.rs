@@ -1,12 +1,15 @@
 //! The sessions of a home, as their folders and headers show them.
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 
 use super::ids;
+use super::layout::{Layout, Part, extra_folders};
 use super::log::{self, Header};
 use super::session::Session;
 use crate::parallel;
 use crate::path::{Place, Site, is_same_folder};
+use crate::sys::Stamp;
 use crate::view::{self, Entry, FileKind, Folder, Unreadable};
 
 #[derive(Debug, Default)]
@@ -14,14 +17,17 @@ pub(super) struct Home {
     pub sessions: BTreeMap<String, Session>,
     /// Folders that may hold sessions that we cannot see.
     pub unreadable: Vec<Unreadable>,
-    /// Whether one of `extraRoots` is a folder of logs.
-    pub has_extra_logs: bool,
+    /// Folders with neither a log nor a lock, by the id that their name would be. They are never removed.
+    pub strangers: Vec<(String, Place)>,
+    /// The folders that a new session would turn up in, as they were before we listed them.
+    pub listed: Vec<(Place, Stamp)>,
+    pub log_roots: Vec<PathBuf>,
     /// Whether `sessions/` has a project folder. One stays behind when its last session is deleted.
     pub has_projects: bool,
 }
 
 impl Home {
-    pub(super) fn read(site: &Site) -> Self {
+    pub(super) fn read(site: &Site, layout: &Layout) -> Self {
         let mut home = Self::default();
         let usual = site.root.at("sessions");
         // If that is a link, the request may name its target. Not on Windows, where the names of DSH's locks
@@ -29,13 +35,12 @@ impl Home {
         let named = site.extra_roots.iter().find(|extra| is_same_folder(extra.base(), &usual.path()));
         let is_link = cfg!(unix) && matches!(view::kind(&usual), Ok(Some(FileKind::Link)));
         home.read_log_root(named.filter(|_| is_link).unwrap_or(&usual), true);
-        home.has_extra_logs = named.is_some();
         // A session that we knew by two paths would be locked twice, and look like its own writer.
-        let mut seen = vec![usual.path()];
-        for extra in site.extra_roots.iter().flat_map(|extra| [extra.clone(), extra.at("sessions")]) {
-            if !seen.iter().any(|path| is_same_folder(path, &extra.path())) {
-                home.read_log_root(&extra, false);
-                seen.push(extra.path());
+        home.log_roots.push(usual.path());
+        for other in layout.places(Part::Logs).cloned().chain(extra_folders(site, "sessions")) {
+            if !home.log_roots.iter().any(|path| is_same_folder(path, &other.path())) {
+                home.read_log_root(&other, false);
+                home.log_roots.push(other.path());
             }
         }
         home
@@ -49,8 +54,8 @@ impl Home {
     }
 
     /// For a change, which must not rest on a partial view.
-    pub(super) fn read_whole(site: &Site) -> view::Result<Self> {
-        let home = Self::read(site);
+    pub(super) fn read_whole(site: &Site, layout: &Layout) -> view::Result<Self> {
+        let home = Self::read(site, layout);
         let mut logs = home.sessions.values().flat_map(|session| &session.logs);
         if let Some(log) = logs.find(|log| log.generation > log::NEWEST_GENERATION) {
             let cause = format!("it is a log of generation {}", log.generation);
@@ -61,6 +66,8 @@ impl Home {
 
     /// In a folder that is not known to be DSH's, only what is named like a project counts.
     fn read_log_root(&mut self, place: &Place, is_known: bool) {
+        // A base has no stamp. What else stands in the way does so again below.
+        self.listed.extend(view::stamp(place).ok().flatten().map(|stamp| (place.clone(), stamp)));
         let read = Folder::open(place)
             .and_then(|root| root.map_or(Ok(()), |root| self.read_projects(&root, is_known)));
         self.unreadable.extend(read.err());
@@ -73,8 +80,6 @@ impl Home {
         if is_known {
             self.add(root, &loose);
             self.has_projects = !projects.is_empty();
-        } else {
-            self.has_extra_logs |= !projects.is_empty();
         }
         for project in projects {
             let read = self.read_project(root, &project);
@@ -84,7 +89,9 @@ impl Home {
     }
 
     fn read_project(&mut self, root: &Folder, entry: &Entry) -> view::Result<()> {
+        let stamp = root.metadata(&entry.name)?.as_ref().map(Stamp::of);
         if let Some(project) = root.folder(&entry.name)? {
+            self.listed.extend(stamp.map(|stamp| (project.place.clone(), stamp)));
             self.add(&project, &project.entries()?);
         }
         Ok(())
@@ -101,8 +108,16 @@ impl Home {
             };
             Some((ids::decode(encoded), Session::read(parent, entry)))
         });
-        for (id, session) in found.into_iter().flatten() {
-            self.sessions.entry(id).or_default().absorb(session);
+        for (id, mut session) in found.into_iter().flatten() {
+            // It may be a session that DSH is just creating.
+            if session.logs.is_empty() {
+                self.listed.append(&mut session.folder_stamps);
+            }
+            if session.is_stranger {
+                self.strangers.extend(session.folders.pop().map(|folder| (id, folder)));
+            } else {
+                self.sessions.entry(id).or_default().absorb(session);
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::home::Home;
-use super::patches::Moved;
+use super::layout::{Layout, Part};
 use super::session::Session;
 use super::{log, stores};
 use crate::hosts::{batch, title};
@@ -14,11 +14,12 @@ use crate::view::{Trail, Unreadable};
 use crate::wire::{Kind, SessionInfo};
 
 pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
-    let home = Home::read(site);
+    let layout = Layout::read(site);
+    let home = Home::read(site, &layout);
     // DSH ignores a folder without a log.
     let sessions: Vec<_> = home.sessions.iter().filter(|(_, session)| !session.logs.is_empty()).collect();
     let mut infos =
-        parallel::map_with(&sessions, |trails, (id, session)| describe(trails, site, id, session));
+        parallel::map_with(&sessions, |trails, (id, session)| describe(trails, &layout, id, session));
 
     let own: HashMap<&str, _> = sessions
         .iter()
@@ -43,19 +44,24 @@ pub(super) fn list(site: &Site) -> (Vec<SessionInfo>, Vec<Unreadable>) {
         };
         session.obstacle.clone().or_else(headerless)
     });
-    (infos, home.unreadable.iter().cloned().chain(Moved::read(site, &home).logs).chain(damaged).collect())
+    let hidden = home.unreadable.iter().chain(layout.hides(Part::Logs)).chain(&layout.unread);
+    (infos, hidden.cloned().chain(damaged).collect())
 }
 
-fn describe([logs, checkpoints]: &mut [Trail; 2], site: &Site, id: &str, session: &Session) -> SessionInfo {
+fn describe(
+    [logs, checkpoints]: &mut [Trail; 2],
+    layout: &Layout,
+    id: &str,
+    session: &Session,
+) -> SessionInfo {
     let header = session.header.as_ref();
-    let cached = stores::checkpoint(checkpoints, &site.root, id, |rows| {
+    let cached = stores::checkpoint(checkpoints, layout, id, |rows| {
         rows.nested("title")
             .text("val")
             .or_else(|| rows.nested("titleInput").nested("val").nested("first").text("text"))
     });
-    let checkpoint_bytes = stores::checkpoint_file(&site.root, id)
-        .and_then(|file| checkpoints.file_size(&file).ok()?)
-        .unwrap_or(0);
+    let checkpoint_bytes: u64 =
+        stores::checkpoint_files(layout, id).filter_map(|file| checkpoints.file_size(&file).ok()?).sum();
     SessionInfo {
         session: id.into(),
         title: cached.unwrap_or_else(|| session.newest_log().and_then(log::title)).as_deref().and_then(title),

@@ -8,6 +8,7 @@ mod family;
 mod find;
 mod home;
 mod ids;
+mod layout;
 mod list;
 mod log;
 mod patches;
@@ -27,13 +28,28 @@ use super::{Host, expand, has_any, setting};
 use crate::path::{Place, Site};
 use crate::plan::{Context, JobId, Plan};
 use crate::search::Haystack;
-use crate::view::{self, Unreadable};
+use crate::view::{self, Missed, Unreadable, Watch};
 use crate::wire::{DeleteRequest, Refusal, SessionInfo};
 
 const USUAL_ROOT: &str = "~/.dsh";
 
 /// The ids that go, each with the job that deletes it.
 type Doomed = HashMap<String, JobId>;
+
+/// The jobs that answer for a place that may hold any conversation.
+fn open_jobs(plan: &Plan) -> Vec<JobId> {
+    let is_open = |job: &JobId| plan.jobs[*job].refusal.is_none() && plan.jobs[*job].covered_by.is_none();
+    (0..plan.jobs.len()).filter(is_open).collect()
+}
+
+/// For a place that a rerun could not make up for once the log is gone. If it was the disk that failed, the place
+/// is left unlisted, so that the engine refuses and a retry can still do it all.
+fn keep_unless_passing(plan: &mut Plan, jobs: &[JobId], error: &Unreadable) {
+    let is_it = |missed: &Missed| matches!(missed, Missed::Failed(failed) if failed.place == error.place);
+    if !Watch::current().missed().iter().any(is_it) {
+        plan.keep_unread(jobs, error);
+    }
+}
 
 pub(super) struct Dsh;
 

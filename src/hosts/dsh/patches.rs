@@ -1,90 +1,193 @@
-//! DSH's patch files, which can move a store by a script that we cannot run.
+//! Reads DSH's patch files: the home's, each profile's, and those of each profile's bundles.
 
-use super::home::Home;
-use super::search_index;
-use crate::limits::MAX_RECORD_BYTES;
-use crate::path::{Place, Site};
-use crate::view::{self, Unreadable};
-use crate::wire::{Reason, Refusal};
+use std::path::{Path, PathBuf};
 
-/// The stores that a patch puts where this request does not look.
-pub(super) struct Moved {
-    pub logs: Option<Unreadable>,
-    others: Vec<Unreadable>,
+use saphyr::{Yaml, YamlLoader};
+use saphyr_parser::{Event, Parser, ScanError, SpannedEventReceiver};
+
+use crate::formats::json::Container;
+use crate::formats::without_bom;
+use crate::limits::{MAX_DEPTH, MAX_RECORD_BYTES};
+use crate::path::Place;
+use crate::view::{self, At, Unreadable};
+
+const PATCH: &str = "cordis.patch.yml";
+/// These come from DSH's installation, and leave each store in its usual place.
+const SHIPPED: &str = "@deepseek-ai/";
+
+/// One value in the `config` of a row.
+pub(super) struct Setting {
+    pub patch: Place,
+    pub id: String,
+    /// The row's package. A row that only changes another has none.
+    pub name: String,
+    pub key: String,
+    pub value: String,
+    pub is_script: bool,
 }
 
-impl Moved {
-    pub(super) fn read(site: &Site, home: &Home) -> Self {
-        let mut moved = Self { logs: None, others: Vec::new() };
-        for (patch, row) in rows(&site.root) {
-            let moves = |what: &str| Unreadable::outside(&patch, format!("it moves {what} out of our sight"));
-            let setting = |plugin: &str, key: &str| setting(&row, key).filter(|_| row.contains(plugin));
-            let is_not_at = |usual: &'static str| move |value: &str| path_in_home(value) != Some(usual);
-            if setting("session-persistence", "root:").is_some_and(is_not_at("sessions"))
-                && !home.has_extra_logs
-            {
-                moved.logs = Some(moves("the logs"));
-            }
-            if setting("storage-json", "root:").is_some_and(is_not_at("storages")) {
-                moved.others.push(moves("the checkpoints and schedules"));
-            }
-            if setting("spill-local", "root:").is_some() {
-                moved.others.push(moves("large tool results"));
-            }
-            if setting("session-query-sqlite", "path:").is_some_and(|path| is_search_hidden(site, path)) {
-                moved.others.push(moves("the search database"));
+#[derive(Default)]
+pub(super) struct Patches {
+    pub settings: Vec<Setting>,
+    /// The id and package of each row that has both.
+    packages: Vec<(String, String)>,
+    pub unread: Vec<Unreadable>,
+}
+
+impl Patches {
+    pub(super) fn read(root: &Place) -> Self {
+        let mut patches = Self::default();
+        let mut files = vec![root.at(PATCH)];
+        let profiles = followed(&root.at("profiles").path())
+            .and_then(|folder| folder.map_or(Ok(Vec::new()), |folder| view::list(&folder)));
+        for entry in patches.noting(profiles) {
+            let profile = root.at("profiles").listed(entry.name);
+            files.push(profile.at(PATCH));
+            for bundle in patches.noting(declared(&profile.path(), "profile", "bundles")) {
+                files.extend(patches.noting(bundle_patches(&profile, &bundle)));
             }
         }
-        moved
+        for file in files {
+            let read = patches.read_file(&file);
+            patches.noting(read);
+        }
+        patches
     }
 
-    /// Why a missing log proves nothing in this home, if that is so.
-    pub(super) fn refusal(&self) -> Option<Refusal> {
-        let patch = &self.logs.as_ref()?.place;
-        let message = format!("{patch} moves the logs out of the home. Name their folder in `extraRoots`.");
-        Some(Refusal::new(Reason::OutOfScope, message))
+    /// Whether the setting's row is this plugin's, by its id, its package, or that of the row that it changes.
+    pub(super) fn is_of(&self, setting: &Setting, plugin: &str) -> bool {
+        setting.id.contains(plugin)
+            || setting.name.contains(plugin)
+            || self.packages.iter().any(|(id, name)| *id == setting.id && name.contains(plugin))
     }
 
-    pub(super) fn all(&self) -> impl Iterator<Item = &Unreadable> {
-        self.logs.iter().chain(&self.others)
+    fn noting<T: Default>(&mut self, read: view::Result<T>) -> T {
+        read.map_err(|error| self.unread.push(error)).unwrap_or_default()
+    }
+
+    fn read_file(&mut self, patch: &Place) -> view::Result<()> {
+        let Some(bytes) = content(&patch.path())? else { return Ok(()) };
+        let documents = parse(str::from_utf8(without_bom(&bytes)).at(patch)?).at(patch)?;
+        let is_list = |node: &Yaml| node.is_sequence() || node.is_badvalue() || text(node) == Some("");
+        if !documents.iter().all(is_list) {
+            return Err(Unreadable::new(patch, "it is not a list of rows"));
+        }
+        let mut waiting: Vec<&Yaml> = documents.iter().collect();
+        while let Some(node) = waiting.pop() {
+            waiting.extend(node.as_sequence().into_iter().flatten());
+            waiting.extend(["insert", "config"].map(|key| field(node, key)).into_iter().flatten());
+            self.add_row(patch, node);
+        }
+        Ok(())
+    }
+
+    fn add_row(&mut self, patch: &Place, row: &Yaml) {
+        let [id, name] = ["id", "name"].map(|key| field(row, key).and_then(text).unwrap_or_default());
+        if !id.is_empty() && !name.is_empty() {
+            self.packages.push((id.into(), name.into()));
+        }
+        let Some(config) = field(row, "config") else { return };
+        for key in ["root", "path", "dshHome"] {
+            // A script in the place of the whole `config` may set any of them.
+            let value = field(config, key).or(Some(config).filter(|config| is_script(config)));
+            self.settings.extend(value.map(|value| Setting {
+                patch: patch.clone(),
+                id: id.into(),
+                name: name.into(),
+                key: key.into(),
+                value: text(value).unwrap_or_default().into(),
+                is_script: is_script(value),
+            }));
+        }
     }
 }
 
-/// Each list item of each patch file, without comments.
-fn rows(root: &Place) -> Vec<(Place, String)> {
-    let folder = root.at("profiles");
-    let profiles = view::places_in(&folder, |_| true).unwrap_or_default();
-    let mut rows = Vec::new();
-    for patch in std::iter::once(root.clone()).chain(profiles).map(|folder| folder.at("cordis.patch.yml")) {
-        let Ok(Some((bytes, _))) = view::read(&patch, MAX_RECORD_BYTES) else { continue };
-        let text = String::from_utf8_lossy(&bytes);
-        let lines: Vec<&str> =
-            text.lines().map(|line| line.split_once('#').map_or(line, |(code, _)| code).trim()).collect();
-        rows.extend(lines.join("\n").split("\n-").map(|row| (patch.clone(), row.to_owned())));
+impl Setting {
+    /// `None` if only the running DSH knows: it is a script, or starts at DSH's working directory.
+    pub(super) fn path(&self, root: &Place) -> Option<PathBuf> {
+        if !self.is_script {
+            let is_fixed =
+                Path::new(&self.value).has_root() || (self.key == "dshHome" && self.value.starts_with("~/"));
+            return crate::hosts::expand(&self.value, std::env::home_dir()).filter(|_| is_fixed);
+        }
+        let arguments = self.value.trim().strip_prefix("dshHomePath(")?.strip_suffix(')')?;
+        let mut path = root.path();
+        for argument in arguments.split(',').map(str::trim).filter(|argument| !argument.is_empty()) {
+            let part = argument.strip_prefix(['\'', '"'])?.strip_suffix(['\'', '"'])?;
+            if part.contains(['\'', '"', '\\']) {
+                return None;
+            }
+            path.extend(part.split('/').filter(|name| !name.is_empty()));
+        }
+        Some(path)
     }
-    rows
 }
 
-/// The rest of the line after `key`.
-fn setting<'a>(row: &'a str, key: &str) -> Option<&'a str> {
-    let (_, rest) = row.split_once(key)?;
-    Some(rest.trim_start().lines().next()?.trim_end_matches(['}', ' ']))
+fn parse(source: &str) -> Result<Vec<Yaml<'_>>, ScanError> {
+    let (mut loader, mut depth) = (YamlLoader::default(), 0);
+    // Parsing the scalars would drop the `!!js` tag.
+    loader.early_parse(false);
+    for parsed in Parser::new_from_str(source) {
+        let (event, span) = parsed?;
+        match event {
+            Event::SequenceStart(..) | Event::MappingStart(..) => depth += 1,
+            Event::SequenceEnd | Event::MappingEnd => depth -= 1,
+            _ => {}
+        }
+        if depth > MAX_DEPTH {
+            return Err(ScanError::new(span.start, format!("it nests deeper than {MAX_DEPTH}")));
+        }
+        loader.on_event(event, span);
+    }
+    loader.error().cloned().map_or_else(|| Ok(loader.into_documents()), Err)
 }
 
-/// The `path` of `!!js dshHomePath('path')`.
-fn path_in_home(value: &str) -> Option<&str> {
-    let argument = value.strip_prefix("!!js")?.trim().strip_prefix("dshHomePath(")?.strip_suffix(')')?;
-    Some(argument.trim_matches(['\'', '"']))
+fn text<'a>(node: &'a Yaml) -> Option<&'a str> {
+    if let Yaml::Representation(text, ..) = node { Some(text) } else { None }
 }
 
-fn is_search_hidden(site: &Site, path: &str) -> bool {
-    // DSH makes the file at the first search, so one that is missing from a place that we look in is not hidden.
-    let is_in_sight = |place: Place| {
-        place.below().iter().count() <= search_index::LEVELS
-            && view::kind(&place).is_ok_and(|kind| kind != Some(view::FileKind::Link))
+fn is_script(node: &Yaml) -> bool {
+    matches!(node, Yaml::Representation(_, _, Some(tag)) if tag.suffix == "js")
+}
+
+/// A mapping's own value, or one that it merges in.
+fn field<'a, 'y>(node: &'a Yaml<'y>, key: &str) -> Option<&'a Yaml<'y>> {
+    let own = |key| Some(node.as_mapping()?.iter().find(|(name, _)| text(name) == Some(key))?.1);
+    own(key).or_else(|| field(own("<<")?, key))
+}
+
+/// The patch files of a bundle, which Node looks for in the profile and in the folders above it.
+fn bundle_patches(profile: &Place, bundle: &str) -> view::Result<Vec<Place>> {
+    if bundle.starts_with(SHIPPED) && !view::may_exist(&profile.path().join("node_modules").join(bundle)) {
+        return Ok(Vec::new());
+    }
+    let missing = |what: &str| Unreadable::new(&profile.at("package.json"), format!("{what} is missing"));
+    let above = profile.path();
+    let mut packages = above.ancestors().take(3).map(|folder| folder.join("node_modules").join(bundle));
+    let package = packages
+        .find(|package| view::may_exist(package))
+        .ok_or_else(|| missing(&format!("its bundle {bundle}")))?;
+    let patch = |file: &String| {
+        followed(&package.join(file))?.ok_or_else(|| missing(&format!("{file} of its bundle {bundle}")))
     };
-    let in_home = path_in_home(path).and_then(|path| site.root.descend(path.split('/')));
-    !path.contains(":memory:")
-        && !in_home.is_some_and(is_in_sight)
-        && search_index::databases(site).is_ok_and(|found| found.is_empty())
+    declared(&package, "bundle", "patch")?.iter().map(patch).collect()
+}
+
+/// The text, or the list of texts, at `dsh.<section>.<key>` in a package's manifest.
+fn declared(package: &Path, section: &str, key: &str) -> view::Result<Vec<String>> {
+    let manifest = package.join("package.json");
+    let Some(bytes) = content(&manifest)? else { return Ok(Vec::new()) };
+    let section = Container::document(&bytes).at(&Place::granted(&manifest))?.nested("dsh").nested(section);
+    Ok(section.text(key).into_iter().chain(section.nested(key).texts()).collect())
+}
+
+/// Settings are only read, so a link to them is followed. pnpm installs a bundle as one.
+fn followed(path: &Path) -> view::Result<Option<Place>> {
+    let real = view::resolve(path)?;
+    Ok(real.and_then(|real| Some(Place::granted(real.parent()?).listed(real.file_name()?))))
+}
+
+fn content(path: &Path) -> view::Result<Option<Vec<u8>>> {
+    let Some(file) = followed(path)? else { return Ok(None) };
+    Ok(view::read(&file, MAX_RECORD_BYTES)?.map(|(bytes, _)| bytes))
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Doomed;
 use super::home::Home;
-use super::session::Session;
+use super::session::{Log, Session};
 use crate::formats::needles::Needles;
 use crate::plan::JobId;
 use crate::{parallel, view};
@@ -14,26 +14,33 @@ pub(super) struct References<'a> {
     pub by_name: BTreeMap<String, Vec<&'a str>>,
     /// Sessions whose logs could not be read in full, and so may name anything.
     pub unread: Vec<&'a str>,
+    /// Those logs.
+    pub damaged: Vec<&'a Log>,
 }
 
 impl<'a> References<'a> {
-    pub(super) fn read(sessions: &[(&'a String, &Session)], names: impl IntoIterator<Item = String>) -> Self {
-        let mut references = Self { by_name: BTreeMap::new(), unread: Vec::new() };
+    pub(super) fn read(
+        sessions: &[(&'a String, &'a Session)],
+        names: impl IntoIterator<Item = String>,
+    ) -> Self {
+        let mut references = Self { by_name: BTreeMap::new(), unread: Vec::new(), damaged: Vec::new() };
         let names: Vec<String> = names.into_iter().collect();
         if names.is_empty() {
             return references;
         }
         let needles = Needles::new(names.iter().cloned().zip(0..));
         let scans = parallel::map(sessions, |(_, session)| {
-            let (mut found, mut is_whole) = (BTreeSet::<usize>::new(), session.obstacle.is_none());
-            for log in &session.logs {
+            let (mut found, mut damaged) = (BTreeSet::<usize>::new(), Vec::new());
+            for (at, log) in session.logs.iter().enumerate() {
                 let (mut hits, read) = view::scan(&log.place, &needles);
                 found.append(&mut hits);
-                is_whole &= read.is_ok() && log.has_header;
+                damaged.extend((read.is_err() || !log.has_header).then_some(at));
             }
-            (found, is_whole)
+            (found, damaged)
         });
-        for (&(id, _), (found, is_whole)) in sessions.iter().zip(scans) {
+        for (&(id, session), (found, damaged)) in sessions.iter().zip(scans) {
+            let is_whole = session.obstacle.is_none() && damaged.is_empty();
+            references.damaged.extend(damaged.into_iter().map(|at| &session.logs[at]));
             found
                 .into_iter()
                 .for_each(|at| references.by_name.entry(names[at].clone()).or_default().push(id));

@@ -23,6 +23,10 @@ pub(super) struct Session {
     pub header: Option<Header>,
     /// A part of it that is a link or cannot be read.
     pub obstacle: Option<Unreadable>,
+    /// Its folders, as they were before we listed them.
+    pub folder_stamps: Vec<(Place, Stamp)>,
+    /// The folder has no file of DSH's in it.
+    pub is_stranger: bool,
 }
 
 #[derive(Debug)]
@@ -88,8 +92,11 @@ impl Session {
     }
 
     fn read_folder(&mut self, parent: &Folder, entry: &Entry) -> view::Result<()> {
+        let stamp = parent.metadata(&entry.name)?.as_ref().map(Stamp::of);
         let Some(folder) = parent.folder(&entry.name)? else { return Ok(()) };
+        self.folder_stamps.extend(stamp.map(|stamp| (folder.place.clone(), stamp)));
         let entries = folder.entries()?;
+        self.is_stranger = !entries.iter().any(is_log_or_lock);
         let mut logs: Vec<_> =
             entries.iter().filter_map(|entry| Some((log::generation(&entry.text())?, entry))).collect();
         logs.sort_by_key(|&(generation, _)| generation);
@@ -111,9 +118,18 @@ impl Session {
     pub(super) fn absorb(&mut self, mut other: Self) {
         self.folders.append(&mut other.folders);
         self.loose_logs.append(&mut other.loose_logs);
+        self.folder_stamps.append(&mut other.folder_stamps);
         self.logs.append(&mut other.logs);
         self.logs.sort_by_key(|log| log.generation);
         self.header = self.header.take().or(other.header);
         self.obstacle = self.obstacle.take().or(other.obstacle);
     }
+}
+
+/// A first log that a crash left as `<log>.<hex>.tmp` counts too.
+fn is_log_or_lock(entry: &Entry) -> bool {
+    let name = entry.text();
+    let staged = name.strip_suffix(".tmp").and_then(|name| name.rsplit_once('.'));
+    let is_log = log::generation(staged.map_or(&name, |(log, _)| log)).is_some();
+    entry.kind != FileKind::Folder && (is_log || name == LOCK)
 }

@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Doomed;
+use super::layout::{Layout, Part};
 use crate::formats::json::{Container, Match, Selector};
 use crate::limits::{MAX_DEPTH, MAX_RECORD_BYTES, MAX_STORE_BYTES};
 use crate::path::Place;
 use crate::plan::{JobId, Plan, Stage};
 use crate::view::{self, At, Trail, Unreadable};
-use crate::wire::{CallerStore, WarningCode, What};
+use crate::wire::{CallerStore, Reason, WarningCode, What};
 
 pub(super) struct Store {
-    pub file: &'static str,
+    file: &'static str,
     /// The unit version that we know, where DSH checks it.
     version: Option<u64>,
     pub what: What,
@@ -23,9 +24,9 @@ pub(super) struct Store {
 
 const BY_SESSION: &[&[&str]] = &[&["tables", "sessions"]];
 
-pub(super) const STORES: [Store; 4] = [
+const STORES: [Store; 4] = [
     Store {
-        file: "storages/session_projcache.json",
+        file: "session_projcache.json",
         version: Some(3),
         what: What::Cache,
         in_memory: None,
@@ -33,7 +34,7 @@ pub(super) const STORES: [Store; 4] = [
         lists: BY_SESSION,
     },
     Store {
-        file: "storages/message_feedback.json",
+        file: "message_feedback.json",
         version: None,
         what: What::Records,
         in_memory: None,
@@ -41,7 +42,7 @@ pub(super) const STORES: [Store; 4] = [
         lists: BY_SESSION,
     },
     Store {
-        file: "storages/schedule.json",
+        file: "schedule.json",
         version: Some(1),
         what: What::Schedule,
         in_memory: Some(CallerStore::Schedule),
@@ -49,7 +50,7 @@ pub(super) const STORES: [Store; 4] = [
         lists: &[&["tables", "tasks"]],
     },
     Store {
-        file: "storages/workspace.json",
+        file: "workspace.json",
         version: Some(2),
         what: What::Index,
         in_memory: Some(CallerStore::Workspace),
@@ -62,39 +63,51 @@ pub(super) const STORES: [Store; 4] = [
     },
 ];
 
+#[derive(Default)]
 pub(super) struct Stores {
-    root: Place,
-    /// Each store, with the ids in it.
-    pub shared: Vec<(&'static Store, BTreeSet<String>)>,
+    /// Each store, with its file and the ids in it.
+    pub shared: Vec<(&'static Store, Place, BTreeSet<String>)>,
     /// Each id's checkpoint, with its backups.
     pub checkpoints: BTreeMap<String, Vec<Place>>,
+    pub unread: Vec<Unreadable>,
 }
 
 impl Stores {
-    pub(super) fn read(root: &Place, caller_edits: &[CallerStore]) -> view::Result<Self> {
-        let ours =
-            STORES.iter().filter(|store| store.in_memory.is_none_or(|name| !caller_edits.contains(&name)));
-        let shared = ours.map(|store| Ok((store, store.ids(root)?))).collect::<view::Result<_>>()?;
-        let mut checkpoints = BTreeMap::<_, Vec<_>>::new();
-        let folder = checkpoint_folder(root);
-        for entry in view::list(&folder)? {
-            if let Some(id) = checkpoint_id(&entry.text()) {
-                checkpoints.entry(id.to_owned()).or_default().push(folder.listed(&entry.name));
+    pub(super) fn read(layout: &Layout, caller_edits: &[CallerStore]) -> view::Result<Self> {
+        let mut stores = Self::default();
+        let is_ours = |store: &&Store| store.in_memory.is_none_or(|name| !caller_edits.contains(&name));
+        for storages in layout.places(Part::Storages) {
+            for store in STORES.iter().filter(is_ours) {
+                let file = storages.at(store.file);
+                match store.ids(&file) {
+                    Ok(ids) => stores.shared.push((store, file, ids)),
+                    Err(error) if store.what == What::Index || error.reason == Reason::UnsupportedVersion => {
+                        return Err(error);
+                    }
+                    Err(error) => stores.unread.push(error),
+                }
             }
         }
-        Ok(Self { root: root.clone(), shared, checkpoints })
+        for folder in checkpoint_folders(layout) {
+            for entry in view::list(&folder).map_err(|error| stores.unread.push(error)).unwrap_or_default() {
+                if let Some(id) = checkpoint_id(&entry.text()) {
+                    stores.checkpoints.entry(id.to_owned()).or_default().push(folder.listed(&entry.name));
+                }
+            }
+        }
+        Ok(stores)
     }
 
     pub(super) fn mention(&self, id: &str) -> bool {
-        self.checkpoints.contains_key(id) || self.shared.iter().any(|(_, ids)| ids.contains(id))
+        self.checkpoints.contains_key(id) || self.shared.iter().any(|(.., ids)| ids.contains(id))
     }
 
     /// With `caches_only`, leaves what the user made and DSH cannot rebuild.
     pub(super) fn plan(&self, plan: &mut Plan, doomed: &Doomed, caches_only: bool) {
-        for (store, ids) in &self.shared {
+        for (store, file, ids) in &self.shared {
             if !caches_only || store.what == What::Cache {
                 for (id, &job) in ids.iter().filter_map(|id| doomed.get_key_value(id)) {
-                    store.drop_id(plan, &self.root, id, job);
+                    store.drop_id(plan, file, id, job);
                 }
             }
         }
@@ -110,9 +123,9 @@ impl Stores {
 }
 
 impl Store {
-    fn drop_id(&self, plan: &mut Plan, root: &Place, id: &str, job: JobId) {
+    fn drop_id(&self, plan: &mut Plan, file: &Place, id: &str, job: JobId) {
         for list in self.lists {
-            plan.drop_json(job, &root.at(self.file), self.what, Selector::new(list, self.by, id));
+            plan.drop_json(job, file, self.what, Selector::new(list, self.by, id));
         }
         if self.what == What::Schedule {
             let message =
@@ -121,13 +134,13 @@ impl Store {
         }
     }
 
-    fn ids(&self, root: &Place) -> view::Result<BTreeSet<String>> {
-        let (place, mut ids) = (root.at(self.file), BTreeSet::new());
-        let Some((bytes, _)) = view::read(&place, MAX_STORE_BYTES)? else { return Ok(ids) };
-        let document = Container::document(&bytes).at(&place)?;
+    fn ids(&self, place: &Place) -> view::Result<BTreeSet<String>> {
+        let mut ids = BTreeSet::new();
+        let Some((bytes, _)) = view::read(place, MAX_STORE_BYTES)? else { return Ok(ids) };
+        let document = Container::document(&bytes).at(place)?;
         let version = document.nested("unit").number("version");
         if let Some((found, _)) = version.zip(self.version).filter(|(found, known)| found != known) {
-            return Err(Unreadable::unsupported(&place, format!("it has unit version {found}")));
+            return Err(Unreadable::unsupported(place, format!("it has unit version {found}")));
         }
         for list in self.lists {
             ids.extend(document.values(list, self.by));
@@ -136,12 +149,12 @@ impl Store {
     }
 }
 
-pub(super) fn checkpoint_folder(root: &Place) -> Place {
-    root.at("storages/session_projcache/sessions")
+pub(super) fn checkpoint_folders(layout: &Layout) -> impl Iterator<Item = Place> {
+    layout.places(Part::Storages).map(|storages| storages.at("session_projcache/sessions"))
 }
 
-pub(super) fn checkpoint_file(root: &Place, id: &str) -> Option<Place> {
-    checkpoint_folder(root).child(format!("{id}.json"))
+pub(super) fn checkpoint_files(layout: &Layout, id: &str) -> impl Iterator<Item = Place> {
+    checkpoint_folders(layout).filter_map(move |folder| folder.child(format!("{id}.json")))
 }
 
 /// From `<id>.json`, or that with the suffix of a backup or a temp file.
@@ -153,11 +166,12 @@ pub(super) fn checkpoint_id(name: &str) -> Option<&str> {
 /// Reads the rows of a session's checkpoint, if it has a sound one.
 pub(super) fn checkpoint<T>(
     trail: &mut Trail,
-    root: &Place,
+    layout: &Layout,
     id: &str,
     read: impl FnOnce(&Container) -> T,
 ) -> Option<T> {
-    let (bytes, _) = trail.read(&checkpoint_file(root, id)?, MAX_RECORD_BYTES).ok()??;
+    let (bytes, _) =
+        checkpoint_files(layout, id).find_map(|file| trail.read(&file, MAX_RECORD_BYTES).ok()?)?;
     Some(read(&Container::document(&bytes).ok()?.nested("record").nested("rows")))
 }
 

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use super::attachments::hash_of;
+use super::attachments::{UPLOADS, hash_of};
 use super::disk::Disk;
+use super::layout::Part;
 use super::references::References;
-use super::stores::STORES;
 use super::{Doomed, delete, staged};
 use crate::path::Site;
-use crate::plan::{Context, Job, Plan, SWEEP_REST, Stage, TEMP_SUFFIX};
+use crate::plan::{Context, Job, Plan, SWEEP_REST, Stage, is_abandoned_copy};
 use crate::view::{self, Trail};
 use crate::wire::{Kept, Reason, Refusal, What, Why};
 
@@ -18,11 +18,12 @@ const UPLOAD_GRACE: Duration = Duration::from_secs(3600);
 
 pub(super) fn plan(site: &Site, orphans: bool, context: &Context) -> Result<Plan, Refusal> {
     let disk = Disk::read(site, &[])?;
-    disk.moved.refusal().map_or(Ok(()), Err)?;
+    disk.layout.refusal().map_or(Ok(()), Err)?;
     let bold = plan_with(site, &disk, context, true)?;
     if orphans {
+        disk.layout.unread.first().cloned().map_or(Ok(()), Err)?;
         // A patch that we cannot see, or a disk that is not mounted, would make an orphan of everything.
-        if !disk.home.has_projects && !disk.home.has_extra_logs && !bold.steps.is_empty() {
+        if !disk.home.has_projects && !disk.layout.has_other_logs() && !bold.steps.is_empty() {
             return Err(no_logs(site));
         }
         return Ok(bold);
@@ -48,7 +49,7 @@ fn plan_with(site: &Site, disk: &Disk, context: &Context, orphans: bool) -> view
             .get(id)
             .is_some_and(|session| !session.logs.is_empty() || session.obstacle.is_some())
     };
-    let stored = disk.stores.shared.iter().flat_map(|(_, ids)| ids).chain(disk.stores.checkpoints.keys());
+    let stored = disk.stores.shared.iter().flat_map(|(.., ids)| ids).chain(disk.stores.checkpoints.keys());
     let logless: BTreeSet<&String> =
         stored.chain(disk.indexes.iter().flat_map(|index| &index.ids)).filter(|id| !has_log(id)).collect();
 
@@ -69,7 +70,8 @@ fn plan_with(site: &Site, disk: &Disk, context: &Context, orphans: bool) -> view
         .collect();
     if orphans {
         doomed.extend(unproven);
-        remove_unused_attachments(&mut plan, disk);
+        // An attachment that DSH touched under an earlier plan is in use, however old it looks.
+        remove_unused_attachments(&mut plan, disk, disk.sees_every_log() && context.changed.is_empty());
     } else {
         disk.stores.plan(&mut plan, &unproven, true);
         // Only while the checkpoint is there, since an id stays in the workspace and would count in every sweep.
@@ -80,30 +82,32 @@ fn plan_with(site: &Site, disk: &Disk, context: &Context, orphans: bool) -> view
             index.clear_dropped_rows(&mut plan, &cached);
         }
     }
-    disk.plan_leftovers(&mut plan, &doomed, false)?;
+    disk.plan_leftovers(&mut plan, &doomed, false);
 
     for (id, session) in disk.home.sessions.iter().filter(|(id, _)| doomed.contains_key(*id)) {
         if doomed[id] != SWEEP_REST && session.writer(&mut Trail::default(), context).is_none() {
             delete::remove_logs(&mut plan, session, doomed[id]);
         }
     }
-    staged::sweep(&mut plan, &site.root)?;
-    for temp in STORES.iter().map(|store| site.root.at(store.file).with_suffix(TEMP_SUFFIX)) {
-        if view::exists(&temp)? {
+    staged::sweep(&mut plan, &disk.layout)?;
+    let uploads = site.root.at(UPLOADS).split().map(|(folder, _)| folder);
+    for folder in disk.layout.places(Part::Storages).chain(&uploads) {
+        // A folder that cannot be listed is reported with its stores.
+        for temp in view::places_in(folder, |entry| is_abandoned_copy(&entry.text())).unwrap_or_default() {
             plan.remove_file(&[SWEEP_REST], Stage::Text, &temp, What::Temp);
         }
     }
     Ok(plan)
 }
 
-fn remove_unused_attachments(plan: &mut Plan, disk: &Disk) {
+fn remove_unused_attachments(plan: &mut Plan, disk: &Disk, is_certain: bool) {
     let sessions: Vec<_> = disk.home.sessions.iter().collect();
     let used = References::read(&sessions, disk.attachments.by_id.keys().map(|id| hash_of(id).to_owned()));
     for (id, attachment) in disk.attachments.by_id.iter().filter(|(id, _)| used.user(hash_of(id)).is_none()) {
         let is_settled = |place| {
             view::stamp(place).is_ok_and(|stamp| stamp.is_none_or(|stamp| stamp.age() > UPLOAD_GRACE))
         };
-        if attachment.places.iter().all(is_settled) {
+        if is_certain && attachment.places.iter().all(is_settled) {
             disk.attachments.remove(plan, id, &[SWEEP_REST]);
         } else {
             attachment

@@ -3,36 +3,50 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::home::Home;
+use super::layout::{Layout, Part};
 use super::references::References;
-use super::{Doomed, Dsh, USUAL_ROOT, ids};
+use super::{Doomed, Dsh, USUAL_ROOT, ids, keep_unless_passing, open_jobs};
 use crate::hosts::{Host, expand};
 use crate::path::{Place, Site, is_same_folder};
 use crate::plan::{JobId, Plan, Stage};
-use crate::view::{self, Entry, FileKind};
+use crate::view::{self, Entry, FileKind, Unreadable};
 use crate::wire::{Kept, What, Why};
 
+#[derive(Default)]
 pub(super) struct TempFiles {
     /// Each `dsh-spill-*/session-<hash>` folder, with the files in it.
     pub spills: BTreeMap<Place, Vec<Place>>,
     pub subprocess_logs: Vec<Place>,
     /// This user's other homes, which write to the same temp directory. Ours may be a copy of one.
     pub neighbours: Vec<Home>,
+    /// Folders that cannot be listed, and may hold any session's.
+    pub unread: Vec<Unreadable>,
+    /// The same, but most likely another user's. They count only for a session that owns or names them.
+    pub closed: Vec<Unreadable>,
 }
 
 impl TempFiles {
-    /// The temp directory is everyone's, so a folder that we cannot read is another user's.
-    pub(super) fn read(site: &Site) -> Self {
-        let inside = |folder: &Place, prefix: &str| {
-            view::places_in(folder, |entry| entry.text().starts_with(prefix)).unwrap_or_default()
+    pub(super) fn read(site: &Site, layout: &Layout) -> Self {
+        let inside = |folder: &Place, prefix: &str, unread: &mut Vec<Unreadable>| {
+            let found = view::places_in(folder, |entry| entry.text().starts_with(prefix));
+            found.map_err(|error| unread.push(error)).unwrap_or_default()
         };
+        let mut files = Self::default();
+        let runs: Vec<Place> =
+            site.temp_dirs.iter().flat_map(|temp| inside(temp, "dsh-", &mut files.unread)).collect();
+        for folder in runs.iter().filter(|folder| folder.name().starts_with("dsh-subprocess-")) {
+            files.subprocess_logs.extend(inside(folder, "dsh-subprocess-", &mut files.closed));
+        }
         let is_spill = |entry: &Entry| entry.kind == FileKind::Folder && entry.text().starts_with("session-");
-        let mut files = Self { spills: BTreeMap::new(), subprocess_logs: Vec::new(), neighbours: Vec::new() };
-        for folder in site.temp_dirs.iter().flat_map(|temp| inside(temp, "dsh-")) {
-            if folder.name().starts_with("dsh-subprocess-") {
-                files.subprocess_logs.extend(inside(&folder, "dsh-subprocess-"));
-            } else if folder.name().starts_with("dsh-spill-") {
-                for spill in view::places_in(&folder, is_spill).unwrap_or_default() {
-                    files.spills.insert(spill.clone(), inside(&spill, ""));
+        let usual = runs.iter().filter(|folder| folder.name().starts_with("dsh-spill-"));
+        for folder in usual.chain(layout.places(Part::Spills)) {
+            let unread = if runs.contains(folder) { &mut files.closed } else { &mut files.unread };
+            for spill in
+                view::places_in(folder, is_spill).map_err(|error| unread.push(error)).unwrap_or_default()
+            {
+                match view::places_in(&spill, |_| true) {
+                    Ok(inner) => drop(files.spills.insert(spill, inner)),
+                    Err(error) => files.closed.push(error),
                 }
             }
         }
@@ -44,15 +58,37 @@ impl TempFiles {
 
     /// File names start with random hex, so a name alone identifies a file, wherever the temp directory was.
     pub(super) fn names(&self) -> impl Iterator<Item = String> {
-        self.spills.values().flatten().chain(&self.subprocess_logs).map(|file| file.name().into_owned())
+        let closed = self.closed.iter().map(|error| &error.place);
+        self.spills
+            .values()
+            .flatten()
+            .chain(&self.subprocess_logs)
+            .chain(closed)
+            .map(|file| file.name().into_owned())
+    }
+
+    pub(super) fn keep_unread(&self, plan: &mut Plan, doomed: &Doomed, named: &References) {
+        for error in &self.closed {
+            let name = error.place.name();
+            let mut jobs = named.jobs(&name, doomed);
+            if name.starts_with("session-") {
+                jobs.extend(
+                    doomed.iter().filter(|(id, _)| ids::spill_folder(id) == name).map(|(_, &job)| job),
+                );
+            }
+            keep_unless_passing(plan, &jobs, error);
+        }
+        let jobs = open_jobs(plan);
+        self.unread.iter().for_each(|error| keep_unless_passing(plan, &jobs, error));
     }
 
     /// The files that the doomed sessions own or name, each with its jobs.
     pub(super) fn claimed(&self, home: &Home, doomed: &Doomed, named: &References) -> Claimed<'_> {
         let namers = |file: &Place| named.jobs(&file.name(), doomed);
         let subprocess_logs = self.subprocess_logs.iter().map(|file| (file, namers(file))).collect();
+        let is_in_doubt = self.neighbours.iter().any(|home| !home.unreadable.is_empty());
         if self.spills.is_empty() {
-            return Claimed { spills: Vec::new(), subprocess_logs };
+            return Claimed { spills: Vec::new(), subprocess_logs, is_in_doubt };
         }
         let staying = home.sessions.keys().filter(|id| !doomed.contains_key(*id));
         let living = staying.chain(self.neighbours.iter().flat_map(|home| home.sessions.keys()));
@@ -68,7 +104,7 @@ impl TempFiles {
             let files = files.iter().map(|file| (file, jobs(file))).collect();
             spills.push(Spill { folder, owners_job, living_owner, files });
         }
-        Claimed { spills, subprocess_logs }
+        Claimed { spills, subprocess_logs, is_in_doubt }
     }
 }
 
@@ -85,6 +121,8 @@ fn neighbours(site: &Site) -> Vec<Home> {
 pub(super) struct Claimed<'a> {
     spills: Vec<Spill<'a>>,
     subprocess_logs: Vec<(&'a Place, Vec<JobId>)>,
+    /// A neighbour could not be read, and may use any of them.
+    is_in_doubt: bool,
 }
 
 struct Spill<'a> {
@@ -110,21 +148,22 @@ impl Claimed<'_> {
             jobs.sort_unstable();
             jobs.dedup();
             if goes_whole {
-                settle(plan, spill.folder, &jobs, None);
+                self.settle(plan, spill.folder, &jobs, None);
             } else {
-                spill.files.iter().for_each(|(file, jobs)| settle(plan, file, jobs, user(file)));
+                spill.files.iter().for_each(|(file, jobs)| self.settle(plan, file, jobs, user(file)));
             }
         }
         for (file, jobs) in &self.subprocess_logs {
-            settle(plan, file, jobs, user_of(&file.name()));
+            self.settle(plan, file, jobs, user_of(&file.name()));
         }
     }
-}
 
-fn settle(plan: &mut Plan, place: &Place, jobs: &[JobId], user: Option<&str>) {
-    match user {
-        _ if jobs.is_empty() => {}
-        Some(user) => plan.keep(jobs, Kept::at(place, Why::Shared).by(user)),
-        None => plan.remove_tree(jobs, Stage::Attachments, place, What::Temp),
+    fn settle(&self, plan: &mut Plan, place: &Place, jobs: &[JobId], user: Option<&str>) {
+        match user {
+            _ if jobs.is_empty() => {}
+            Some(user) => plan.keep(jobs, Kept::at(place, Why::Shared).by(user)),
+            None if self.is_in_doubt => plan.keep(jobs, Kept::at(place, Why::Shared)),
+            None => plan.remove_tree(jobs, Stage::Attachments, place, What::Temp),
+        }
     }
 }

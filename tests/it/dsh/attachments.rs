@@ -2,14 +2,14 @@
 
 use super::*;
 
-const UPLOADS: &str = "root/llm-deepseek/files-v3.json";
+pub const UPLOADS: &str = "root/llm-deepseek/files-v3.json";
 
 fn hashed(folder: &str, content: &str) -> String {
     let hash = sha256(content);
     format!("root/{folder}/{}/{hash}", &hash[..2])
 }
 
-fn refer(home: &Dsh, session: &Session, content: &str) {
+pub fn refer(home: &Dsh, session: &Session, content: &str) {
     let attachment = json!({"attachmentId": format!("sha256:{}", sha256(content))});
     home.log_events(session, &[event("user/message", json!({"content": [{"attachment": attachment}]}))]);
 }
@@ -31,7 +31,7 @@ pub fn attach_image(home: &Dsh, session: &Session, content: &str) -> String {
 }
 
 /// A read-only file, with a hard link for each name that it was uploaded under. Returns the file's path.
-fn attach_file(home: &Dsh, session: &Session, content: &str) -> String {
+pub fn attach_file(home: &Dsh, session: &Session, content: &str) -> String {
     refer(home, session, content);
     let object = home.write(&hashed("attachments/v1/file-objects", content), content);
     let names = hashed("attachments/v1/files", content);

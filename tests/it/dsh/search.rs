@@ -7,7 +7,7 @@ pub const SCHEMA: &str = "PRAGMA application_id = 0x44534851; PRAGMA user_versio
     CREATE TABLE persisted_sessions (id TEXT PRIMARY KEY, cwd);
     CREATE VIRTUAL TABLE persisted_docs USING fts5(text, session_id UNINDEXED)";
 
-fn index(database: &Database, session: &Session) {
+pub fn index(database: &Database, session: &Session) {
     database.insert(json!([
         ["persisted_sessions", {"id": session.id}],
         ["persisted_docs", {"session_id": session.id, "text": session.secret}],

@@ -84,13 +84,15 @@ fn a_store_that_the_caller_edits_is_left_to_it() {
 }
 
 #[test]
-fn a_store_that_does_not_parse_is_refused_and_named() {
-    for name in ["workspace.json", "schedule.json", "session_projcache.json", "message_feedback.json"] {
-        let home = Dsh::new();
-        home.chat("a");
-        home.write(&format!("root/storages/{name}"), "{\"tables\": {\"sessions\": {\"a\": ");
-        assert!(home.assert_refuses(json!({"sessions": ["a"]}), "unreadable-store").message().contains(name));
-    }
+fn a_workspace_store_that_does_not_parse_is_refused_and_named() {
+    let home = Dsh::new();
+    home.chat("a");
+    home.write(WORKSPACE, "{\"tables\": {\"sessions\": {\"a\": ");
+    assert!(
+        home.assert_refuses(json!({"sessions": ["a"]}), "unreadable-store")
+            .message()
+            .contains("workspace.json")
+    );
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn spill(home: &Dsh, session: &Session, run: &str) -> String {
 }
 
 /// A spilled result and a subprocess log, both named in the session's log.
-fn add_both(home: &Dsh, session: &Session) -> [String; 2] {
+pub fn add_both(home: &Dsh, session: &Session) -> [String; 2] {
     let output =
         format!("tmp/dsh-subprocess-Ab12Cd/dsh-subprocess-53-1-{}-stdout.log", &sha256(&session.id)[..12]);
     let files = [spill(home, session, "Ab12Cd"), home.write(&output, &session.secret)];
