@@ -28,7 +28,7 @@ fn a_pattern_rejects_what_differs() {
 
 pub fn run_cases(call: impl Fn(&Home, &str) -> Value) {
     let mut faults = Vec::new();
-    for host in ["openclaw", "dsh"] {
+    for host in known_hosts() {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/contract").join(host);
         let cases: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
         assert!(!cases.is_empty());

@@ -44,8 +44,7 @@ fn a_version_1_record_of_dsh_is_finished() {
 
 #[test]
 fn a_newer_or_damaged_record_is_refused() {
-    for generation in [Generation::OpenClawEarly, Generation::Dsh] {
-        let home = Rich::full(generation);
+    for home in Rich::each() {
         let a = home.family("a");
         for (record, reason) in [
             (r#"{"version":2,"jobs":[]}"#, "unsupported-version"),
@@ -68,29 +67,19 @@ fn a_session_that_another_covers_leaves_no_record() {
     assert!(!home.exists("root/.session-delete"));
 }
 
-/// Stops a delete of `a` after it has saved its intent, by making one table refuse.
-fn interrupted(generation: Generation) -> (Rich, Family) {
-    let home = Rich::full(generation);
-    home.family("b");
-    let a = home.family("a");
-    let (database, table) = match generation {
-        Generation::OpenClawEarly => ("root/memory/main.sqlite", "chunks"),
-        Generation::Dsh => ("root/search/sessions.db", "persisted_sessions"),
-        _ => (AGENT_DB, "memory_index_chunks"),
-    };
-    let database = home.database(database);
-    database.execute(&format!(
-        "CREATE TRIGGER stop BEFORE DELETE ON {table} BEGIN SELECT raise(ABORT, 'no'); END"
-    ));
-    home.call(home.delete_request(&[&a])).assert_reason("partial");
-    database.execute("DROP TRIGGER stop");
-    (home, a)
+/// Each home with a database, in which a delete of `a` has stopped after saving its intent.
+fn interrupted() -> impl Iterator<Item = (Rich, Family)> {
+    Rich::each().filter_map(|home| {
+        home.family("b");
+        let a = home.family("a");
+        home.obstructed(|| home.call(home.delete_request(&[&a])))?.assert_reason("partial");
+        Some((home, a))
+    })
 }
 
 #[test]
 fn a_partial_delete_stays_listed_and_its_record_holds_no_text_or_path() {
-    for generation in Generation::ALL {
-        let (home, a) = interrupted(generation);
+    for (home, a) in interrupted() {
         home.list(json!({})).session(&a.session);
         let record = home.read_text(RECORD);
         assert!(record.contains(&a.session) && !record.contains("secret") && !record.contains(['/', '\\']));
@@ -99,23 +88,14 @@ fn a_partial_delete_stays_listed_and_its_record_holds_no_text_or_path() {
 
 #[test]
 fn a_sweep_leaves_a_chat_that_went_on_after_an_interrupted_delete() {
-    for generation in Generation::ALL {
-        let (home, a) = interrupted(generation);
-        let (chat, text) = (Chat::named("a"), secret("went on"));
-        match generation {
-            Generation::Dsh => {
-                home.append(&Session::named("a").log(), zstd_frame(jsonl(&[user_message(&text)])))
-            }
-            Generation::OpenClawSqlite => home.database(AGENT_DB).insert(json!([
-                ["transcript_events", {"session_id": chat.id, "seq": 9, "event_json": message(&text)}],
-            ])),
-            _ => drop(home.write(&chat.transcript(), jsonl(&[chat.header(), message(&text)]))),
-        }
+    for (home, a) in interrupted() {
+        let text = secret("went on");
+        home.fixture.say(&a.session, &text, THEN);
         let holders = sorted(&home.snapshot().holding(&text));
 
         home.sweep(false);
 
-        assert_eq!(home.snapshot().holding(&text), holders, "{generation:?}");
+        assert_eq!(home.snapshot().holding(&text), holders);
         home.list(json!({})).session(&a.session);
         assert!(!home.exists(RECORD));
     }

@@ -85,7 +85,7 @@ fn the_config_path_variable_can_move_the_store() {
 fn a_user_without_the_host_gets_a_refusal_and_no_new_folder() {
     let home = Home::new("none");
     let before = home.snapshot();
-    for host in ["openclaw", "dsh"] {
+    for host in known_hosts() {
         let request = json!({"host": host, "tempDir": home.temp_dir(), "sessions": ["agent:main:a"]});
         home.call_in_child(&request.to_string(), &[]).assert_reason("unreadable-store");
     }

@@ -1,6 +1,7 @@
 //! The integration tests, as one binary. Each works in a throwaway home and judges the disk.
 
 mod abi;
+mod behaviour;
 #[cfg(feature = "cli")]
 mod cli;
 mod contract;
@@ -21,4 +22,3 @@ mod requests;
 mod support;
 #[cfg(windows)]
 mod windows;
-mod wrong_host;

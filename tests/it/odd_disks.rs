@@ -69,12 +69,8 @@ fn a_pipe_or_a_link_loop_among_its_files_goes_with_it() {
 #[test]
 fn a_pipe_or_a_link_loop_for_a_store_is_refused() {
     for (make, reason) in [(make_pipe as fn(&Path), "unreadable-store"), (link_loop, "out-of-scope")] {
-        for (generation, store) in [
-            (Generation::OpenClawEarly, INDEX),
-            (Generation::OpenClawSqlite, AGENT_DB),
-            (Generation::Dsh, WORKSPACE),
-        ] {
-            let home = Rich::full(generation);
+        for home in Rich::each() {
+            let store = home.fixture.essential_store();
             let a = home.family("a");
             home.remove(store);
             make(&home.path(store));

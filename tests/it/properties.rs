@@ -159,10 +159,8 @@ fn no_request_causes_a_panic_or_touches_a_session_that_it_does_not_name() {
         "idleSince",
         "op",
     ];
-    let (openclaw, dsh) = (OpenClaw::new(), Dsh::new());
-    openclaw.chat("bystander");
-    dsh.chat("bystander");
-    for home in [&*openclaw, &*dsh] {
+    for home in Rich::each() {
+        home.fixture.chat("bystander");
         let before = home.snapshot();
         for seed in seeds(100) {
             let rng = &mut Rng::with_seed(seed);

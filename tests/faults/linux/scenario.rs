@@ -40,8 +40,7 @@ impl Scenario {
         let doomed = if op == Op::Delete { home.family("a") } else { home.leftovers("a") };
         let fields = match op {
             Op::Delete => home.delete_request(&[&doomed]),
-            // DSH has no delete of its own, so what another tool left is never proven.
-            Op::Sweep => json!({"op": "sweep", "orphans": generation == Generation::Dsh}),
+            Op::Sweep => home.sweep_request(),
         };
         let before = home.snapshot();
         home.restore(&before);

@@ -145,16 +145,6 @@ fn a_batch_counts_a_covered_session_once_and_goes_on_after_a_refusal() {
 }
 
 #[test]
-fn if_idle_since_looks_at_the_whole_tree() {
-    let (home, _, only_b) = with_bystander();
-    let a = home.chat("a");
-    home.log_events(&home.subagent("child", &a), &[later_message(1)]);
-    home.assert_refuses(json!({"sessions": ["a"], "ifIdleSince": THEN + DAY - 1}), "changed");
-    home.call(json!({"sessions": ["a"], "ifIdleSince": THEN + DAY})).assert_ok();
-    only_b.assert_restored();
-}
-
-#[test]
 fn a_fork_of_a_deleted_fork_still_has_its_copy() {
     let (home, b, _) = with_bystander();
     let a = home.chat("a");

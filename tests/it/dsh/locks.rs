@@ -22,13 +22,6 @@ fn a_held_lock_anywhere_in_the_tree_is_active_until_it_is_released() {
 }
 
 #[test]
-fn a_sub_agent_that_the_caller_knows_to_be_live_refuses_its_tree() {
-    let home = Dsh::new();
-    home.subagent("child", &home.chat("a"));
-    home.assert_refuses(json!({"sessions": ["a"], "liveSessions": ["child"]}), "active");
-}
-
-#[test]
 fn a_session_without_a_lock_file_gains_none_from_a_dry_run_or_a_refusal() {
     let (home, _, only_b) = with_bystander();
     let a = home.chat("a");

@@ -67,22 +67,6 @@ fn a_session_that_another_covers_is_ok_and_counts_once() {
     }
 }
 
-#[test]
-fn if_idle_since_looks_at_the_whole_tree() {
-    for (home, add) in generations() {
-        add(&home, "b", json!({"updatedAt": THEN + 9 * DAY}));
-        let only_b = home.snapshot();
-        let a = add(&home, "a", json!({}));
-        add(&home, "subagent:s", json!({"spawnedBy": a.key, "updatedAt": THEN + DAY}));
-        for dry_run in [false, true] {
-            let request = json!({"sessions": [a.key], "ifIdleSince": THEN + DAY - 1, "dryRun": dry_run});
-            home.assert_refuses(request, "changed");
-        }
-        home.call(json!({"sessions": [a.key], "ifIdleSince": THEN + DAY})).assert_ok();
-        only_b.assert_restored();
-    }
-}
-
 /// Deletes 16 keys at once, each from its own thread.
 fn assert_no_delete_undoes_another(delete: impl Fn(&OpenClaw, &str) -> Reply + Sync) {
     for (home, add) in generations() {

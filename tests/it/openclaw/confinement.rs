@@ -112,18 +112,6 @@ fn a_copy_of_a_sqlite_home_leaves_the_originals_databases() {
     copy.assert_nowhere(&a.secret);
 }
 
-#[test]
-fn a_root_that_is_missing_or_a_file_is_refused_by_every_operation() {
-    let home = OpenClaw::new();
-    for root in ["missing", "root/openclaw.json"] {
-        let operations =
-            [json!({"sessions": ["agent:main:a"]}), json!({"op": "list"}), json!({"op": "sweep"})];
-        for fields in operations.into_iter().chain([json!({"op": "find", "text": "text"})]) {
-            home.assert_refuses(merged(fields, json!({"root": home.path(root)})), "unreadable-store");
-        }
-    }
-}
-
 #[cfg(unix)]
 mod links {
     use super::*;

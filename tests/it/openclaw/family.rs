@@ -64,13 +64,6 @@ fn a_fork_in_the_same_batch_is_not_reported() {
 }
 
 #[test]
-fn deleting_a_fork_leaves_its_source() {
-    let (home, b, only_b) = with_bystander(OpenClaw::new());
-    home.delete(&home.fork("dashboard:f", &b).key).assert_ok();
-    only_b.assert_restored();
-}
-
-#[test]
 fn deleting_a_sub_agent_reports_the_copy_in_its_parent() {
     let (home, b, _) = with_bystander(OpenClaw::new());
     home.append(&b.transcript(), jsonl(&[message(&Chat::named("subagent:s").secret)]));

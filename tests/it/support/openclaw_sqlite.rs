@@ -116,13 +116,17 @@ impl OpenClaw {
     /// One more message, stored as the host stores a long one.
     pub fn compressed_event(&self, chat: &Chat, text: &str) {
         let database = self.database(&chat.agent_db());
-        let seq =
-            database.query(&format!("SELECT 1 FROM transcript_events WHERE session_id = '{}'", chat.id));
+
         let event = message(&format!("{text} ").repeat(100)).to_string();
         database.insert(json!([["transcript_events", {
-            "session_id": chat.id, "seq": seq.len(), "created_at": THEN,
+            "session_id": chat.id, "seq": self.next_seq(chat), "created_at": THEN,
             "event_zstd": blob(zstd_frame(&event)), "event_utf8_bytes": event.len(),
         }]]));
+    }
+
+    pub fn next_seq(&self, chat: &Chat) -> usize {
+        let events = format!("SELECT 1 FROM transcript_events WHERE session_id = '{}'", chat.id);
+        self.database(&chat.agent_db()).query(&events).len()
     }
 
     pub fn audit(&self, chat: &Chat) {

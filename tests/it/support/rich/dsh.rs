@@ -21,13 +21,60 @@ pub fn empty() -> Dsh {
     home
 }
 
-pub struct Furnisher<'a> {
-    pub home: &'a Dsh,
-    pub wants: &'a dyn Fn() -> bool,
+impl Fixture for Dsh {
+    fn home(&self) -> &Home {
+        self
+    }
+
+    fn chat(&self, name: &str) -> String {
+        Dsh::chat(self, name).id
+    }
+
+    fn subagent(&self, name: &str, parent: &str) -> String {
+        Dsh::subagent(self, name, &Session::named(parent)).id
+    }
+
+    fn fork(&self, name: &str, source: &str) -> String {
+        Dsh::fork(self, name, &Session::named(source)).id
+    }
+
+    fn family(&self, name: &str, wants: &dyn Fn() -> bool, is_deleted: bool) -> Family {
+        Furnisher { home: self, wants }.family(name, is_deleted)
+    }
+
+    fn say(&self, session: &str, text: &str, at: u64) {
+        self.log_events(&Session::named(session), &[merged(user_message(text), json!({"time": at}))]);
+    }
+
+    fn begin_turn(&self, session: &str) -> Box<dyn Any> {
+        Box::new(self.hold_lock(&Session::named(session)))
+    }
+
+    fn essential_store(&self) -> &'static str {
+        WORKSPACE
+    }
+
+    fn edited_table(&self) -> Option<[&'static str; 2]> {
+        Some([SEARCH, "persisted_sessions"])
+    }
+
+    fn delete_fields(&self) -> Value {
+        json!({"unsharedAttachments": true})
+    }
+
+    // DSH has no delete of its own.
+    fn leaves_orphans(&self) -> bool {
+        true
+    }
+}
+
+struct Furnisher<'a> {
+    home: &'a Dsh,
+    wants: &'a dyn Fn() -> bool,
 }
 
 impl Furnisher<'_> {
-    pub fn family(&self, name: &str, is_deleted: bool) -> Family {
+    fn family(&self, name: &str, is_deleted: bool) -> Family {
         let home = self.home;
         let mut members = vec![home.chat(name)];
         for child in ["child", "grandchild"] {
@@ -56,7 +103,7 @@ impl Furnisher<'_> {
         if is_deleted {
             members.iter().for_each(|session| home.remove(&session.dir));
         }
-        Family { session: name.into(), secrets: members.into_iter().map(|member| member.secret).collect() }
+        Family::of(members.into_iter().map(|member| member.id))
     }
 
     fn maybe(&self, add: fn(&Self, &Session), session: &Session) {

@@ -1,5 +1,7 @@
 //! Everything that OpenClaw keeps of a conversation, in each generation.
 
+use std::path::PathBuf;
+
 use super::Generation::{OpenClawEarly, OpenClawFiles, OpenClawSqlite};
 use super::*;
 
@@ -19,7 +21,27 @@ fn memory_index(generation: Generation) -> [&'static str; 3] {
     }
 }
 
-pub fn empty(generation: Generation) -> OpenClaw {
+pub struct OpenClawFixture {
+    home: OpenClaw,
+    generation: Generation,
+}
+
+/// 2026.4: sessions in files, with separate memory, task and flow databases.
+pub fn early() -> OpenClawFixture {
+    OpenClawFixture { home: empty(OpenClawEarly), generation: OpenClawEarly }
+}
+
+/// 2026.7: sessions in files, beside a state database.
+pub fn files() -> OpenClawFixture {
+    OpenClawFixture { home: empty(OpenClawFiles), generation: OpenClawFiles }
+}
+
+/// 2026.9.6: sessions in SQLite.
+pub fn sqlite() -> OpenClawFixture {
+    OpenClawFixture { home: empty(OpenClawSqlite), generation: OpenClawSqlite }
+}
+
+fn empty(generation: Generation) -> OpenClaw {
     if generation == OpenClawSqlite {
         let home = OpenClaw::sqlite();
         home.create_agent_db("work");
@@ -46,14 +68,107 @@ pub fn empty(generation: Generation) -> OpenClaw {
     home
 }
 
-pub struct Furnisher<'a> {
-    pub home: &'a OpenClaw,
-    pub generation: Generation,
-    pub wants: &'a dyn Fn() -> bool,
+impl Fixture for OpenClawFixture {
+    fn home(&self) -> &Home {
+        &self.home
+    }
+
+    fn chat(&self, name: &str) -> String {
+        match self.generation {
+            OpenClawSqlite => self.home.node(name).key,
+            _ => self.home.chat(name).key,
+        }
+    }
+
+    fn subagent(&self, name: &str, parent: &str) -> String {
+        let (name, parent) = (format!("subagent:{name}"), Chat::named(parent));
+        match self.generation {
+            OpenClawSqlite => self.home.subagent_node(&name, &parent).key,
+            _ => self.home.subagent(&name, &parent).key,
+        }
+    }
+
+    fn fork(&self, name: &str, source: &str) -> String {
+        match self.generation {
+            OpenClawSqlite => self.home.fork_node(name, &Chat::named(source)).key,
+            _ => self.home.fork(name, &Chat::named(source)).key,
+        }
+    }
+
+    fn family(&self, name: &str, wants: &dyn Fn() -> bool, is_deleted: bool) -> Family {
+        Furnisher { home: &self.home, generation: self.generation, wants }.family(name, is_deleted)
+    }
+
+    fn say(&self, session: &str, text: &str, at: u64) {
+        let (home, chat) = (&self.home, Chat::named(session));
+        if self.generation == OpenClawSqlite {
+            let database = home.database(&chat.agent_db());
+            let seq = home.next_seq(&chat);
+            database.insert(json!([["transcript_events", {
+                "session_id": chat.id, "seq": seq, "event_json": message(text), "created_at": at,
+            }]]));
+            return database.execute(&format!(
+                "UPDATE session_nodes SET updated_at = {at}, entry_json = json_set(entry_json, '$.updatedAt', {at})
+                 WHERE session_key = '{session}'"
+            ));
+        }
+        if !home.exists(&chat.transcript()) {
+            home.write(&chat.transcript(), jsonl(&[chat.header()]));
+        }
+        home.append(&chat.transcript(), jsonl(&[message(text)]));
+        home.edit_json(&chat.index(), |index| index[session]["updatedAt"] = at.into());
+    }
+
+    fn begin_turn(&self, session: &str) -> Box<dyn Any> {
+        let (home, chat) = (&self.home, Chat::named(session));
+        if self.generation != OpenClawSqlite {
+            return Box::new(LockFile(home.path(&home.lock(&chat.transcript(), std::process::id()))));
+        }
+        let database = home.database(&chat.agent_db());
+        database.insert(json!([
+            ["session_pending_inputs", {"session_key": chat.key, "session_id": chat.id, "state": "queued"}],
+        ]));
+        Box::new(QueuedInput { database, _gateway: home.run_sqlite_gateway() })
+    }
+
+    fn essential_store(&self) -> &'static str {
+        if self.generation == OpenClawSqlite { AGENT_DB } else { INDEX }
+    }
+
+    fn edited_table(&self) -> Option<[&'static str; 2]> {
+        let [database, _, chunks] = memory_index(self.generation);
+        Some([database, chunks])
+    }
+}
+
+struct LockFile(PathBuf);
+
+impl Drop for LockFile {
+    fn drop(&mut self) {
+        // It is gone if a delete wrongly took it, which the test reports.
+        let _ = std::fs::remove_file(&self.0);
+    }
+}
+
+struct QueuedInput {
+    database: Database,
+    _gateway: rusqlite::Connection,
+}
+
+impl Drop for QueuedInput {
+    fn drop(&mut self) {
+        self.database.execute("DELETE FROM session_pending_inputs");
+    }
+}
+
+struct Furnisher<'a> {
+    home: &'a OpenClaw,
+    generation: Generation,
+    wants: &'a dyn Fn() -> bool,
 }
 
 impl Furnisher<'_> {
-    pub fn family(&self, name: &str, is_deleted: bool) -> Family {
+    fn family(&self, name: &str, is_deleted: bool) -> Family {
         let top = self.member(name, json!({}));
         let mut members = vec![top.clone()];
         for child in [format!("agent:work:subagent:{name}"), format!("subagent:{name}")] {
@@ -90,7 +205,7 @@ impl Furnisher<'_> {
                 _ => self.home.host_delete(chat),
             };
         }
-        Family { session: top.key, secrets: members.into_iter().map(|member| member.secret).collect() }
+        Family::of(members.into_iter().map(|member| member.key))
     }
 
     fn maybe(&self, add: fn(&Self, &Chat), chat: &Chat) {
