@@ -17,6 +17,7 @@ mod openclaw;
 mod properties;
 mod races;
 mod reference;
+mod released_intents;
 #[cfg(feature = "cli")]
 mod requests;
 mod support;
