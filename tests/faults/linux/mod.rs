@@ -4,10 +4,12 @@ mod child;
 mod every_call;
 mod full_disk;
 mod heavy;
+mod no_flock;
 mod scenario;
 mod sync_order;
 mod trace;
 mod unprivileged;
+mod unreadable_log;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
@@ -57,8 +59,14 @@ pub fn main() {
         Some("--run") => {
             let word = args.iter().find(|arg| !arg.starts_with("--")).map_or("", String::as_str);
             let thorough = args.iter().any(|arg| arg == "--every-call");
-            let all =
-                [heavy::cases(), every_call::cases(thorough), full_disk::cases(), unprivileged::cases()];
+            let all = [
+                heavy::cases(),
+                every_call::cases(thorough),
+                full_disk::cases(),
+                no_flock::cases(),
+                unprivileged::cases(),
+                unreadable_log::cases(),
+            ];
             run(all.into_iter().flatten().filter(|(name, _)| name.contains(word)).collect());
         }
         _ => {}

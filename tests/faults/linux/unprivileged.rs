@@ -20,6 +20,17 @@ pub fn cases() -> Vec<Case> {
     Generation::ALL.map(case).into_iter().chain([devices]).collect()
 }
 
+/// Makes all of the home the user's.
+pub fn give_away(home: &Home) {
+    for path in home.snapshot().nodes.keys().map(|name| home.path(name)).chain([home.dir.clone()]) {
+        chown(path, Some(USER), Some(USER)).unwrap();
+    }
+}
+
+pub fn call(home: &Home, fields: &Value) -> Reply {
+    child::call(home, &AS_USER, fields.clone())
+}
+
 /// Takes a right away from each file and folder in turn, and gives it back for the rerun.
 fn restricted(scenario: &Scenario) -> Vec<Tally> {
     let home = &scenario.home;
@@ -30,20 +41,17 @@ fn restricted(scenario: &Scenario) -> Vec<Tally> {
         for name in scenario.touched_paths().filter(|name| mask != 0 || !name.starts_with("tmp")) {
             tally.run(format_args!("{name} with mode {mask:o}"), || {
                 scenario.reset();
-                for path in scenario.before.nodes.keys().map(|name| home.path(name)).chain([home.dir.clone()])
-                {
-                    chown(path, Some(USER), Some(USER)).unwrap();
-                }
+                give_away(home);
                 let path = home.path(name);
                 let usual = path.metadata().unwrap().permissions();
                 fs::set_permissions(&path, PermissionsExt::from_mode(usual.mode() & mask)).unwrap();
-                let reply = child::call(home, &AS_USER, scenario.fields.clone());
+                let reply = call(home, &scenario.fields);
                 if path.exists() {
                     fs::set_permissions(&path, usual).unwrap();
                 }
                 // Such a reply promises nothing of what only that place ties to the conversation.
                 let is_unread =
-                    |kept: &&Value| kept["why"] == "unproven" && reply.path_of(kept).starts_with(name);
+                    |kept: &&Value| kept["why"] == "unreadable" && reply.path_of(kept).starts_with(name);
                 let admits_it = mask == 0 && reply["ok"] == true && reply.items("kept").iter().any(is_unread);
                 scenario.assert_sound(Some(&reply).filter(|_| !admits_it));
                 if !admits_it {

@@ -77,6 +77,31 @@ fn a_chat_begun_under_the_key_during_the_exchange_stays() {
 }
 
 #[test]
+fn a_chat_begun_under_the_key_during_the_exchange_stays_in_sqlite() {
+    for name in ["a", "main"] {
+        let home = OpenClaw::sqlite();
+        let old = home.node(name);
+        let _gateway = home.run_sqlite_gateway();
+        via_host(&home, &old.key, "available", json!({})).assert_reason("call-host");
+
+        let new = old.with_id(&uuid("new"));
+        home.window(&new);
+        home.agent_db().execute(&format!(
+            "UPDATE session_nodes SET current_session_id = '{0}', entry_json = json_set(entry_json, '$.sessionId', '{0}')",
+            new.id
+        ));
+        let prompt = merged(message("the new chat"), json!({"timestamp": now_text()}));
+        home.agent_db()
+            .insert(json!([["transcript_events", {"session_id": new.id, "seq": 2, "event_json": prompt}]]));
+        let rows = home.agent_db().rows();
+
+        via_host(&home, &old.key, "done", json!({})).assert_reason("changed");
+
+        assert_eq!(home.agent_db().rows(), rows);
+    }
+}
+
+#[test]
 fn a_message_that_made_the_gateway_refuse_is_not_deleted_behind_its_back() {
     let home = OpenClaw::new();
     home.run_gateway();
