@@ -157,6 +157,12 @@ impl Disk {
         for error in self.layout.unread.iter().chain(&self.attachments.unread) {
             keep_unless_passing(plan, &jobs, error);
         }
+        if !self.stores.unread.is_empty() || !self.unread_indexes.is_empty() {
+            // Once the logs are gone, only the intent tells a rerun which sub-agents to take out of it.
+            plan.jobs
+                .iter_mut()
+                .for_each(|job| job.stays_open |= job.intent.members.len() > 1 && !job.abandons);
+        }
         if !self.unread_indexes.is_empty() || self.layout.hides(Part::Search).is_some() {
             // Only the intent remembers that it is still to be compacted.
             search_index::interrupted_jobs(plan).into_iter().for_each(|job| plan.jobs[job].stays_open = true);

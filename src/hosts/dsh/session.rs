@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 
 use super::log::{self, Header};
-use super::semaphores;
+use super::{ids, semaphores};
 use crate::path::Place;
 use crate::plan::{Context, Guard};
 use crate::sys::{self, Stamp};
@@ -96,7 +96,9 @@ impl Session {
         let Some(folder) = parent.folder(&entry.name)? else { return Ok(()) };
         self.folder_stamps.extend(stamp.map(|stamp| (folder.place.clone(), stamp)));
         let entries = folder.entries()?;
-        self.is_stranger = !entries.iter().any(is_log_or_lock);
+        // A delete that stopped at its last step leaves the folder empty.
+        let is_emptied = entries.is_empty() && ids::is_project(&parent.place.name());
+        self.is_stranger = !is_emptied && !entries.iter().any(is_log_or_lock);
         let mut logs: Vec<_> =
             entries.iter().filter_map(|entry| Some((log::generation(&entry.text())?, entry))).collect();
         logs.sort_by_key(|&(generation, _)| generation);

@@ -336,3 +336,16 @@ fn a_sweep_takes_the_copies_that_a_killed_delete_left_under_either_name() {
     assert_eq!(home.sweep(false).paths("removed").len(), 6);
     before.assert_restored();
 }
+
+#[test]
+fn a_rerun_takes_the_sub_agents_out_of_a_store_that_was_repaired_and_removes_an_emptied_folder() {
+    let (home, ..) = with_bystander();
+    let child = home.subagent("child", &home.chat("a"));
+    let store = home.write("root/storages/message_feedback.json", "{");
+    home.delete("a").assert_ok().assert_kept(&store, &["unreadable"]);
+    home.write_json(&store, &json!({"tables": {"sessions": {"child": {"note": child.secret}}}}));
+    home.mkdir(&child.dir);
+    home.delete("a").assert_ok();
+    home.assert_nowhere(&child.secret);
+    assert!(!home.exists(RECORD) && !home.exists(&child.dir));
+}
