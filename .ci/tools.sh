@@ -1,4 +1,4 @@
-# Installs what a step needs, unless it is there. Source it.
+# What the steps share. Source it. Nothing is installed twice.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/session-delete-ci
 
 # from_debian PACKAGE...
@@ -31,4 +31,13 @@ from_conda() {
         touch "$prefix/complete"
     fi
     export PATH=$prefix/bin:$PATH
+}
+
+# run_ignored NAME runs one test of tests/it that a plain `cargo test` leaves out.
+run_ignored() {
+    local output status=0
+    output=$(cargo test --locked --test it -- --ignored --exact "$1") || status=$?
+    echo "$output"
+    # A filter that matches no test succeeds too.
+    [[ $status == 0 && $output == *' 1 passed'* ]]
 }

@@ -10,6 +10,10 @@ mod engine;
 mod ffi;
 mod formats;
 mod hosts;
+#[cfg(test)]
+#[allow(clippy::disallowed_methods, unsafe_code)]
+#[path = "../tests/isolation/mod.rs"]
+mod isolation;
 mod limits;
 mod parallel;
 mod path;

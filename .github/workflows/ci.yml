@@ -36,6 +36,11 @@ jobs:
           python-version: "3.11"
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: tests/run
+      - name: Run the test that needs an administrator
+        if: runner.os == 'Windows'
+        run: |
+          source .ci/tools.sh
+          run_ignored windows::a_home_on_a_network_share
 
   build:
     strategy:

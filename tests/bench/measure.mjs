@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { call } from 'session-delete';
+import '../isolation/enter.cjs';
 
 export function median(values) {
   return values.toSorted((a, b) => a - b)[values.length >> 1];

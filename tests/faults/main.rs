@@ -4,6 +4,9 @@
 //!     cargo test --test faults -- --run [word in the names of the cases] [--every-call]
 
 #[cfg(target_os = "linux")]
+#[path = "../isolation/environment.rs"]
+mod environment;
+#[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "linux")]
 #[path = "../it/support/mod.rs"]

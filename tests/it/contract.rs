@@ -17,13 +17,12 @@ fn through_sessdel_call() {
 }
 
 #[test]
-fn a_pattern_rejects_what_differs() {
-    let reply = json!({"ok": true, "list": [{"path": "C:\\a", "bytes": 1}, {"path": "b"}]});
-    assert!(matches(&json!({"list": [{"path": "b"}, {"path": "C:/a"}]}), &reply));
-    assert!(!matches(&json!({"ok": false}), &reply));
-    assert!(!matches(&json!({"reason": "busy"}), &reply));
-    assert!(!matches(&json!({"list": [{"path": "b"}]}), &reply));
-    assert!(!matches(&json!({"list": [{"path": "b"}, {"bytes": 2}]}), &reply));
+fn patterns_match_as_the_readme_says() {
+    let examples: Vec<Value> = serde_json::from_str(include_str!("../contract/patterns.json")).unwrap();
+    assert!(!examples.is_empty());
+    for example in examples {
+        assert_eq!(matches(&example["pattern"], &example["value"]), example["matches"], "{example}");
+    }
 }
 
 pub fn run_cases(call: impl Fn(&Home, &str) -> Value) {
@@ -88,10 +87,16 @@ fn matches(pattern: &Value, actual: &Value) -> bool {
             members.iter().all(|(name, member)| matches(member, &actual[name]))
         }
         (Value::Array(patterns), Value::Array(items)) => {
-            patterns.len() == items.len()
-                && patterns.iter().all(|pattern| items.iter().any(|item| matches(pattern, item)))
+            pair_off(patterns, &items.iter().collect::<Vec<_>>())
         }
         (Value::String(pattern), Value::String(text)) => *pattern == text.replace('\\', "/"),
         _ => pattern == actual,
     }
+}
+
+/// Whether each pattern can have an item of its own, with none left over.
+fn pair_off(patterns: &[Value], items: &[&Value]) -> bool {
+    let Some((first, rest)) = patterns.split_first() else { return items.is_empty() };
+    let without = |at: usize| [&items[..at], &items[at + 1..]].concat();
+    (0..items.len()).any(|at| matches(first, items[at]) && pair_off(rest, &without(at)))
 }

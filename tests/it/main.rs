@@ -7,6 +7,9 @@ mod cli;
 mod contract;
 mod dsh;
 mod intent;
+#[allow(unsafe_code)]
+#[path = "../isolation/mod.rs"]
+mod isolation;
 mod letter_case;
 mod limits;
 #[cfg(feature = "cli")]
@@ -23,3 +26,7 @@ mod requests;
 mod support;
 #[cfg(windows)]
 mod windows;
+
+// For the modules that other suites share.
+use isolation::environment;
+use session_delete::call;

@@ -235,13 +235,11 @@ fn every_spelling_of_a_root_deletes_the_same() {
 }
 
 #[test]
+#[cfg_attr(target_env = "msvc", ignore = "only an administrator can reach C$: the workflow runs it")]
 fn a_home_on_a_network_share() {
     let (files, database) = (OpenClaw::new(), OpenClaw::sqlite());
     for (home, chat) in [(&files, files.chat("a")), (&database, database.node("a"))] {
         let root = format!(r"\\localhost\{}", home.abs("root").replacen(':', "$", 1));
-        if !is_wine() && !std::path::Path::new(&root).is_dir() {
-            return eprintln!("skipped: only an administrator can reach {root}");
-        }
         home.call(json!({"root": root, "sessions": [chat.key]})).assert_ok();
         home.assert_nowhere(&chat.secret);
     }
@@ -286,10 +284,8 @@ fn an_entry_cannot_reach_a_neighbour_by_a_stream_or_a_trailing_dot() {
 }
 
 #[test]
+#[cfg_attr(target_env = "gnu", ignore = "this build is for Wine, which makes no junctions")]
 fn a_junction_goes_without_its_target() {
-    if is_wine() {
-        return eprintln!("skipped: Wine makes no junctions");
-    }
     let home = Dsh::new();
     let a = home.chat("a");
     let outside = home.write("outside/file.txt", "the user's");
@@ -300,13 +296,6 @@ fn a_junction_goes_without_its_target() {
     home.delete("a").assert_ok();
     assert!(!home.exists(&a.dir));
     assert_eq!(home.read_text(&outside), "the user's");
-}
-
-#[allow(unsafe_code)]
-fn is_wine() -> bool {
-    let ntdll = libloading::os::windows::Library::open_already_loaded("ntdll.dll").unwrap();
-    // SAFETY: the function is never called.
-    unsafe { ntdll.get::<unsafe extern "C" fn()>("wine_get_version").is_ok() }
 }
 
 #[allow(unsafe_code)]

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { runInThisContext } from 'node:vm';
 
+import '../../../tests/isolation/enter.cjs';
 import { forgetDraftIfDeleted } from '../client/drafts.js';
 import { en, zh } from '../client/messages.js';
 import { connect } from '../client/remote.js';

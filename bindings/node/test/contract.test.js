@@ -10,7 +10,7 @@ const { call } = require('session-delete');
 const { REPOSITORY, newFolder, readTree, write } = require('./support/home.js');
 
 const SUITE = path.join(REPOSITORY, 'tests', 'contract');
-const cases = fs.readdirSync(SUITE, { recursive: true }).filter((name) => name.endsWith('.json'));
+const cases = fs.readdirSync(SUITE, { recursive: true }).filter((name) => /[\\/].*\.json$/.test(name));
 
 function bytesOf(content) {
   if (typeof content === 'string') return Buffer.from(content);
@@ -18,15 +18,18 @@ function bytesOf(content) {
 }
 
 function matches(pattern, value) {
-  if (Array.isArray(pattern)) {
-    if (!Array.isArray(value) || value.length !== pattern.length) return false;
-    return pattern.every((wanted) => value.some((item) => matches(wanted, item)));
-  }
+  if (Array.isArray(pattern)) return Array.isArray(value) && pairOff(pattern, value);
   if (pattern !== null && typeof pattern === 'object') {
-    if (value === null || typeof value !== 'object') return false;
+    if (value === null || typeof value !== 'object' || Array.isArray(value)) return false;
     return Object.entries(pattern).every(([name, wanted]) => matches(wanted, value[name]));
   }
   return pattern === (typeof value === 'string' ? value.replaceAll('\\', '/') : value);
+}
+
+/** Whether each pattern can have an item of its own, with none left over. */
+function pairOff(patterns, items) {
+  if (patterns.length === 0) return items.length === 0;
+  return items.some((item, at) => matches(patterns[0], item) && pairOff(patterns.slice(1), items.toSpliced(at, 1)));
 }
 
 function checkTree(folder, before, after) {
@@ -47,6 +50,10 @@ function checkTree(folder, before, after) {
 }
 
 test('the suite has cases', () => assert.notEqual(cases.length, 0));
+
+for (const example of require(path.join(SUITE, 'patterns.json'))) {
+  test(`patterns: ${example.about}`, () => assert.equal(matches(example.pattern, example.value), example.matches));
+}
 
 for (const name of cases) {
   test(name, async () => {

@@ -6,6 +6,7 @@ const { test } = require('node:test');
 const vm = require('node:vm');
 
 const { forgetSessions } = require('session-delete/clawx/renderer');
+require('./support/home.js');
 
 function stateOf(...keys) {
   return {

@@ -8,8 +8,9 @@ from homes import REPOSITORY, read_tree, write
 import session_delete
 
 SUITE = REPOSITORY / "tests" / "contract"
-CASES = sorted(path.relative_to(SUITE).as_posix() for path in SUITE.rglob("*.json"))
-assert CASES
+CASES = sorted(path.relative_to(SUITE).as_posix() for path in SUITE.glob("*/*.json"))
+PATTERNS = json.loads((SUITE / "patterns.json").read_text(encoding="utf-8"))
+assert CASES and PATTERNS
 
 
 def bytes_of(content):
@@ -24,8 +25,16 @@ def matches(pattern, value):
     if isinstance(pattern, dict):
         return all(name in value and matches(wanted, value[name]) for name, wanted in pattern.items())
     if isinstance(pattern, list):
-        return len(pattern) == len(value) and all(any(matches(wanted, item) for item in value) for wanted in pattern)
+        return pair_off(pattern, value)
     return pattern == (value.replace("\\", "/") if isinstance(value, str) else value)
+
+
+def pair_off(patterns: list[object], items: list[object]) -> bool:
+    """Whether each pattern can have an item of its own, with none left over."""
+    if not patterns:
+        return not items
+    first, *rest = patterns
+    return any(matches(first, item) and pair_off(rest, items[:at] + items[at + 1 :]) for at, item in enumerate(items))
 
 
 def check_tree(folder, before, after):
@@ -41,6 +50,11 @@ def check_tree(folder, before, after):
         else:
             wanted[name] = bytes_of(content)
     assert found == wanted
+
+
+@pytest.mark.parametrize("example", PATTERNS, ids=lambda example: example["about"])
+def test_pattern(example: dict[str, object]) -> None:
+    assert matches(example["pattern"], example["value"]) == example["matches"]
 
 
 @pytest.mark.parametrize("name", CASES)

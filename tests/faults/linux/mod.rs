@@ -57,6 +57,13 @@ pub fn main() {
     match args.first().map(String::as_str) {
         Some(child::FLAG) => child::serve(),
         Some("--run") => {
+            // Not in a child, whose calls are counted: `Home::command` gives it a home.
+            // SAFETY: no other thread has started.
+            #[allow(unsafe_code)]
+            unsafe {
+                crate::environment::enter_throwaway_home();
+            }
+            crate::environment::assert_isolated();
             let word = args.iter().find(|arg| !arg.starts_with("--")).map_or("", String::as_str);
             let thorough = args.iter().any(|arg| arg == "--every-call");
             let all = [

@@ -2,6 +2,7 @@
 
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { enterHome } from '../../isolation/environment.cjs';
 
 export const home = '/tmp/throwaway-home';
 if (process.env.HOME !== home) throw new Error('start this through .ci/gateway: it deletes conversations in HOME');
@@ -12,6 +13,9 @@ export const indexPath = join(root, 'agents/main/sessions/sessions.json');
 
 export const release = process.env.OPENCLAW_RELEASE;
 export const install = join(process.env.SESSION_DELETE_CACHE, `openclaw-${release}`);
+// Only now, as it clears OPENCLAW_RELEASE too.
+enterHome(home, tempDir);
+
 const isApril = release.startsWith('2026.4.');
 export const sessionsInFiles = isApril || release.startsWith('2026.7.');
 

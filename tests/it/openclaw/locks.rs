@@ -84,6 +84,7 @@ fn an_index_lock_that_is_never_released_is_busy() {
 
 #[cfg(unix)]
 #[test]
+#[ignore = "only root can give files away: .ci/root runs it"]
 fn as_root_on_another_users_home() {
     use std::os::unix::fs::{MetadataExt, chown};
     const USER: u32 = 4242;
@@ -94,9 +95,7 @@ fn as_root_on_another_users_home() {
     let c = home.chat("c");
     home.gateway_lock(&format!("openclaw-{USER}"), std::process::id());
     let paths = || home.snapshot().nodes.into_keys().map(|path| home.path(&path)).collect::<Vec<_>>();
-    if !paths().iter().all(|path| chown(path, Some(USER), Some(USER)).is_ok()) {
-        return eprintln!("skipped: only root can give files away");
-    }
+    paths().iter().for_each(|path| chown(path, Some(USER), Some(USER)).unwrap());
 
     home.assert_refuses(json!({"sessions": [running.key]}), "active");
     assert!(home.delete(&a.key).assert_ok().warns("host-running"));

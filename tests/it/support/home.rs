@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::*;
+use crate::environment;
 
 pub struct Home {
     pub host: &'static str,
@@ -15,7 +16,7 @@ pub struct Home {
 impl Home {
     /// An empty `root` and `tmp`.
     pub fn new(host: &'static str) -> Self {
-        let cleanup = tempfile::Builder::new().prefix("sessdel-test-").tempdir().unwrap();
+        let cleanup = tempfile::Builder::new().prefix("home-").tempdir().unwrap();
         // macOS reaches its temp directory through a link. Windows would give a `\\?\` path.
         let dir = if cfg!(unix) { cleanup.path().canonicalize().unwrap() } else { cleanup.path().into() };
         let home = Self { host, dir, _cleanup: cleanup };
@@ -179,14 +180,10 @@ impl Home {
     /// A command for which this is the user's home, so that no default can select the real one.
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
-        for (name, _) in std::env::vars_os() {
-            if ["OPENCLAW_", "CLAWDBOT_", "DSH_"].iter().any(|host| name.to_string_lossy().starts_with(host))
-            {
-                command.env_remove(name);
-            }
+        for name in environment::host_variables() {
+            command.env_remove(name);
         }
-        command.envs(["HOME", "USERPROFILE"].map(|name| (name, &self.dir)));
-        command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, self.temp_dir())));
+        command.envs(environment::of_user(&self.dir));
         command.current_dir(&self.dir);
         command
     }

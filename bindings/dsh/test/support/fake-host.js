@@ -3,6 +3,7 @@
 import os from 'node:os';
 import path from 'node:path';
 
+import '../../../../tests/isolation/enter.cjs';
 import { createJanitor } from '../../host/janitor.js';
 
 export const HOME = path.resolve('/nowhere/.dsh');

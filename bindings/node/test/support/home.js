@@ -5,21 +5,15 @@ const { spawn } = require('node:child_process');
 const { createHash } = require('node:crypto');
 const { once } = require('node:events');
 const fs = require('node:fs');
-const os = require('node:os');
 const path = require('node:path');
 
+const { throwawayHome } = require('../../../../tests/isolation/enter.cjs');
+const { enterHome, environmentOf } = require('../../../../tests/isolation/environment.cjs');
+
 const REPOSITORY = path.join(__dirname, '..', '..', '..', '..');
-const SCRATCH = fs.realpathSync.native(fs.mkdtempSync(path.join(os.tmpdir(), 'session-delete-')));
-process.on('exit', () => {
-  try {
-    fs.rmSync(SCRATCH, { recursive: true, force: true });
-  } catch {
-    // Windows keeps what is still open.
-  }
-});
 
 const key = (name) => `agent:main:${name}`;
-const newFolder = () => fs.mkdtempSync(path.join(SCRATCH, 'é '));
+const newFolder = () => fs.mkdtempSync(path.join(throwawayHome, 'é '));
 
 function write(file, content) {
   fs.mkdirSync(path.dirname(file), { recursive: true });
@@ -74,8 +68,7 @@ class Home {
 
   /** The variables that make this the home that the library finds by itself. */
   environment() {
-    const { folder, tempDir } = this;
-    return { HOME: folder, USERPROFILE: folder, TMPDIR: tempDir, TMP: tempDir, TEMP: tempDir };
+    return environmentOf(this.folder);
   }
 
   /** Starts a process that stands for the gateway until the test ends, and gives it the gateway's lock. */
@@ -107,10 +100,7 @@ class Home {
   }
 }
 
-for (const name of Object.keys(process.env)) {
-  if (/^(OPENCLAW|CLAWDBOT|DSH)_/.test(name)) delete process.env[name];
-}
 const defaultHome = new Home();
-Object.assign(process.env, defaultHome.environment());
+enterHome(defaultHome.folder);
 
 module.exports = { Home, REPOSITORY, defaultHome, key, newFolder, readTree, transcript, write };
