@@ -11,7 +11,7 @@ use session_delete::{InfoRequest, Kind};
 use crate::time::parse_age;
 
 /// The names that `--host` takes.
-pub static HOSTS: LazyLock<Vec<String>> = LazyLock::new(|| {
+pub static KNOWN_HOSTS: LazyLock<Vec<String>> = LazyLock::new(|| {
     // A blank host is refused before any home is looked at, and the refusal has the names too.
     let mut request = InfoRequest::default();
     request.host = Some(String::new());
@@ -124,7 +124,7 @@ pub struct ListArgs {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    pub place: Place,
+    pub home: HomeFlags,
 }
 
 #[derive(Args)]
@@ -139,7 +139,7 @@ pub struct DeleteArgs {
     #[command(flatten)]
     pub output: Output,
     #[command(flatten)]
-    pub place: Place,
+    pub home: HomeFlags,
 }
 
 #[derive(Args)]
@@ -160,7 +160,7 @@ pub struct PruneArgs {
     #[command(flatten)]
     pub output: Output,
     #[command(flatten)]
-    pub place: Place,
+    pub home: HomeFlags,
 }
 
 #[derive(Args)]
@@ -173,7 +173,7 @@ pub struct SweepArgs {
     #[command(flatten)]
     pub output: Output,
     #[command(flatten)]
-    pub place: Place,
+    pub home: HomeFlags,
 }
 
 #[derive(Args)]
@@ -193,7 +193,7 @@ pub struct FindArgs {
     #[command(flatten)]
     pub output: Output,
     #[command(flatten)]
-    pub place: Place,
+    pub home: HomeFlags,
 }
 
 #[derive(Args)]
@@ -241,8 +241,8 @@ pub struct Output {
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Where (default: each host's own home)")]
-pub struct Place {
-    #[arg(long, help = format!("Only this host: {}", HOSTS.join(" or ")))]
+pub struct HomeFlags {
+    #[arg(long, help = format!("Only this host: {}", KNOWN_HOSTS.join(" or ")))]
     pub host: Option<String>,
     /// The host's state folder, such as a copy of ~/.openclaw or ~/.dsh
     #[arg(long, value_name = "DIR", value_parser = absolute_path())]

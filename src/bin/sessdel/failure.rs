@@ -3,9 +3,7 @@
 use serde::Serialize;
 use session_delete::{Reason, Status};
 
-use crate::ui::count;
-
-/// Ordered so that the greatest of several is the one to exit with.
+/// When several apply, the program exits with the greatest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
     Done = 0,
@@ -48,13 +46,7 @@ impl Failure {
         Some(Self::new(Cause::Library(status.reason?), status.message.clone().unwrap_or_default()))
     }
 
-    /// A listing or search that had to leave places out is not the whole truth.
-    pub fn unread(places: usize) -> Option<Self> {
-        let message = format!("{} could not be read.", count(places, "place"));
-        (places > 0).then(|| Self::new(Cause::Library(Reason::UnreadableStore), message))
-    }
-
-    /// The first of those with the greatest exit code.
+    /// The failure with the greatest exit code, or the first of several.
     pub fn worst<'a>(failures: impl IntoIterator<Item = &'a Self>) -> Option<Self> {
         failures.into_iter().min_by_key(|failure| std::cmp::Reverse(failure.exit())).cloned()
     }
@@ -98,11 +90,5 @@ impl Verdict {
 impl From<Option<Failure>> for Verdict {
     fn from(failure: Option<Failure>) -> Self {
         Self { ok: failure.is_none(), failure }
-    }
-}
-
-impl From<Failure> for Verdict {
-    fn from(failure: Failure) -> Self {
-        Some(failure).into()
     }
 }

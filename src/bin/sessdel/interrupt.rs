@@ -1,7 +1,7 @@
 //! Ctrl-C while the disk is being changed.
 //!
 //! The library survives a kill, but only the same request or a sweep finishes its job, and a rerun of `prune`
-//! cannot name a conversation that is no longer listed. So the first Ctrl-C lets the call in hand end.
+//! cannot name a conversation that is no longer listed. So the first Ctrl-C lets the running library call end.
 
 use std::io::{self, Write};
 use std::sync::Once;

@@ -7,6 +7,7 @@ mod deletion;
 mod failure;
 mod homes;
 mod interrupt;
+mod lookup;
 mod time;
 mod ui;
 
@@ -20,9 +21,10 @@ use crate::failure::Exit;
 use crate::ui::Ui;
 
 fn main() -> ExitCode {
-    // Each DSH session in a batch needs an open file for its lock, and macOS starts us with 256.
+    // A batch may hold a lock file open for each conversation, and macOS starts us with a limit of 256.
+    // If this fails, the library refuses a batch that is too large.
     #[cfg(unix)]
-    let _the_library_names_a_limit_that_is_too_low = rlimit::increase_nofile_limit(u64::MAX);
+    let _ = rlimit::increase_nofile_limit(u64::MAX);
 
     let command = Command::parse();
     let ui = Ui::new(command.output());

@@ -1,4 +1,4 @@
-//! `sessdel call`: the wire, unchanged.
+//! `sessdel call`: passes one JSON request to the library, and prints its reply as it is.
 
 use std::io::{self, IsTerminal};
 

@@ -8,27 +8,29 @@ use session_delete::{Failed, FindRequest, Match};
 use crate::args::{Consent, FindArgs};
 use crate::deletion::Deletion;
 use crate::failure::{Cause, Exit, Failure, Verdict};
-use crate::homes::{self, At, Conversation, Home};
-use crate::time;
-use crate::ui::{Beneath, Offer, Row, Ui, count};
+use crate::homes::{self, Conversation, HostRoot, Tagged};
+use crate::ui::picker::Offer;
+use crate::ui::table::{Beneath, Row};
+use crate::ui::{Ui, count};
+use crate::{lookup, time};
 
 // grep's exit codes.
 const NOT_FOUND: Exit = Exit::Refused;
 const TROUBLE: Exit = Exit::Usage;
 
 #[derive(Serialize)]
-struct Search<'a> {
+struct Findings<'a> {
     #[serde(flatten)]
     verdict: Verdict,
-    matches: Vec<At<'a, Match>>,
-    unreadable: Vec<At<'a, Failed>>,
+    matches: Vec<Tagged<'a, Match>>,
+    unreadable: Vec<Tagged<'a, Failed>>,
 }
 
 /// The last search, and the deletion that came before it.
 #[derive(Serialize)]
 struct AfterDelete<'a, D> {
     #[serde(flatten)]
-    search: Search<'a>,
+    search: Findings<'a>,
     deleted: D,
 }
 
@@ -38,11 +40,11 @@ pub fn run(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
 }
 
 fn find(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
-    let homes = homes::select(ui, &args.place)?;
+    let homes = lookup::homes(ui, &args.home)?;
     let text = read_text(ui, args)?;
     let ui = &ui.hiding(&text);
     let mut deletion = Deletion::new(&homes, args.consent, args.reach);
-    let search = Search::run(ui, &homes, &text);
+    let search = Findings::search(ui, &homes, &text);
     let holders = search.show(ui, &homes, "Found in");
     if !args.delete {
         ui.json(&search);
@@ -50,21 +52,21 @@ fn find(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
     }
 
     if !args.consent.will_ask() {
-        // Nobody chooses from what the search showed, so use during a long search is no reason to refuse.
+        // With no question to answer, a conversation that was used during a long search is still deleted.
         deletion.seen_at = time::now();
     }
     let chosen = choose(ui, holders, args.consent)?;
     if !chosen.is_empty() {
         ui.blank();
     }
-    let report = deletion.run(ui, &chosen, Vec::new());
-    let deleted = report.verdict();
+    let summary = deletion.run(ui, &chosen, Vec::new());
+    let deleted = summary.verdict();
 
     let only_looked = args.consent.dry_run || search.matches.is_empty();
     let stopped =
         deleted.failure().is_some_and(|one| matches!(one.reason, Cause::NotConfirmed | Cause::Interrupted));
     let mut last =
-        if only_looked || stopped || chosen.is_empty() { search } else { Search::again(ui, &homes, &text) };
+        if only_looked || stopped || chosen.is_empty() { search } else { Findings::again(ui, &homes, &text) };
     let remains = (!only_looked && !last.matches.is_empty())
         .then(|| Failure::new(Cause::TextRemains, "The text is still stored."));
     let failures = [remains.as_ref(), deleted.failure(), last.verdict.failure()];
@@ -74,11 +76,11 @@ fn find(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
         (false, true) => Exit::Done,
         (false, false) => last.verdict.exit().max(TROUBLE),
     };
-    ui.json(&AfterDelete { search: last, deleted: report.json() });
+    ui.json(&AfterDelete { search: last, deleted: summary.json() });
     Ok(exit)
 }
 
-/// A main chat can be months of talk with everyone who writes to its agent: too much to go unremarked for one text.
+/// Which of the conversations with the text to delete. A main chat may be months long, so it always gets a warning.
 fn choose<'a>(
     ui: &Ui,
     holders: Vec<Conversation<'a>>,
@@ -117,8 +119,8 @@ fn read_text(ui: &Ui, args: &FindArgs) -> Result<String, Failure> {
     Ok(text)
 }
 
-impl<'a> Search<'a> {
-    fn run(ui: &Ui, homes: &'a [Home], text: &str) -> Self {
+impl<'a> Findings<'a> {
+    fn search(ui: &Ui, homes: &'a [HostRoot], text: &str) -> Self {
         // Lines from a Windows file may have been pasted into the chat with either ending.
         let spellings = BTreeSet::from([text.to_string(), text.replace("\r\n", "\n")]);
         let (mut matches, mut unreadable, mut failures) = (Vec::new(), Vec::new(), Vec::new());
@@ -138,13 +140,13 @@ impl<'a> Search<'a> {
         }
         failures.dedup();
         failures.iter().for_each(|failure| ui.error(failure));
-        failures.extend(Failure::unread(unreadable.len()));
+        failures.extend(lookup::unread(unreadable.len()));
         Self { verdict: Failure::worst(&failures).into(), matches, unreadable }
     }
 
-    fn again(ui: &Ui, homes: &'a [Home], text: &str) -> Self {
+    fn again(ui: &Ui, homes: &'a [HostRoot], text: &str) -> Self {
         ui.blank();
-        let search = Self::run(ui, homes, text);
+        let search = Self::search(ui, homes, text);
         search.show(ui, homes, "Searched again: it is still in");
         search
     }
@@ -158,11 +160,11 @@ impl<'a> Search<'a> {
     }
 
     /// Shows the matches, and gives the conversations that they are in.
-    fn show(&self, ui: &Ui, homes: &'a [Home], found_in: &str) -> Vec<Conversation<'a>> {
+    fn show(&self, ui: &Ui, homes: &'a [HostRoot], found_in: &str) -> Vec<Conversation<'a>> {
         let holders: Vec<_> = homes.iter().flat_map(|home| self.show_home(ui, home)).collect();
         let places = count(self.matches.len(), "place");
         match (self.matches.is_empty(), self.verdict.is_ok()) {
-            (true, true) => ui.success(&format!("The text is nowhere in {}.", homes::names(homes))),
+            (true, true) => ui.success(&format!("The text is nowhere in {}.", homes::or_list(homes))),
             (true, false) => ui.say("Not found, but the search was not complete."),
             (false, _) if holders.is_empty() => ui.say(&format!(
                 "{found_in} {places}, of no one conversation. `sessdel sweep` clears what a deleted one left; a \
@@ -173,9 +175,9 @@ impl<'a> Search<'a> {
         holders
     }
 
-    fn show_home(&self, ui: &Ui, home: &'a Home) -> Vec<Conversation<'a>> {
+    fn show_home(&self, ui: &Ui, home: &'a HostRoot) -> Vec<Conversation<'a>> {
         let mut places: BTreeMap<Option<&String>, Vec<String>> = BTreeMap::new();
-        for At { item, .. } in self.matches.iter().filter(|found| found.home == home) {
+        for Tagged { item, .. } in self.matches.iter().filter(|found| found.home == home) {
             let place = ui.place(home, &item.path, item.table.as_deref());
             places.entry(item.session.as_ref()).or_default().push(place);
         }
@@ -183,7 +185,7 @@ impl<'a> Search<'a> {
             return Vec::new();
         }
         let mut holders =
-            home.describe(ui, places.keys().flatten().map(|session| session.to_string()).collect());
+            lookup::describe(ui, home, places.keys().flatten().map(|session| session.to_string()).collect());
         holders.sort_by_key(|holder| std::cmp::Reverse(holder.info.as_ref().map(|info| info.updated_at)));
         ui.heading(home);
         let rows = holders.iter().map(|holder| Row {

@@ -11,7 +11,7 @@ use std::io::{self, Read};
 
 use crate::failure::Failure;
 
-/// More than the library takes, so that it is the one to refuse, and an endless pipe still ends.
+/// Stops an endless pipe. It is above the library's limit, so the library refuses what is too long.
 const MOST_STDIN_BYTES: u64 = 64 << 20;
 
 fn read_stdin() -> Result<Vec<u8>, Failure> {

@@ -2,35 +2,36 @@
 
 use serde::Serialize;
 
-use super::list::{Filter, Listing};
+use super::list::Listing;
 use crate::args::PruneArgs;
 use crate::deletion::Deletion;
 use crate::failure::{Exit, Failure};
 use crate::ui::Ui;
-use crate::{homes, time};
+use crate::{lookup, time};
 
 #[derive(Serialize)]
 struct Pruned<R, U> {
     #[serde(flatten)]
-    report: R,
+    summary: R,
     unreadable: U,
 }
 
 pub fn run(ui: &Ui, args: &PruneArgs) -> Result<Exit, Failure> {
-    let homes = homes::select(ui, &args.place)?;
+    let homes = lookup::homes(ui, &args.home)?;
     let idle_since = Some(time::ago(args.older_than));
-    let filter = Filter { idle_since, kinds: Some(args.kinds.clone()), agent: args.agent.clone() };
-    let listing = Listing::read(ui, &homes, &filter);
+    let listing = Listing::read(ui, &homes, |request| {
+        request.idle_since = idle_since;
+        request.kinds = Some(args.kinds.clone());
+        request.agent = args.agent.clone();
+    });
     let old = listing.conversations();
     if old.is_empty() && listing.verdict.is_ok() {
         ui.say("Nothing to prune: no conversation of those kinds is that old.");
     }
     let deletion = Deletion { idle_since, ..Deletion::new(&homes, args.consent, args.reach) };
-    let report = deletion.run(ui, &old, Vec::new());
-
-    let mut report = report.json();
-    report.verdict =
-        Failure::worst(listing.verdict.failure().into_iter().chain(report.verdict.failure())).into();
-    ui.json(&Pruned { report: &report, unreadable: &listing.unreadable });
-    Ok(report.verdict.exit())
+    let summary = deletion.run(ui, &old, Vec::new());
+    let mut json = summary.json();
+    json.verdict = Failure::worst(listing.verdict.failure().into_iter().chain(json.verdict.failure())).into();
+    ui.json(&Pruned { summary: &json, unreadable: &listing.unreadable });
+    Ok(json.verdict.exit())
 }

@@ -7,13 +7,13 @@ use session_delete::{Changes, Edited, Failed, Kept, Reason, Removed, SweepReply,
 
 use crate::args::SweepArgs;
 use crate::failure::{Cause, Exit, Failure, Verdict};
-use crate::homes::{self, At, Home};
-use crate::interrupt;
+use crate::homes::{self, HostRoot, Tagged};
 use crate::ui::{Ui, count, size};
+use crate::{interrupt, lookup};
 
 /// What a sweep did, or would do, in one home.
 struct Swept<'a> {
-    home: &'a Home,
+    home: &'a HostRoot,
     failure: Option<Failure>,
     warnings: Vec<Warning>,
     changes: Changes,
@@ -26,11 +26,11 @@ struct SweepJson<'a> {
     verdict: Verdict,
     dry_run: bool,
     bytes: u64,
-    warnings: Vec<At<'a, &'a Warning>>,
-    removed: Vec<At<'a, &'a Removed>>,
-    edited: Vec<At<'a, &'a Edited>>,
-    kept: Vec<At<'a, &'a Kept>>,
-    failed: Vec<At<'a, &'a Failed>>,
+    warnings: Vec<Tagged<'a, &'a Warning>>,
+    removed: Vec<Tagged<'a, &'a Removed>>,
+    edited: Vec<Tagged<'a, &'a Edited>>,
+    kept: Vec<Tagged<'a, &'a Kept>>,
+    failed: Vec<Tagged<'a, &'a Failed>>,
 }
 
 impl<'a> SweepJson<'a> {
@@ -49,7 +49,7 @@ impl<'a> SweepJson<'a> {
 }
 
 pub fn run(ui: &Ui, args: &SweepArgs) -> Result<Exit, Failure> {
-    let homes = homes::select(ui, &args.place)?;
+    let homes = lookup::homes(ui, &args.home)?;
     let mut all: Vec<Swept> = homes.iter().map(|home| Swept::preview(ui, args, home)).collect();
     let question = ui.for_question(args.consent);
     all.iter().for_each(|plan| plan.show_plan(&question));
@@ -69,7 +69,7 @@ pub fn run(ui: &Ui, args: &SweepArgs) -> Result<Exit, Failure> {
         (true, true) => ui.say(&format!("Dry run: {} would be cleared.", total(&all))),
         (true, false) => ui.success(&format!("Cleared {}.", total(&all))),
         (false, _) if all.iter().any(|swept| swept.failure.is_some()) => {}
-        (false, _) => ui.say(&format!("Nothing to sweep in {}.", homes::names(&homes))),
+        (false, _) => ui.say(&format!("Nothing to sweep in {}.", homes::or_list(&homes))),
     }
     all.iter().for_each(|swept| ui.kept_after_sweep(swept.home, &swept.changes.kept));
 
@@ -83,7 +83,7 @@ fn total(all: &[Swept]) -> String {
     format!("{} ({})", count(places, "leftover"), size(all.iter().map(|swept| swept.changes.bytes).sum()))
 }
 
-fn sweep(args: &SweepArgs, home: &Home, dry_run: bool) -> SweepReply {
+fn sweep(args: &SweepArgs, home: &HostRoot, dry_run: bool) -> SweepReply {
     let mut request = SweepRequest::new(home.location.clone());
     request.orphans = args.orphans;
     request.dry_run = dry_run;
@@ -91,15 +91,15 @@ fn sweep(args: &SweepArgs, home: &Home, dry_run: bool) -> SweepReply {
 }
 
 impl<'a> Swept<'a> {
-    fn new(home: &'a Home, reply: SweepReply) -> Self {
+    fn new(home: &'a HostRoot, reply: SweepReply) -> Self {
         Self { home, failure: Failure::of(&reply.status), warnings: reply.warnings, changes: reply.changes }
     }
 
-    fn refused(home: &'a Home, failure: Failure) -> Self {
+    fn refused(home: &'a HostRoot, failure: Failure) -> Self {
         Self { failure: Some(failure), ..Self::new(home, SweepReply::default()) }
     }
 
-    fn preview(ui: &Ui, args: &SweepArgs, home: &'a Home) -> Self {
+    fn preview(ui: &Ui, args: &SweepArgs, home: &'a HostRoot) -> Self {
         Self::new(home, ui.waiting(&format!("Looking in {}", home.host), || sweep(args, home, true)))
     }
 
@@ -111,10 +111,10 @@ impl<'a> Swept<'a> {
         Ok(Self::new(self.home, reply))
     }
 
-    /// A sweep takes no list of names, and the question may have been open for hours.
+    /// Refuses if there is more to sweep than before the question: a sweep cannot be limited to what was shown.
     fn check_nothing_was_added(&self, ui: &Ui, args: &SweepArgs) -> Result<(), Failure> {
         let (shown, now) = (self.paths().collect::<HashSet<_>>(), Self::preview(ui, args, self.home));
-        // More transcript rows in a database that was shown add only to the size. Other records have none.
+        // New transcript rows in a database that was shown add no path, so the size is compared too.
         if now.paths().any(|path| !shown.contains(path)) || now.changes.bytes > self.changes.bytes {
             let message = format!(
                 "There is now more to sweep in {} than was shown, so nothing there was changed. Run it again.",
@@ -140,7 +140,7 @@ impl<'a> Swept<'a> {
             ui.changes(self.home, &[&self.changes], false);
             ui.blank();
         }
-        self.warnings.iter().for_each(|warning| ui.warning(warning));
+        self.warnings.iter().for_each(|warning| ui.warn(&warning.message));
         self.show_failure(ui);
     }
 

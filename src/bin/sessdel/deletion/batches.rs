@@ -1,48 +1,48 @@
-//! Deleting what was confirmed, in batches, so that there is progress to show and a place to stop.
+//! Deleting what was confirmed, in batches, so that progress can be shown and Ctrl-C can stop between two.
 
 use std::collections::HashSet;
 
 use session_delete::Why;
 
-use super::{Deletion, Outcome, Report};
-use crate::homes::Home;
+use super::summary::Summary;
+use super::{Deletion, Outcome};
+use crate::homes::HostRoot;
 use crate::interrupt;
 use crate::ui::Ui;
 
 /// Each batch rewrites the index and compacts the databases once, so it should not be small.
 const BATCH: usize = 200;
 
-/// Replaces each planned outcome of `report` with the real one.
-pub fn delete<'a>(ui: &Ui, deletion: &Deletion<'a>, report: &mut Report<'a>) {
-    let progress = ui.progress("Deleting", report.results.iter().filter(|one| one.verdict.is_ok()).count());
+/// Replaces each planned outcome of `summary` with the real one.
+pub fn delete<'a>(ui: &Ui, deletion: &Deletion<'a>, summary: &mut Summary<'a>) {
+    let progress = ui.progress("Deleting", summary.going().count());
     for home in deletion.homes {
-        let idle_since = |planned: &Outcome| deletion.idle_limit(&planned.info);
-        for (idle_since, batch) in split(&report.results, home, idle_since) {
-            let sessions = batch.iter().map(|&at| report.results[at].session.clone()).collect();
+        for (idle_since, batch) in split(&summary.results, home, deletion) {
+            let sessions = batch.iter().map(|&at| summary.results[at].session.clone()).collect();
             let mut request = deletion.request(home, sessions);
             request.dry_run = false;
             request.if_idle_since = Some(idle_since);
             match interrupt::shielded(|| session_delete::delete(&request)) {
                 Ok(reply) => {
-                    report.warn_of(home, &reply.warnings);
+                    summary.warn_of(home, &reply.warnings);
                     for (&at, outcome) in batch.iter().zip(Outcome::all(home, &request, reply)) {
-                        report.results[at] = outcome;
+                        summary.results[at] = outcome;
                     }
                 }
-                Err(failure) => batch.iter().for_each(|&at| report.results[at].withdraw(&failure)),
+                Err(failure) => batch.iter().for_each(|&at| summary.results[at].withdraw(&failure)),
             }
             progress.inc(batch.len() as u64);
         }
     }
-    forget_places_that_went_later(&mut report.results);
+    drop_outdated_kept(&mut summary.results);
 }
 
 /// The positions of `home`'s planned outcomes, in batches that share an `ifIdleSince`.
-fn split(results: &[Outcome], home: &Home, idle_since: impl Fn(&Outcome) -> u64) -> Vec<(u64, Vec<usize>)> {
+fn split(results: &[Outcome], home: &HostRoot, deletion: &Deletion) -> Vec<(u64, Vec<usize>)> {
     let covered: HashSet<&String> = results.iter().flat_map(|one| &one.descendants).collect();
     let mut planned: Vec<(u64, usize)> = (results.iter().enumerate())
         .filter(|(_, one)| one.verdict.is_ok() && one.home == Some(home))
-        .map(|(at, one)| (idle_since(one), at))
+        .map(|(at, one)| (deletion.idle_limit(&one.info), at))
         .collect();
     // Children first: one named in a batch after its parent's would be `unknown`.
     planned.sort_by_key(|&(time, at)| {
@@ -53,8 +53,8 @@ fn split(results: &[Outcome], home: &Home, idle_since: impl Fn(&Outcome) -> u64)
         .collect()
 }
 
-/// A batch keeps what a surviving conversation holds, but a later batch may have deleted that one.
-fn forget_places_that_went_later(results: &mut [Outcome]) {
+/// Drops from `kept` what a later batch deleted, such as the fork of a conversation in an earlier batch.
+fn drop_outdated_kept(results: &mut [Outcome]) {
     let removed: HashSet<String> =
         results.iter().flat_map(|one| &one.changes.removed).map(|removed| removed.path.clone()).collect();
     let deleted: HashSet<String> =

@@ -1,16 +1,15 @@
-//! What became, or would become, of one name.
+//! The result of deleting one conversation, or of a dry run.
 
 use serde::Serialize;
 use session_delete::{Changes, DeleteReply, DeleteRequest, SessionInfo, SessionResult};
 
 use crate::failure::{Failure, Verdict};
-use crate::homes::Home;
+use crate::homes::HostRoot;
 
-/// The library's result for one name, with the home that it was in.
 #[derive(Serialize)]
 pub struct Outcome<'a> {
     #[serde(flatten)]
-    pub home: Option<&'a Home>,
+    pub home: Option<&'a HostRoot>,
     pub session: String,
     #[serde(flatten)]
     pub verdict: Verdict,
@@ -24,35 +23,27 @@ pub struct Outcome<'a> {
 }
 
 impl<'a> Outcome<'a> {
-    pub fn refused(home: Option<&'a Home>, session: &str, failure: Failure) -> Self {
-        Self::new(home, session, Some(failure), SessionResult::default())
+    /// One that deleted nothing.
+    pub fn empty(home: Option<&'a HostRoot>, session: &str, failure: Option<Failure>) -> Self {
+        let (session, verdict, changes) = (session.into(), failure.into(), Changes::default());
+        Self { home, session, verdict, descendants: Vec::new(), changes, info: None, failure_shown: false }
     }
 
     /// One for each name of `request`, even when it was refused as a whole and has no results.
-    pub fn all(home: &'a Home, request: &DeleteRequest, reply: DeleteReply) -> Vec<Self> {
+    pub fn all(home: &'a HostRoot, request: &DeleteRequest, reply: DeleteReply) -> Vec<Self> {
         let mut results = reply.results.into_iter();
         let outcome = |session: &String| match results.next() {
-            Some(result) => Self::new(Some(home), session, Failure::of(&result.status), result),
-            None => Self::new(Some(home), session, Failure::of(&reply.status), SessionResult::default()),
+            Some(SessionResult { status, descendants, changes, .. }) => {
+                Self { descendants, changes, ..Self::empty(Some(home), session, Failure::of(&status)) }
+            }
+            None => Self::empty(Some(home), session, Failure::of(&reply.status)),
         };
         request.sessions.iter().map(outcome).collect()
     }
 
-    fn new(home: Option<&'a Home>, session: &str, failure: Option<Failure>, result: SessionResult) -> Self {
-        Self {
-            home,
-            session: session.into(),
-            verdict: failure.into(),
-            descendants: result.descendants,
-            changes: result.changes,
-            info: None,
-            failure_shown: false,
-        }
-    }
-
-    /// Turns a plan into a failure: none of it happened.
+    /// Replaces a planned deletion with a failure that changed nothing.
     pub fn withdraw(&mut self, failure: &Failure) {
-        *self = Self::refused(self.home, &self.session, failure.clone());
+        *self = Self::empty(self.home, &self.session, Some(failure.clone()));
     }
 
     pub fn tree(&self) -> impl Iterator<Item = &String> {

@@ -5,15 +5,16 @@ use std::collections::HashSet;
 
 use session_delete::Reason;
 
-use super::{Deletion, Outcome, Report};
+use super::summary::Summary;
+use super::{Deletion, Outcome};
 use crate::failure::{Cause, Failure};
 use crate::ui::Ui;
 
 /// Turns each plan that would now take more than it showed into a refusal.
-pub fn withdraw_what_grew<'a>(ui: &Ui, deletion: &Deletion<'a>, report: &mut Report<'a>) {
+pub fn withdraw_what_grew<'a>(ui: &Ui, deletion: &Deletion<'a>, summary: &mut Summary<'a>) {
     for home in deletion.homes {
         let shown: Vec<&mut Outcome> =
-            report.results.iter_mut().filter(|one| one.verdict.is_ok() && one.home == Some(home)).collect();
+            summary.results.iter_mut().filter(|one| one.verdict.is_ok() && one.home == Some(home)).collect();
         if shown.is_empty() {
             continue;
         }

@@ -1,15 +1,17 @@
-//! A report as text: the plan, the problems and the result.
+//! A summary as text: the plan, the problems and the result.
 
 use std::collections::HashSet;
 
-use super::{Outcome, Report, is_skip};
+use super::Outcome;
+use super::summary::Summary;
 use crate::args::Consent;
 use crate::failure::Failure;
-use crate::homes::Home;
-use crate::ui::{Beneath, Row, Ui, count};
+use crate::homes::HostRoot;
+use crate::ui::table::{Beneath, Row};
+use crate::ui::{Ui, count};
 
-impl Report<'_> {
-    pub(super) fn show_plan(&self, ui: &Ui, homes: &[Home], consent: Consent) {
+impl Summary<'_> {
+    pub(super) fn show_plan(&self, ui: &Ui, homes: &[HostRoot], consent: Consent) {
         for home in homes {
             let going: Vec<_> = self.going().filter(|one| one.home == Some(home)).collect();
             if going.is_empty() {
@@ -33,7 +35,7 @@ impl Report<'_> {
 
     /// Shows the warnings and failures that were not shown yet. Names that failed alike share a message.
     pub(super) fn show_problems(&mut self, ui: &Ui) {
-        self.warnings[self.warnings_shown..].iter().for_each(|warning| ui.warning(&warning.item));
+        self.warnings[self.warnings_shown..].iter().for_each(|warning| ui.warn(&warning.item.message));
         self.warnings_shown = self.warnings.len();
 
         let new: Vec<_> = (self.results.iter().filter(|one| !one.failure_shown))
@@ -46,14 +48,14 @@ impl Report<'_> {
                 1 => format!("{}: ", first.session),
                 many => format!("{}: ", count(many, "conversation")),
             };
-            let label = if self.by_age && is_skip(failure) { Ui::skipped } else { Ui::error };
+            let label = if self.is_skip(failure) { Ui::skipped } else { Ui::error };
             label(ui, &Failure::new(failure.reason, who + &failure.message));
             alike.iter().for_each(|(one, _)| ui.failed_paths(&one.changes.failed));
         }
         self.results.iter_mut().for_each(|one| one.failure_shown = !one.verdict.is_ok());
     }
 
-    pub(super) fn show_result(&self, ui: &Ui, homes: &[Home]) {
+    pub(super) fn show_result(&self, ui: &Ui, homes: &[HostRoot]) {
         let changed_some = |one: &Outcome| !(one.changes.removed.is_empty() && one.changes.edited.is_empty());
         let left = match (self.results.len() - self.going().count(), self.dry_run) {
             (0, _) => String::new(),
@@ -74,7 +76,7 @@ impl Report<'_> {
     }
 }
 
-/// The names that need no row of their own. Of two that each have the other beneath them, one keeps its row.
+/// The names that are shown as another's descendants. If A is beneath B and B beneath A, one keeps its row.
 fn shown_beneath_another<'a>(going: &[&'a Outcome]) -> HashSet<&'a String> {
     let mut largest_first = going.to_vec();
     largest_first.sort_by_key(|one| std::cmp::Reverse(one.descendants.len()));

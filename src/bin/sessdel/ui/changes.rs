@@ -8,7 +8,7 @@ use session_delete::Changes;
 
 use super::table::widest;
 use super::{Ui, text};
-use crate::homes::Home;
+use crate::homes::HostRoot;
 
 /// Beyond this many paths, each group gets one line.
 const MOST_PATHS: usize = 16;
@@ -26,16 +26,16 @@ enum Action {
 type Groups<'a> = BTreeMap<(Action, String), BTreeMap<&'a str, u64>>;
 
 impl Ui {
-    pub fn changes(&self, home: &Home, all: &[&Changes], with_kept: bool) {
+    pub fn changes(&self, home: &HostRoot, all: &[&Changes], with_kept: bool) {
         let groups = group(all, with_kept);
         let each_path =
             self.output.verbose || groups.values().map(BTreeMap::len).sum::<usize>() <= MOST_PATHS;
         let kind_width = widest(groups.keys().map(|(_, kind)| kind));
         for ((action, kind), paths) in &groups {
             let lines: Vec<(String, u64)> = if each_path || paths.len() == 1 {
-                paths.iter().map(|(path, bytes)| (text::within(home, path), *bytes)).collect()
+                paths.iter().map(|(path, bytes)| (home.relative(path), *bytes)).collect()
             } else {
-                vec![(summary(home, paths), paths.values().sum())]
+                vec![(count_in_folder(home, paths), paths.values().sum())]
             };
             for (place, bytes) in lines {
                 let (verb, size) = match action {
@@ -64,24 +64,24 @@ fn group<'a>(all: &[&'a Changes], with_kept: bool) -> Groups<'a> {
         |action, kind, path: &'a str, bytes| groups.entry((action, kind)).or_default().insert(path, bytes);
     for changes in all {
         for removed in &changes.removed {
-            add(Action::Remove, text::code(removed.what), &removed.path, removed.bytes);
+            add(Action::Remove, text::wire_name(removed.what), &removed.path, removed.bytes);
         }
         for edited in &changes.edited {
-            add(Action::Edit, text::code(edited.what), &edited.path, 0);
+            add(Action::Edit, text::wire_name(edited.what), &edited.path, 0);
         }
         for kept in changes.kept.iter().filter(|_| with_kept) {
-            add(Action::Keep, text::code(kept.why), &kept.path, 0);
+            add(Action::Keep, text::wire_name(kept.why), &kept.path, 0);
         }
     }
     groups
 }
 
 /// How many there are, and the folder that holds them all.
-fn summary(home: &Home, paths: &BTreeMap<&str, u64>) -> String {
+fn count_in_folder(home: &HostRoot, paths: &BTreeMap<&str, u64>) -> String {
     let holds_all = |folder: &&Path| paths.keys().all(|path| Path::new(path).starts_with(folder));
     let folder = paths.keys().next().and_then(|first| Path::new(first).ancestors().skip(1).find(holds_all));
     let items = text::count(paths.len(), "item");
-    match folder.map(|folder| text::within(home, &folder.display().to_string())) {
+    match folder.map(|folder| home.relative(&folder.display().to_string())) {
         Some(folder) if !folder.is_empty() => format!("{items} in {folder}"),
         _ => items,
     }

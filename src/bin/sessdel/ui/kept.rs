@@ -6,17 +6,17 @@ use console::style;
 use session_delete::{Kept, Why};
 
 use super::{Ui, text};
-use crate::homes::Home;
+use crate::homes::HostRoot;
 
 /// The places shown in one list without `--verbose`.
 const MOST_PLACES: usize = 6;
 
 impl Ui {
-    pub fn kept_after_delete<'a>(&self, home: &Home, kept: impl IntoIterator<Item = &'a Kept>) {
+    pub fn kept_after_delete<'a>(&self, home: &HostRoot, kept: impl IntoIterator<Item = &'a Kept>) {
         self.kept(home, kept, advice);
     }
 
-    pub fn kept_after_sweep(&self, home: &Home, kept: &[Kept]) {
+    pub fn kept_after_sweep(&self, home: &HostRoot, kept: &[Kept]) {
         self.kept(home, kept, |kept| match kept.why {
             Why::Unproven => {
                 "No known conversation owns these, and none is proven deleted. If the host's list of \
@@ -27,8 +27,8 @@ impl Ui {
     }
 
     /// A path, and the table in it where it is a database.
-    pub fn place(&self, home: &Home, path: &str, table: Option<&str>) -> String {
-        text::within(home, path) + &table.map_or(String::new(), |table| format!(" (table {table})"))
+    pub fn place(&self, home: &HostRoot, path: &str, table: Option<&str>) -> String {
+        home.relative(path) + &table.map_or(String::new(), |table| format!(" (table {table})"))
     }
 
     pub fn explain(&self, explanation: &str, places: &[String]) {
@@ -49,7 +49,7 @@ impl Ui {
 
     fn kept<'a>(
         &self,
-        home: &Home,
+        home: &HostRoot,
         kept: impl IntoIterator<Item = &'a Kept>,
         advice: fn(&Kept) -> &'static str,
     ) {

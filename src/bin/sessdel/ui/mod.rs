@@ -4,10 +4,10 @@ mod changes;
 mod demo;
 mod json;
 mod kept;
-mod picker;
+pub mod picker;
 mod progress;
 mod prompt;
-mod table;
+pub mod table;
 mod text;
 
 use std::cell::Cell;
@@ -15,19 +15,17 @@ use std::io::{self, Write};
 use std::rc::Rc;
 
 use console::{Style, Term, style};
-use session_delete::{Failed, Warning};
+use session_delete::Failed;
 
-pub use self::picker::Offer;
-pub use self::table::{Beneath, Row};
 pub use self::text::{count, size};
-use crate::args::{Consent, Output};
-use crate::failure::{Cause, Exit, Failure, Verdict};
-use crate::homes::Home;
+use crate::args::Output;
+use crate::failure::{Cause, Failure};
+use crate::homes::HostRoot;
 
 #[derive(Clone)]
 pub struct Ui {
     output: Output,
-    /// What a question is about goes where the question goes, whatever became of stdout.
+    /// Sends results to stderr, so that the plan shows above the question even when stdout is redirected.
     for_question: bool,
     /// A text that must never be printed.
     secret: Option<String>,
@@ -39,10 +37,6 @@ impl Ui {
         Self { output, for_question: false, secret: None, lost_output: Rc::default() }
     }
 
-    pub fn for_question(&self, consent: Consent) -> Self {
-        Self { for_question: consent.will_ask() && self.can_ask(), ..self.clone() }
-    }
-
     pub fn hiding(&self, secret: &str) -> Self {
         Self { secret: Some(secret.into()), ..self.clone() }
     }
@@ -52,7 +46,7 @@ impl Ui {
         self.lost_output.get()
     }
 
-    /// Writes to stdout as it is. A closed pipe is no error, and stops no deletion half way.
+    /// Writes to stdout as it is. A closed pipe, as after `| head`, is ignored, so that a deletion still ends.
     pub fn raw(&self, text: &str) {
         if let Err(error) = writeln!(io::stdout(), "{text}")
             && error.kind() != io::ErrorKind::BrokenPipe
@@ -74,24 +68,20 @@ impl Ui {
         self.line("");
     }
 
-    pub fn heading(&self, home: &Home) {
+    pub fn heading(&self, home: &HostRoot) {
         self.line(&format!("{}  {}", style(self.clean(&home.host)).bold().cyan(), self.clean(&home.root)));
     }
 
     pub fn note(&self, message: &str) {
-        self.aside("note", Style::new().cyan(), message);
-    }
-
-    pub fn warning(&self, warning: &Warning) {
-        self.warn(&warning.message);
+        self.labelled("note", Style::new().cyan(), message);
     }
 
     pub fn warn(&self, message: &str) {
-        self.aside("warning", Style::new().yellow(), message);
+        self.labelled("warning", Style::new().yellow(), message);
     }
 
     pub fn skipped(&self, failure: &Failure) {
-        self.aside("skipped", Style::new().yellow(), &failure.message);
+        self.labelled("skipped", Style::new().yellow(), &failure.message);
     }
 
     pub fn error(&self, failure: &Failure) {
@@ -99,14 +89,7 @@ impl Ui {
             Cause::NotConfirmed | Cause::Interrupted => "stopped",
             _ => "error",
         };
-        self.aside(label, Style::new().red(), &failure.message);
-    }
-
-    /// Reports a failure that ends the command before it has anything else to report.
-    pub fn give_up(&self, failure: &Failure) -> Exit {
-        self.error(failure);
-        self.json(&Verdict::from(failure.clone()));
-        failure.exit()
+        self.labelled(label, Style::new().red(), &failure.message);
     }
 
     pub fn failed_paths(&self, paths: &[Failed]) {
@@ -121,7 +104,7 @@ impl Ui {
         }
     }
 
-    /// `line` must be made of cleaned text.
+    /// Any text from the disk in `line` must have been through [`Self::clean`].
     fn line(&self, line: &str) {
         if self.for_question {
             _ = writeln!(io::stderr(), "{line}");
@@ -130,7 +113,7 @@ impl Ui {
         }
     }
 
-    fn aside(&self, label: &str, colour: Style, message: &str) {
+    fn labelled(&self, label: &str, colour: Style, message: &str) {
         let label = colour.for_stderr().bold().apply_to(format!("{label}:"));
         let line = format!("{label} {}", self.clean(&text::in_flags(message)));
         _ = writeln!(io::stderr(), "{}", text::wrap(&line, columns(&Term::stderr()), "  "));
@@ -140,7 +123,7 @@ impl Ui {
         columns(&if self.for_question { Term::stderr() } else { Term::stdout() })
     }
 
-    /// Makes any text safe to show.
+    /// Masks the secret and escapes control characters.
     fn clean(&self, text: &str) -> String {
         text::escape(&self.mask(text), |letter| letter.escape_default().to_string())
     }

@@ -1,4 +1,4 @@
-//! Signs of life during long work. They are drawn only on a terminal, and leave nothing behind.
+//! A spinner and a progress bar. They are drawn only on a terminal, and cleared when the work ends.
 
 use std::time::Duration;
 
@@ -14,11 +14,8 @@ impl Ui {
     }
 
     pub fn progress(&self, doing: &str, total: usize) -> ProgressBar {
-        self.start(
-            ProgressBar::new(total as u64),
-            doing,
-            "{spinner} {msg} {wide_bar} {pos}/{len} ({elapsed})",
-        )
+        let template = "{spinner} {msg} {wide_bar} {pos}/{len} ({elapsed})";
+        self.start(ProgressBar::new(total as u64), doing, template)
     }
 
     fn start(&self, bar: ProgressBar, doing: &str, template: &str) -> ProgressBar {

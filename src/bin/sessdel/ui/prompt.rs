@@ -5,11 +5,16 @@ use std::io::{self, IsTerminal};
 use inquire::{Confirm, InquireError, Password, PasswordDisplayMode};
 
 use super::Ui;
+use crate::args::Consent;
 use crate::failure::{Cause, Failure};
 
 impl Ui {
     pub fn can_ask(&self) -> bool {
         io::stdin().is_terminal() && io::stderr().is_terminal()
+    }
+
+    pub fn for_question(&self, consent: Consent) -> Self {
+        Self { for_question: consent.will_ask() && self.can_ask(), ..self.clone() }
     }
 
     pub fn confirm(&self, question: &str) -> Result<(), Failure> {

@@ -7,9 +7,9 @@ use session_delete::SessionInfo;
 use super::{Ui, text};
 
 const GAP: &str = "  ";
-/// Names give way before titles get narrower than this.
+/// A name moves to the next line if it would leave less than this for the title.
 const LEAST_TITLE: usize = 20;
-/// Where there is no terminal to fit, one long title must still not pad every row.
+/// Titles are cut here even without a terminal, so that one long title does not pad every row.
 const MOST_TITLE: usize = 60;
 /// From this width on, a date has its time of day.
 const WIDE: usize = 120;
@@ -45,7 +45,7 @@ impl Ui {
         let room = width.saturating_sub(measure_text_width(&facts[0]));
         let title_width = title_width(&titles, &names, room);
         let has_room = |name: &str| measure_text_width(&(cell("", title_width) + name)) <= room;
-        // A column that most names have left would only shorten the titles.
+        // If most names need a line of their own, all get one, and the titles get the room.
         let has_column = names.iter().filter(|name| has_room(name)).count() * 2 >= names.len();
         let fits = |name: &str| has_column && has_room(name);
 
@@ -66,7 +66,7 @@ impl Ui {
         }
     }
 
-    /// None while a text is hidden: hosts make titles from the start of a message, which may be part of it.
+    /// Empty during `find`: a title is often the start of a message, and may have part of the secret.
     pub(super) fn title(&self, row: &Row) -> String {
         let title = row.info.and_then(|info| info.title.as_deref()).filter(|_| self.secret.is_none());
         self.clean(&title.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" "))
@@ -93,7 +93,7 @@ pub(super) fn facts(rows: &[Row], width: usize) -> Vec<String> {
             Some(info) if info.updated_at > 0 => text::date(info.updated_at, format),
             _ => None,
         };
-        let kind = row.info.map(|info| text::code(info.kind));
+        let kind = row.info.map(|info| text::wire_name(info.kind));
         [used, kind, row.bytes.map(text::size)].map(|cell| cell.unwrap_or_else(|| "-".into()))
     };
     let header = ["LAST USED", "KIND", "SIZE"].map(String::from);

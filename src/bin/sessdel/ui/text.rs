@@ -1,12 +1,8 @@
 //! Values as text for people.
 
-use std::path::Path;
-
 use bytesize::ByteSize;
 use console::{measure_text_width, truncate_str};
 use serde::Serialize;
-
-use crate::homes::Home;
 
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -16,9 +12,9 @@ pub fn size(bytes: u64) -> String {
     ByteSize(bytes).display().si().to_string()
 }
 
-/// A code as the wire spells it.
-pub fn code(code: impl Serialize) -> String {
-    serde_json::json!(code).as_str().unwrap_or_default().into()
+/// A variant as JSON spells it, such as `cron-run`.
+pub fn wire_name(variant: impl Serialize) -> String {
+    serde_json::json!(variant).as_str().unwrap_or_default().into()
 }
 
 /// In the user's time zone.
@@ -27,16 +23,16 @@ pub fn date(milliseconds: u64, format: &str) -> Option<String> {
     Some(time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime(format).to_string())
 }
 
-/// Whether a terminal would obey it, or reorder the text around it.
-pub fn is_command(letter: char) -> bool {
+/// A control character such as ESC, or one that reorders the text around it, such as U+202E.
+pub fn is_control(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Spells out each letter that [`is_command`].
+/// Spells out each letter that [`is_control`].
 pub fn escape(text: &str, spell: impl Fn(char) -> String) -> String {
     let mut escaped = String::with_capacity(text.len());
     for letter in text.chars() {
-        if is_command(letter) {
+        if is_control(letter) {
             escaped.push_str(&spell(letter));
         } else {
             escaped.push(letter);
@@ -68,13 +64,6 @@ pub fn wrap(text: &str, width: Option<usize>, later_indent: &str) -> String {
         .break_words(false)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
     textwrap::fill(text, options)
-}
-
-/// A path inside `home` is shown from there.
-pub fn within(home: &Home, path: &str) -> String {
-    Path::new(path)
-        .strip_prefix(&home.root)
-        .map_or_else(|_| path.into(), |inside| inside.display().to_string())
 }
 
 /// Cuts the middle out, since both ends of a path tell what it is.

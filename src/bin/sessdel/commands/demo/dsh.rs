@@ -5,8 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::files::{json_lines, write};
-use super::{SECRET, days_ago};
+use super::files::{SECRET, days_ago, json_lines, write};
 
 pub const ALARM: &str = "session-7d41";
 const HELPER: &str = "b20e93c5";

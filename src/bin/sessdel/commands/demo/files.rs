@@ -1,4 +1,4 @@
-//! The demo's own files. It writes only inside a folder that it has just created.
+//! What both of the demo's homes are made with. It writes only inside a folder that it has just created.
 #![allow(clippy::disallowed_methods)]
 
 use std::collections::BTreeMap;
@@ -8,6 +8,13 @@ use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::Value;
+
+/// Said in the conversation that is deleted, and in its sub-agent.
+pub const SECRET: &str = "door code 4711";
+
+pub fn days_ago(days: u64) -> u64 {
+    crate::time::ago(Duration::from_hours(24 * days))
+}
 
 /// Fails if it exists.
 pub fn create_new_folder(folder: &Path) -> io::Result<()> {

@@ -9,17 +9,16 @@ use std::path::Path;
 
 use session_delete::FindRequest;
 
-use crate::args::{Consent, DemoArgs, Place, Reach};
+use self::files::SECRET;
+use crate::args::{Consent, DemoArgs, HomeFlags, Reach};
 use crate::deletion::Deletion;
 use crate::failure::{Cause, Exit, Failure};
-use crate::homes::{self, Home};
+use crate::homes::HostRoot;
+use crate::lookup;
 use crate::ui::{Ui, count};
 
-/// Said in the conversation that is deleted, and in its sub-agent.
-const SECRET: &str = "door code 4711";
-
 /// Each host, its folder and the conversation to delete from it.
-const HOSTS: [(&str, &str, &str); 2] =
+const HOMES: [(&str, &str, &str); 2] =
     [("openclaw", ".openclaw", openclaw::TRIP), ("dsh", ".dsh", dsh::ALARM)];
 
 pub fn run(ui: &Ui, args: &DemoArgs) -> Result<Exit, Failure> {
@@ -28,7 +27,7 @@ pub fn run(ui: &Ui, args: &DemoArgs) -> Result<Exit, Failure> {
             .and_then(|()| build(folder))
             .map_err(|error| failed(folder, error))?;
         ui.say("Built a home of each host. Try:");
-        for (_, name, _) in HOSTS {
+        for (_, name, _) in HOMES {
             ui.raw(&format!("  sessdel list --root \"{}\"", folder.join(name).display()));
         }
         return Ok(Exit::Done);
@@ -39,27 +38,27 @@ pub fn run(ui: &Ui, args: &DemoArgs) -> Result<Exit, Failure> {
     build(folder).map_err(|error| failed(folder, error))?;
 
     let mut exit = Exit::Done;
-    for (host, name, session) in HOSTS {
-        let place = Place {
+    for (host, name, session) in HOMES {
+        let flags = HomeFlags {
             host: Some(host.into()),
             root: Some(folder.join(name)),
             temp_dir: Some(folder.join("tmp")),
-            ..Place::default()
+            ..HomeFlags::default()
         };
-        exit = exit.max(show_deletion(ui, &homes::select(ui, &place)?[0], session)?);
+        exit = exit.max(show_deletion(ui, &lookup::homes(ui, &flags)?[0], session)?);
     }
     ui.say("Those were throwaway files. To see your own conversations, run `sessdel list`.");
     Ok(exit)
 }
 
 fn build(folder: &Path) -> io::Result<()> {
-    let [(_, openclaw_folder, _), (_, dsh_folder, _)] = HOSTS;
+    let [(_, openclaw_folder, _), (_, dsh_folder, _)] = HOMES;
     files::create_new_folder(&folder.join("tmp"))?;
     openclaw::build(&folder.join(openclaw_folder))?;
     dsh::build(&folder.join(dsh_folder))
 }
 
-fn show_deletion(ui: &Ui, home: &Home, session: &str) -> Result<Exit, Failure> {
+fn show_deletion(ui: &Ui, home: &HostRoot, session: &str) -> Result<Exit, Failure> {
     let root = Path::new(&home.root);
     let before = files::read_all(root).map_err(|error| failed(root, error))?;
     ui.step(&format!("The files of a small {} home", home.host));
@@ -69,7 +68,7 @@ fn show_deletion(ui: &Ui, home: &Home, session: &str) -> Result<Exit, Failure> {
     ui.step(&format!("sessdel delete {session} --yes"));
     let deletion =
         Deletion::new(std::slice::from_ref(home), Consent { dry_run: false, yes: true }, Reach::default());
-    let report = deletion.run(ui, &home.describe(ui, vec![session.into()]), Vec::new());
+    let summary = deletion.run(ui, &lookup::describe(ui, home, vec![session.into()]), Vec::new());
     ui.blank();
 
     let after = files::read_all(root).map_err(|error| failed(root, error))?;
@@ -79,10 +78,10 @@ fn show_deletion(ui: &Ui, home: &Home, session: &str) -> Result<Exit, Failure> {
     }
     before.keys().filter(|path| !after.contains_key(*path)).for_each(|path| ui.file(path, None, "gone"));
     show_search(ui, home)?;
-    Ok(report.verdict().exit())
+    Ok(summary.verdict().exit())
 }
 
-fn show_search(ui: &Ui, home: &Home) -> Result<(), Failure> {
+fn show_search(ui: &Ui, home: &HostRoot) -> Result<(), Failure> {
     let reply = session_delete::find(&FindRequest::new(home.location.clone(), SECRET.into()));
     if let Some(failure) = Failure::of(&reply.status) {
         return Err(failure);
@@ -94,8 +93,4 @@ fn show_search(ui: &Ui, home: &Home) -> Result<(), Failure> {
 
 fn failed(folder: &Path, error: io::Error) -> Failure {
     Failure::new(Cause::Io, format!("Could not make the demo in {}: {error}.", folder.display()))
-}
-
-fn days_ago(days: u64) -> u64 {
-    crate::time::ago(std::time::Duration::from_hours(24 * days))
 }

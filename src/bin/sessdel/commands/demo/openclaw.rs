@@ -6,8 +6,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::{Map, json};
 
-use super::files::{json_lines, write};
-use super::{SECRET, days_ago};
+use super::files::{SECRET, days_ago, json_lines, write};
 
 pub const TRIP: &str = "agent:main:lisbon";
 

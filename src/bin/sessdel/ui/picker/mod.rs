@@ -13,9 +13,10 @@ use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::crossterm::{execute, terminal};
 
 use self::choice::Choice;
-use self::search::Search;
+use self::search::{Item, Search};
 use self::view::View;
-use super::{Row, Ui, prompt, table};
+use super::table::{self, Row};
+use super::{Ui, prompt};
 use crate::failure::Failure;
 use crate::homes::Conversation;
 
@@ -24,20 +25,11 @@ use crate::homes::Conversation;
 pub enum Offer {
     /// While none is marked, Enter takes the one under the cursor.
     Unmarked,
-    /// All are marked but the main chats, which only a mark takes.
+    /// All but the main chats start marked, and Enter takes only what is marked.
     AllButMain,
 }
 
 const MAIN_IS_UNMARKED: &str = "The main chat has the text, and starts unmarked: deleting it takes its whole history, not only this text.";
-
-/// One conversation, in texts that are safe to show.
-struct Item {
-    /// Its date, kind and size, in columns.
-    facts: String,
-    title: String,
-    name: String,
-    host: String,
-}
 
 impl Ui {
     /// Gives at least one of `offered`, in their order.
@@ -69,11 +61,11 @@ impl Ui {
     }
 }
 
-/// The outer error is the terminal's; the inner one is the user's no.
+/// The outer error means that the terminal failed; the inner one, that the user pressed Esc or Ctrl-C.
 fn ask(choice: &mut Choice, view: &mut View, offer: Offer) -> io::Result<Result<Vec<usize>, Failure>> {
     let mut screen = Screen::open()?;
     loop {
-        // Keys that are already waiting need no picture between them.
+        // Draw only when no key is waiting, so that a paste is fast.
         if !event::poll(Duration::ZERO)? {
             screen.0.draw(|frame| view.draw(frame, choice))?;
         }

@@ -5,14 +5,21 @@ use std::cmp::Reverse;
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Matcher, Utf32String};
 
-use super::Item;
+/// One conversation, in texts that are safe to show.
+pub struct Item {
+    /// Its date, kind and size, in columns.
+    pub facts: String,
+    pub title: String,
+    pub name: String,
+    pub host: String,
+}
 
 pub struct Search {
     texts: Vec<Texts>,
     matcher: Matcher,
 }
 
-/// In lower case.
+/// What is searched of one item, in lower case.
 struct Texts {
     title: String,
     title_letters: Utf32String,

@@ -1,4 +1,4 @@
-//! The picker's screen. Only the rows in view are laid out, so a picture costs the same for any number of them.
+//! The picker's screen. Only the rows in view are laid out, so drawing costs the same for any number of them.
 
 use console::measure_text_width;
 use ratatui::Frame;
@@ -7,8 +7,8 @@ use ratatui::style::Stylize;
 use ratatui::text::{Line, Text};
 use ratatui::widgets::{Block, Borders};
 
-use super::Item;
 use super::choice::Choice;
+use super::search::Item;
 use crate::ui::table::{cell, widest};
 use crate::ui::text;
 
@@ -62,7 +62,7 @@ impl<'a> View<'a> {
             Constraint::Length(1),
         ])
         .areas(frame.area());
-        let [matches, marked] = share(rows, choice);
+        let [matches, marked] = split_rows(rows, choice);
 
         frame.render_widget(warning.yellow().bold(), warning_area);
         self.draw_search(frame, search, choice);
@@ -101,7 +101,7 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The search does not reach these. Where they outgrow the screen, the latest stay and the title says so.
+    /// Shows the marked rows whatever is typed. If they do not all fit, the last marked are shown.
     fn draw_marked(&self, frame: &mut Frame, area: Rect, choice: &Choice) {
         let block = Block::new().borders(Borders::TOP);
         let inside = block.inner(area);
@@ -130,12 +130,12 @@ impl<'a> View<'a> {
         if has_cursor { line.bold() } else { line }
     }
 
-    /// For the title and the name.
+    /// The columns that are left for the title and the name.
     fn room(&self, width: usize) -> usize {
         width.saturating_sub(MARGIN.len() + self.header.len())
     }
 
-    /// People choose by title, so names are sure of only a third. Those under the cursor get lines of their own.
+    /// People choose by title, so a long title may squeeze the name to a third of the room.
     fn title_width(&self, width: usize) -> usize {
         let room = self.room(width).saturating_sub(2);
         match self.widest_title {
@@ -145,8 +145,8 @@ impl<'a> View<'a> {
     }
 }
 
-/// Splits `area` between the matches and, right beneath them, the marked. Those may take all but a third of it.
-fn share(area: Rect, choice: &Choice) -> [Rect; 2] {
+/// Splits `area` between the matches and, right beneath them, the marked. The marked may take two thirds.
+fn split_rows(area: Rect, choice: &Choice) -> [Rect; 2] {
     let (height, matches) = (usize::from(area.height), choice.matches().len().max(1));
     let marked = match choice.marked().len() {
         0 => 0,

@@ -3,41 +3,41 @@
 use std::collections::HashSet;
 
 use serde::Serialize;
-use session_delete::{Kind, Warning};
+use session_delete::{Kind, Reason, Warning};
 
-use super::{Outcome, is_skip};
+use super::Outcome;
 use crate::failure::{Failure, Verdict};
-use crate::homes::{At, Home};
+use crate::homes::{HostRoot, Tagged};
 use crate::ui::{count, size};
 
-pub struct Report<'a> {
+pub struct Summary<'a> {
     pub results: Vec<Outcome<'a>>,
     pub(super) dry_run: bool,
-    pub(super) by_age: bool,
-    pub(super) warnings: Vec<At<'a, Warning>>,
+    by_age: bool,
+    pub(super) warnings: Vec<Tagged<'a, Warning>>,
     pub(super) warnings_shown: usize,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct ReportJson<'a> {
+pub struct SummaryJson<'a> {
     #[serde(flatten)]
     pub verdict: Verdict,
     dry_run: bool,
     bytes: u64,
-    warnings: &'a [At<'a, Warning>],
+    warnings: &'a [Tagged<'a, Warning>],
     results: &'a [Outcome<'a>],
 }
 
-impl<'a> Report<'a> {
+impl<'a> Summary<'a> {
     pub(super) fn new(dry_run: bool, by_age: bool) -> Self {
         Self { results: Vec::new(), dry_run, by_age, warnings: Vec::new(), warnings_shown: 0 }
     }
 
-    pub(super) fn warn_of(&mut self, home: &'a Home, warnings: &[Warning]) {
+    pub(super) fn warn_of(&mut self, home: &'a HostRoot, warnings: &[Warning]) {
         for warning in warnings {
             if !self.warnings.iter().any(|known| known.home == home && known.item.code == warning.code) {
-                self.warnings.push(At { home, item: warning.clone() });
+                self.warnings.push(Tagged { home, item: warning.clone() });
             }
         }
     }
@@ -46,13 +46,18 @@ impl<'a> Report<'a> {
         self.results.iter_mut().filter(|one| one.verdict.is_ok()).for_each(|one| one.withdraw(failure));
     }
 
-    pub fn verdict(&self) -> Verdict {
-        let failures = self.results.iter().filter_map(|one| one.verdict.failure());
-        Failure::worst(failures.filter(|failure| !(self.by_age && is_skip(failure)))).into()
+    /// `prune` skips a conversation that is in use, was just used or is already gone.
+    pub(super) fn is_skip(&self, failure: &Failure) -> bool {
+        self.by_age && failure.is_any(&[Reason::Active, Reason::Changed, Reason::Unknown])
     }
 
-    pub fn json(&self) -> ReportJson<'_> {
-        ReportJson {
+    pub fn verdict(&self) -> Verdict {
+        let failures = self.results.iter().filter_map(|one| one.verdict.failure());
+        Failure::worst(failures.filter(|failure| !self.is_skip(failure))).into()
+    }
+
+    pub fn json(&self) -> SummaryJson<'_> {
+        SummaryJson {
             verdict: self.verdict(),
             dry_run: self.dry_run,
             bytes: self.results.iter().map(|one| one.changes.bytes).sum(),
@@ -75,11 +80,8 @@ impl<'a> Report<'a> {
 
     pub(super) fn question(&self) -> String {
         let has_main = self.going().flat_map(|one| &one.info).any(|info| info.kind == Kind::Main);
-        format!(
-            "Permanently delete {}{}?",
-            self.total(),
-            if has_main { ", including the main chat" } else { "" }
-        )
+        let main = if has_main { ", including the main chat" } else { "" };
+        format!("Permanently delete {}{main}?", self.total())
     }
 
     pub(super) fn going(&self) -> impl Iterator<Item = &Outcome<'a>> {
