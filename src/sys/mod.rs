@@ -20,7 +20,12 @@ use cap_std::fs::Metadata;
 pub(crate) use os::*;
 pub(crate) use turn::Turn;
 
-/// Tells one version of a file from the next.
+/// A file's device and number. Not its creation time: on Windows, a file that takes another's name inherits that.
+pub(crate) fn identity(metadata: &Metadata) -> (u64, u64) {
+    (cap_fs_ext::MetadataExt::dev(metadata), cap_fs_ext::MetadataExt::ino(metadata))
+}
+
+/// A file's identity, size and time of change. It differs once the file is written to or replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Stamp {
     identity: (u64, u64),
@@ -69,7 +74,7 @@ pub(crate) fn epoch_ms(time: SystemTime) -> u64 {
     time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
 }
 
-/// A hint that shortens the next sync, which still reports any error. Only Linux takes it.
+/// Asks Linux to start writing the file to disk, so that the next sync is shorter. That sync reports any error.
 pub(crate) fn start_writeback(_file: &std::fs::File) {
     #[cfg(target_os = "linux")]
     // SAFETY: the descriptor is open.

@@ -1,12 +1,12 @@
 //! Whether a process exists, and since when.
 
-/// True also when we may not look at it.
+use rustix::io::Errno;
+use rustix::process::{Pid, test_kill_process};
+
+/// Also true for another user's process, which we may not signal. False for a zombie.
 pub(crate) fn exists(pid: u32) -> bool {
-    let Ok(signed @ 1..) = libc::pid_t::try_from(pid) else { return false };
-    // SAFETY: signal 0 only checks.
-    let found = unsafe { libc::kill(signed, 0) } == 0;
-    let is_gone = !found && std::io::Error::last_os_error().raw_os_error() == Some(libc::ESRCH);
-    !is_gone && !is_zombie(pid)
+    let signed = i32::try_from(pid).ok().and_then(Pid::from_raw);
+    signed.is_some_and(|signed| test_kill_process(signed) != Err(Errno::SRCH)) && !is_zombie(pid)
 }
 
 #[cfg(not(target_vendor = "apple"))]
@@ -34,12 +34,12 @@ fn stat_field(pid: u32, number: usize) -> Option<String> {
 pub(crate) fn started_at_ms(pid: u32) -> Option<u64> {
     let stat = std::fs::read_to_string("/proc/stat").ok()?;
     let booted: u64 = stat.lines().find_map(|line| line.strip_prefix("btime "))?.parse().ok()?;
-    // SAFETY: `sysconf` has no preconditions.
+    // SAFETY: `sysconf` has no preconditions. rustix's version panics if it cannot read the auxiliary vector.
     let ticks_per_second = u64::try_from(unsafe { libc::sysconf(libc::_SC_CLK_TCK) }).ok()?;
     Some(booted * 1000 + (start_ticks(pid)? * 1000).checked_div(ticks_per_second)?)
 }
 
-/// If we may not look at it, the earliest that it can be. After a restart, a lock's pid is often a daemon's.
+/// For another user's process, the boot time: a lock from before a restart then counts as stale.
 #[cfg(target_vendor = "apple")]
 pub(crate) fn started_at_ms(pid: u32) -> Option<u64> {
     bsd_info(pid).map(|info| info.pbi_start_tvsec * 1000 + info.pbi_start_tvusec / 1000).or_else(booted_at_ms)

@@ -1,7 +1,7 @@
 //! Keeps SQLite inside the folder that we opened.
 //!
-//! It opens and removes a database's WAL by path, long after it checked that path for links. So while a folder is
-//! pinned, this thread's calls on its files go through its descriptor. All others go straight to the system.
+//! SQLite opens and removes a WAL by path, and the folder may have been swapped for a link by then. So while a
+//! `PinnedFolder` lives, this thread's SQLite calls on its files become `openat`, `fstatat` and `unlinkat` on it.
 
 use std::cell::RefCell;
 use std::ffi::{CStr, c_char, c_int};
@@ -33,8 +33,8 @@ pub(crate) struct PinnedFolder {
 }
 
 impl PinnedFolder {
-    /// `dir` is `below` that `base`. Also gives its path, with the base resolved, since SQLite is told to refuse a
-    /// link anywhere in it.
+    /// `dir` is the open folder `base/below`. Also gives that path with the links in `base` resolved, since SQLite
+    /// is told to refuse a path with a link in it.
     pub(crate) fn new(dir: Dir, base: &Path, below: &Path) -> io::Result<(Self, PathBuf)> {
         if !install() {
             return Err(io::Error::other("SQLite cannot be kept inside a folder on this system"));
@@ -52,7 +52,7 @@ impl Drop for PinnedFolder {
     }
 }
 
-/// Only the first call sets the hooks, so that one which is put in front of ours stays there.
+/// Sets the hooks only once: a second time would replace the `open` hook of `sqlite_unix.rs`, which wraps ours.
 pub(super) fn install() -> bool {
     static IS_INSTALLED: OnceLock<bool> = OnceLock::new();
     // SAFETY: each hook has the signature of its system call.
@@ -74,11 +74,11 @@ pub(super) unsafe fn set_hooks(hooks: &[(&CStr, *const ())]) -> bool {
     }
 }
 
-/// The first two arguments of an `*at` call.
+/// For `openat` and the like: a pinned folder and a name in it, or else `AT_FDCWD` and the whole path.
 fn resolve(path: &CStr) -> (RawFd, *const c_char) {
     let name_start = path.to_bytes().iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1);
     let folder = &path.to_bytes()[..name_start];
-    // A caller's own connection may close while its thread ends.
+    // `try_with`: a caller's own connection may close after this thread's locals were dropped.
     let pinned =
         PINNED.try_with(|pinned| Some(pinned.borrow().iter().rfind(|(known, _)| known == folder)?.1));
     pinned.ok().flatten().map_or((libc::AT_FDCWD, path.as_ptr()), |fd| (fd, path[name_start..].as_ptr()))
@@ -92,7 +92,7 @@ pub(super) unsafe extern "C" fn open(path: *const c_char, flags: c_int, mode: c_
     }
 }
 
-/// A WAL gets its mode and its owner from this.
+/// SQLite calls this on a database, to give a new WAL the same mode and owner.
 unsafe extern "C" fn stat(path: *const c_char, found: *mut Stat) -> c_int {
     // SAFETY: as in `open`, and `found` is SQLite's to fill.
     unsafe {

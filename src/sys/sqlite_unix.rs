@@ -2,7 +2,7 @@
 //!
 //! POSIX locks belong to the process: we could not see the caller's, and closing any descriptor of the file
 //! would drop them. So our SQLite takes open-file-description locks, which do conflict with them, and its
-//! descriptors are parked for reuse instead of closed.
+//! descriptors are "parked": kept open for reuse when SQLite closes them.
 
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::fs::File;
@@ -23,7 +23,7 @@ unsafe extern "C" {
 }
 
 struct Descriptor {
-    /// Never dropped by accident: closing it would drop the caller's locks.
+    /// Closed only by `close_parked`: closing it would drop the caller's locks.
     file: ManuallyDrop<File>,
     identity: (u64, u64),
     access: c_int,
@@ -49,7 +49,7 @@ pub(crate) fn check_isolation() -> io::Result<()> {
     }
 }
 
-/// Really closes the parked descriptors whose files are gone.
+/// Closes the parked descriptors of files that have been deleted.
 pub(crate) fn close_unlinked() {
     close_parked(|descriptor| descriptor.file.metadata().is_ok_and(|metadata| metadata.nlink() == 0));
 }
@@ -99,21 +99,17 @@ fn install_hooks() -> bool {
 /// Whether a lock through the hook conflicts with a POSIX lock of this process.
 fn locks_conflict() -> io::Result<bool> {
     let scratch = scratch_file()?;
-    let (fd, mut lock) = (scratch.as_raw_fd(), whole_file(libc::F_WRLCK as _));
-    // SAFETY: `fd` is open, and `lock` outlives both calls.
-    let asked =
-        unsafe { libc::fcntl(fd, libc::F_SETLK, &lock) == 0 && ofd_fcntl(fd, libc::F_GETLK, &mut lock) == 0 };
+    rustix::fs::fcntl_lock(&scratch, rustix::fs::FlockOperation::NonBlockingLockExclusive)?;
+    let mut lock = whole_file(libc::F_WRLCK as _);
+    // SAFETY: the descriptor is open, and `lock` outlives the call.
+    let asked = unsafe { ofd_fcntl(scratch.as_raw_fd(), libc::F_GETLK, &mut lock) == 0 };
     Ok(asked && lock.l_type == libc::F_WRLCK as libc::c_short)
 }
 
-/// In memory, so that a full disk does not fail the probe.
+/// In memory, so that `locks_conflict` works on a full disk.
 #[cfg(target_os = "linux")]
 fn scratch_file() -> io::Result<File> {
-    // SAFETY: the name is a C string, and a descriptor that is not negative is new and ours alone.
-    match unsafe { libc::memfd_create(c"session-delete".as_ptr(), libc::MFD_CLOEXEC) } {
-        ..0 => Err(io::Error::last_os_error()),
-        fd => Ok(unsafe { File::from_raw_fd(fd) }),
-    }
+    Ok(rustix::fs::memfd_create(c"session-delete", rustix::fs::MemfdFlags::CLOEXEC)?.into())
 }
 
 #[cfg(not(target_os = "linux"))]

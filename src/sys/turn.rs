@@ -1,4 +1,4 @@
-//! Lets this process's threads take turns at a path.
+//! A lock on a path, among the threads of this process. It touches no file.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Condvar, Mutex, PoisonError};

@@ -3,13 +3,14 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::{File, TryLockError};
 use std::io;
-use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt as _, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 pub(crate) use cap_std::fs::Dir;
 use cap_std::fs::{FileType, Metadata, MetadataExt, OpenOptions, OpenOptionsExt};
+use rustix::io::Errno;
+use rustix::process::{Resource, geteuid, getrlimit};
 
 pub(crate) fn usual_spelling(path: &Path) -> PathBuf {
     path.components().collect()
@@ -41,10 +42,6 @@ pub(crate) fn metadata(dir: &Dir, name: &OsStr) -> io::Result<Metadata> {
     dir.symlink_metadata(name)
 }
 
-pub(crate) fn identity(metadata: &Metadata) -> (u64, u64) {
-    (metadata.dev(), metadata.ino())
-}
-
 pub(crate) fn owner_id(dir: &Dir) -> Option<u32> {
     Some(dir.dir_metadata().ok()?.uid())
 }
@@ -62,8 +59,7 @@ pub(crate) fn create_folder(dir: &Dir, name: &OsStr) -> io::Result<()> {
 }
 
 fn give_to_owner_of(dir: &Dir, file: &File) -> io::Result<()> {
-    // SAFETY: `geteuid` has no preconditions.
-    let is_root = unsafe { libc::geteuid() } == 0;
+    let is_root = geteuid().is_root();
     match dir.dir_metadata()? {
         folder if is_root && folder.uid() != 0 => fchown(file, Some(folder.uid()), Some(folder.gid())),
         _ => Ok(()),
@@ -83,18 +79,12 @@ pub(crate) fn copy_access(from: &File, to: &File) -> io::Result<()> {
 }
 
 pub(crate) fn sync_file(file: &File) -> io::Result<()> {
-    const UNSUPPORTED: [i32; 3] = [libc::ENOTSUP, libc::ENOTTY, libc::EINVAL];
-    let is_unsupported =
-        |error: &io::Error| error.raw_os_error().is_some_and(|code| UNSUPPORTED.contains(&code));
+    let is_unsupported = |error: &io::Error| {
+        matches!(Errno::from_io_error(error), Some(Errno::NOTSUP | Errno::NOTTY | Errno::INVAL))
+    };
     match file.sync_all() {
-        // On macOS that was `F_FULLFSYNC`, which shares and some external disks lack.
-        Err(error) if cfg!(target_vendor = "apple") && is_unsupported(&error) => {
-            // SAFETY: the descriptor is open.
-            match unsafe { libc::fsync(file.as_raw_fd()) } {
-                0 => Ok(()),
-                _ => Err(io::Error::last_os_error()),
-            }
-        }
+        // On macOS `sync_all` is `F_FULLFSYNC`, which network shares and some external disks lack.
+        Err(error) if cfg!(target_vendor = "apple") && is_unsupported(&error) => Ok(rustix::fs::fsync(file)?),
         result => result,
     }
 }
@@ -102,7 +92,7 @@ pub(crate) fn sync_file(file: &File) -> io::Result<()> {
 pub(crate) fn sync_folder(dir: &Dir) -> io::Result<()> {
     match sync_file(&dir.open(".")?.into_std()) {
         // Some network and FUSE file systems cannot sync a folder.
-        Err(error) if matches!(error.raw_os_error(), Some(libc::EINVAL | libc::ENOTSUP)) => Ok(()),
+        Err(error) if matches!(Errno::from_io_error(&error), Some(Errno::INVAL | Errno::NOTSUP)) => Ok(()),
         result => result,
     }
 }
@@ -116,7 +106,7 @@ pub(crate) fn remove_folder(dir: &Dir, name: &OsStr) -> io::Result<()> {
     dir.remove_dir(name)
 }
 
-/// Renames `from` over `to`, unless `is_wanted`, which is asked right before, says no.
+/// Renames `from` over `to` if `is_wanted`, which is called right before, returns true.
 pub(crate) fn rename_if(
     dir: &Dir,
     (from, to): (&OsStr, &OsStr),
@@ -132,21 +122,17 @@ impl Lock {
     /// How many this process can hold, and still open the files that it works on.
     pub(crate) fn most_at_once() -> usize {
         const FOR_OTHER_FILES: usize = 64;
-        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
-        // SAFETY: `limit` outlives the call.
-        unsafe { libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) };
-        let open_files = usize::try_from(limit.rlim_cur).unwrap_or(usize::MAX);
+        let limit = getrlimit(Resource::Nofile).current;
+        let open_files = limit.and_then(|limit| usize::try_from(limit).ok()).unwrap_or(usize::MAX);
         open_files - FOR_OTHER_FILES.min(open_files / 2)
     }
 
-    /// Excludes our other processes from a root, without creating anything in it.
+    /// Keeps other processes of this library out of a root, without creating anything in it.
     pub(crate) fn on_root(root: &Path) -> io::Result<Option<Self>> {
         let folder = File::open(root)?;
-        match folder.try_lock() {
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(io::Error::new(io::ErrorKind::Unsupported, error)),
-            Ok(()) => Ok(Some(Self(folder))),
-        }
+        let is_ours =
+            acquired(folder.try_lock()).map_err(|error| io::Error::new(io::ErrorKind::Unsupported, error))?;
+        Ok(is_ours.then(|| Self(folder)))
     }
 
     pub(crate) fn as_writer(dir: &Dir, name: &OsStr, _semaphores: &[String]) -> io::Result<Option<Self>> {
@@ -160,7 +146,7 @@ impl Lock {
     pub(crate) fn has_writer(dir: &Dir, name: &OsStr, _semaphores: &[String]) -> io::Result<bool> {
         match open_file(dir, name).map(Self) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
-            // Shared, so that two looks do not take each other for a writer.
+            // A shared lock, so that two of these checks at once do not mistake each other for a writer.
             opened => Ok(!acquired(opened?.0.try_lock_shared())?),
         }
     }
@@ -176,6 +162,6 @@ fn acquired(attempt: Result<(), TryLockError>) -> io::Result<bool> {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        let _closing_releases_it_too = self.0.unlock();
+        _ = self.0.unlock();
     }
 }

@@ -24,8 +24,9 @@ pub(crate) fn copy_access(from: &File, to: &File) -> io::Result<()> {
         Err(error) if has_code(&error, ERROR_NOT_SUPPORTED) || has_code(&error, ERROR_INVALID_FUNCTION) => {}
         old => {
             let old = old?;
-            let _only_an_administrator_can_give_a_file_away = old.copy_owner(to);
-            // A share may not let us set rules, and mostly the inherited ones are right already.
+            // Only an administrator can give a file to another owner, so this may fail.
+            _ = reopen(to, WRITE_OWNER).and_then(|to| old.copy_parts(&to, OWNER_SECURITY_INFORMATION));
+            // Set them only if they differ: a network share may not allow it.
             if old.rules() != Security::of(to)?.rules() {
                 old.copy_rules(to)?;
             }
@@ -60,7 +61,7 @@ impl Security {
         Ok(Self { descriptor, owner, list })
     }
 
-    /// Whether the folder's rules are shut out.
+    /// Whether the file does not inherit its folder's rules.
     fn is_protected(&self) -> bool {
         let (mut control, mut revision) = (0, 0);
         // SAFETY: the descriptor is valid, and both numbers outlive the call.
@@ -82,34 +83,15 @@ impl Security {
         } else {
             UNPROTECTED_DACL_SECURITY_INFORMATION
         };
-        let (file, parts) = (reopen(to, WRITE_DAC)?, DACL_SECURITY_INFORMATION | inheritance);
-        // SAFETY: the handle is open, and the list outlives the call.
-        checked(unsafe {
-            SetSecurityInfo(
-                file.as_raw_handle(),
-                SE_FILE_OBJECT,
-                parts,
-                null_mut(),
-                null_mut(),
-                self.list,
-                null(),
-            )
-        })
+        self.copy_parts(&reopen(to, WRITE_DAC)?, DACL_SECURITY_INFORMATION | inheritance)
     }
 
-    fn copy_owner(&self, to: &File) -> io::Result<()> {
-        let (file, parts) = (reopen(to, WRITE_OWNER)?, OWNER_SECURITY_INFORMATION);
-        // SAFETY: the handle is open, and the owner outlives the call.
+    fn copy_parts(&self, to: &OwnedHandle, parts: u32) -> io::Result<()> {
+        let is_owner = parts == OWNER_SECURITY_INFORMATION;
+        let (owner, list) = if is_owner { (self.owner, null_mut()) } else { (null_mut(), self.list) };
+        // SAFETY: the handle is open, and the owner and the list outlive the call.
         checked(unsafe {
-            SetSecurityInfo(
-                file.as_raw_handle(),
-                SE_FILE_OBJECT,
-                parts,
-                self.owner,
-                null_mut(),
-                null(),
-                null(),
-            )
+            SetSecurityInfo(to.as_raw_handle(), SE_FILE_OBJECT, parts, owner, null_mut(), list, null())
         })
     }
 }

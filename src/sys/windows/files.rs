@@ -9,7 +9,6 @@ use std::io;
 use std::os::windows::fs::{FileTypeExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-use cap_fs_ext::MetadataExt;
 use cap_std::fs::{FileType, Metadata};
 use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION};
 use windows_sys::Win32::Storage::FileSystem::{
@@ -33,7 +32,7 @@ impl Dir {
     fn open(path: PathBuf) -> io::Result<Self> {
         let pin =
             patiently(|| unfollowed().read(true).share_mode(FILE_SHARE_READ | FILE_SHARE_WRITE).open(&path))?;
-        // A link or a junction is no folder here.
+        // `is_dir` is false for a link or a junction, even to a folder.
         if !pin.metadata()?.is_dir() {
             return Err(io::ErrorKind::NotADirectory.into());
         }
@@ -60,7 +59,7 @@ pub(crate) fn open_base(path: &Path) -> io::Result<Dir> {
 
 pub(crate) fn open_folder(dir: &Dir, name: &OsStr) -> io::Result<Dir> {
     let path = dir.path.join(name);
-    // Pinning a file, even for an instant, could fail the host's own rename of it.
+    // Check before opening: holding a file open, even for an instant, could fail the host's rename of it.
     // SAFETY: the name ends in NUL and outlives the call.
     let attributes = unsafe { GetFileAttributesW(wide(&path).as_ptr()) };
     if attributes != INVALID_FILE_ATTRIBUTES && attributes & FILE_ATTRIBUTE_DIRECTORY == 0 {
@@ -90,11 +89,6 @@ pub(crate) fn metadata(dir: &Dir, name: &OsStr) -> io::Result<Metadata> {
 
 fn metadata_now(path: &Path) -> io::Result<Metadata> {
     Metadata::from_file(&unfollowed().access_mode(0).open(path)?)
-}
-
-/// Not the creation time: a file that takes another's name inherits that.
-pub(crate) fn identity(metadata: &Metadata) -> (u64, u64) {
-    (metadata.dev(), metadata.ino())
 }
 
 pub(crate) fn owner_id(_: &Dir) -> Option<u32> {
@@ -146,7 +140,7 @@ fn remove(path: &Path, unlink: fn(&Path) -> io::Result<()>) -> io::Result<()> {
     })
 }
 
-/// Renames `from` over `to`, unless `is_wanted`, which is asked right before each attempt, says no.
+/// Renames `from` over `to` if `is_wanted`, which is called right before each attempt, returns true.
 pub(crate) fn rename_if(
     dir: &Dir,
     (from, to): (&OsStr, &OsStr),
@@ -158,7 +152,7 @@ pub(crate) fn rename_if(
     })
 }
 
-/// Runs `change`, which removes or replaces `path`. What it fails to change keeps its read-only flag.
+/// Runs `change`. If that is denied, tries again without `path`'s read-only flag, and restores it on failure.
 fn past_read_only<T>(path: &Path, change: impl Fn() -> io::Result<T>) -> io::Result<T> {
     let denied = match change() {
         Err(error) if has_code(&error, ERROR_ACCESS_DENIED) => error,

@@ -23,7 +23,7 @@ impl Lock {
         usize::MAX
     }
 
-    /// Excludes our other processes from a root, in any logon session, without creating anything in it.
+    /// Keeps other processes of this library out of a root, in any logon session. It creates no file.
     pub(crate) fn on_root(root: &Path) -> io::Result<Option<Self>> {
         let digest = crate::formats::sha256_hex(root.to_string_lossy().to_lowercase());
         let name = wide(format!("Global\\session-delete-{digest}"));
@@ -44,7 +44,7 @@ impl Lock {
         Ok(Some(Self(held)))
     }
 
-    /// Creates nothing, so that neither the host nor another look takes this one for a writer.
+    /// Opens the semaphores without creating them, so that this check is not mistaken for a writer.
     pub(crate) fn has_writer(_: &Dir, _name: &OsStr, semaphores: &[String]) -> io::Result<bool> {
         for name in semaphores.iter().map(wide) {
             // SAFETY: `name` ends in NUL and outlives the call, and the handle is new.
@@ -59,7 +59,7 @@ impl Lock {
     }
 }
 
-/// `None` if another holds it.
+/// `None` if the mutex or semaphore is already held.
 fn acquire(opened: io::Result<OwnedHandle>) -> io::Result<Option<OwnedHandle>> {
     let object = match opened {
         // It exists, so it is in use: by another user, or by a process that runs as administrator.

@@ -1,4 +1,4 @@
-//! Windows.
+//! Files, locks and processes on Windows.
 
 mod access;
 mod files;

@@ -20,25 +20,25 @@ fn open(pid: u32) -> io::Result<OwnedHandle> {
     unsafe { owned(OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, 0, pid)) }
 }
 
-/// True also when we may not look at it.
+/// Also true if access is denied, since the process may be alive.
 pub(crate) fn exists(pid: u32) -> bool {
     let process = match open(pid) {
         Ok(process) => process,
         Err(error) => return !has_code(&error, ERROR_INVALID_PARAMETER),
     };
-    // One that has ended can be opened for as long as its parent keeps a handle.
+    // A process that has ended can be opened for as long as its parent keeps a handle.
     let mut code = 0;
     // SAFETY: the handle is open, and `code` outlives the call.
     let is_known = unsafe { GetExitCodeProcess(process.as_raw_handle(), &mut code) } != 0;
     !is_known || code == STILL_ACTIVE as u32
 }
 
-/// Only Linux has these.
+/// Only Linux counts a start in clock ticks.
 pub(crate) fn start_ticks(_pid: u32) -> Option<u64> {
     None
 }
 
-/// If we may not look at it, the earliest that it can be. After a restart, a lock's pid is often a service's.
+/// If access is denied, as to a service, the boot time: a lock from before a restart then counts as stale.
 pub(crate) fn started_at_ms(pid: u32) -> Option<u64> {
     // SAFETY: `GetTickCount64` has no preconditions.
     let booted = || epoch_ms(SystemTime::now()).checked_sub(unsafe { GetTickCount64() });
