@@ -52,7 +52,7 @@ def test_every_option_is_sent_under_its_wire_name(monkeypatch):
     place = {"root": Path("r"), "temp_dir": "t", "extra_roots": [Path("e")]}
     flags = {"dry_run": True, "cascade": False, "unshared_attachments": True, "stop_active": True}
 
-    delete_session("h", "s", **place, **flags, if_idle_since=0)
+    delete_session("h", "s", **place, **flags, if_idle_since=0, remove_worktree=True)
     list_sessions("h", **place, idle_since=0, kinds=[], agent="x")
     sweep("h", **place, dry_run=True, orphans=True)
     find("h", "x", **place)
@@ -61,7 +61,7 @@ def test_every_option_is_sent_under_its_wire_name(monkeypatch):
     common = {"host": "h", "root": "r", "tempDir": "t", "extraRoots": ["e"]}
     wire_flags = {"dryRun": True, "cascade": False, "unsharedAttachments": True, "stopActive": True}
     assert sent == [
-        {**common, **wire_flags, "sessions": ["s"], "ifIdleSince": 0},
+        {**common, **wire_flags, "sessions": ["s"], "ifIdleSince": 0, "removeWorktree": True},
         {**common, "op": "list", "idleSince": 0, "kinds": [], "agent": "x"},
         {**common, "op": "sweep", "dryRun": True, "orphans": True},
         {**common, "op": "find", "text": "x"},
