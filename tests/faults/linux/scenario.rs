@@ -76,13 +76,27 @@ impl Scenario {
         }
         let Some(reply) = reply else { return };
         match reply["reason"].as_str() {
-            None => assert_eq!(now.unreported(&self.doomed.secrets, reply), NONE, "ok, with text left"),
+            None => {
+                let mut left = now.unreported(&self.doomed.secrets, reply);
+                left.retain(|file| !self.waits_for_rerun(file, reply));
+                assert_eq!(left, NONE, "ok, with text left");
+            }
             Some("partial") => assert_ne!(reply.paths("failed"), NONE, "partial names nothing"),
             Some("unreadable-store" | "active" | "busy") => {
                 assert_eq!(self.before.differences(&now), NONE, "refused after a change: {}", reply.message())
             }
             Some(reason) => panic!("{reason}: {}", reply.message()),
         }
+    }
+
+    /// Whether a record that the reply lists as unreadable names the file's folder, and the intent is still open.
+    fn waits_for_rerun(&self, file: &str, reply: &Reply) -> bool {
+        let folder = file.rsplit('/').nth(1).unwrap();
+        let records = self.before.holding(&format!("{folder}\""));
+        let mut unread = reply.items("kept").into_iter().filter(|kept| kept["why"] == "unreadable");
+        self.home.exists("root/.session-delete/intent.json")
+            && unread
+                .any(|kept| records.iter().any(|record| Path::new(record).starts_with(reply.path_of(kept))))
     }
 
     /// The same request, undisturbed, ends where a clean run does.
