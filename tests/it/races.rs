@@ -143,8 +143,8 @@ fn a_gateway_that_writes_its_database_loses_no_commit() {
         connection.busy_handler(Some(wait)).unwrap();
         let id = &b.id;
         // Each event says how many of the others its commit saw.
-        let insert = "INSERT INTO transcript_events (session_id, seq, event_json)
-                      SELECT ?1, 100 + ?2, json_object('others', count(*) - 1) FROM session_nodes";
+        let insert = "INSERT INTO transcript_events (session_id, seq, event_json, created_at)
+                      SELECT ?1, 100 + ?2, json_object('others', count(*) - 1), 0 FROM session_nodes";
         connection.execute(insert, (id, -1)).unwrap();
         let commit = move |n: usize| {
             connection.execute(insert, (id, n as i64)).unwrap();

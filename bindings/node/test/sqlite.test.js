@@ -12,6 +12,7 @@ const { setTimeout: sleep } = require('node:timers/promises');
 const { deleteSession, find, listSessions, sweep } = require('session-delete');
 const { Home, key } = require('./support/home.js');
 
+const SCHEMA = path.join(__dirname, '../../../tests/it/support/schemas/openclaw-state-1.sql');
 const skip = !isBuiltin('node:sqlite') && 'this Node has no node:sqlite';
 
 /** A home whose state database the caller has open. */
@@ -22,10 +23,16 @@ function openHome(t, names) {
   const database = new (require('node:sqlite').DatabaseSync)(file);
   t.after(() => database.close());
   database.exec('PRAGMA busy_timeout = 60000');
-  database.exec(fs.readFileSync(path.join(__dirname, 'support', 'state.sql'), 'utf8'));
+  database.exec(fs.readFileSync(SCHEMA, 'utf8'));
+  // For the caller's own work.
+  database.exec('CREATE TABLE commits (n INTEGER PRIMARY KEY)');
+  const addSession = database.prepare(`INSERT INTO acp_replay_sessions
+    (session_id, session_key, cwd, complete, created_at, updated_at, next_seq) VALUES (?, ?, '/', 1, 0, 0, 2)`);
+  const addEvent = database.prepare(`INSERT INTO acp_replay_events
+    (session_id, session_key, update_json, seq, at) VALUES (?, ?, ?, 1, 0)`);
   for (const name of names) {
-    database.prepare('INSERT INTO acp_replay_sessions VALUES (?, ?)').run(name, key(name));
-    database.prepare('INSERT INTO acp_replay_events VALUES (?, 1, ?, ?)').run(name, key(name), `"text of ${name}"`);
+    addSession.run(name, key(name));
+    addEvent.run(name, key(name), `"text of ${name}"`);
   }
   return { home, file, commit: () => database.exec('INSERT INTO commits DEFAULT VALUES') };
 }

@@ -10,7 +10,10 @@ from homes import REPOSITORY, key
 
 from session_delete import delete_session, find, list_sessions, sweep
 
-SCHEMA = REPOSITORY / "bindings/node/test/support/state.sql"
+SCHEMA = REPOSITORY / "tests/it/support/schemas/openclaw-state-1.sql"
+ADD_SESSION = """INSERT INTO acp_replay_sessions
+    (session_id, session_key, cwd, complete, created_at, updated_at, next_seq) VALUES (?, ?, '/', 1, 0, 0, 2)"""
+ADD_EVENT = "INSERT INTO acp_replay_events (session_id, session_key, update_json, seq, at) VALUES (?, ?, '{}', 1, 0)"
 NAMES = [f"s{n}" for n in range(10)]
 ASK = "import sqlite3, sys; c = sqlite3.connect(sys.argv[1]); print(c.execute(sys.argv[2]).fetchall()[0][0]); c.close()"
 
@@ -23,9 +26,10 @@ class Caller:
         self.commits = 0
         self.database = sqlite3.connect(self.file, timeout=60, isolation_level=None)
         self.database.executescript(SCHEMA.read_text())
+        self.database.execute("CREATE TABLE commits (n INTEGER PRIMARY KEY)")
         for name in home.listed():
-            self.database.execute("INSERT INTO acp_replay_sessions VALUES (?, ?)", (name, key(name)))
-            self.database.execute("INSERT INTO acp_replay_events VALUES (?, 1, ?, '{}')", (name, key(name)))
+            self.database.execute(ADD_SESSION, (name, key(name)))
+            self.database.execute(ADD_EVENT, (name, key(name)))
 
     def commit(self):
         self.database.execute("INSERT INTO commits DEFAULT VALUES")

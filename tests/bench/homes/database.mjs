@@ -1,4 +1,4 @@
-// OpenClaw's databases, with the schemas that the tests use.
+// OpenClaw's databases, with the real schemas that the tests use.
 
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
@@ -23,24 +23,27 @@ export function insertInto(file, fill) {
   database.close();
 }
 
-export function createDatabase(file, schemas, extraSql) {
+export function createDatabase(file, schema) {
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  const database = new DatabaseSync(file);
-  database.exec('PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL');
-  for (const schema of schemas) database.exec(fs.readFileSync(path.join(SCHEMAS, `${schema}.sql`), 'utf8'));
-  database.exec(extraSql);
+  // A schema with vectors writes to sqlite_master, which defensive mode forbids.
+  const database = new DatabaseSync(file, { defensive: false });
+  database.exec(fs.readFileSync(path.join(SCHEMAS, `${schema}.sql`), 'utf8'));
   database.close();
 }
 
 export function createStateDatabase(root, version) {
   const file = path.join(root, 'state/openclaw.sqlite');
-  const index = 'CREATE INDEX audit_by_key ON audit_events (session_key, sequence)';
-  createDatabase(file, ['state', 'tasks', 'flows', `state-${version}`], index);
+  createDatabase(file, `openclaw-state-${version}`);
   return file;
 }
 
 export function audit(insert, { key, id }) {
-  range(4).forEach(() => insert('audit_events', { occurred_at: THEN, agent_id: 'main', session_key: key, session_id: id }));
+  const run = { kind: 'agent_run', action: 'agent.run.finished', status: 'succeeded', run_id: 'run' };
+  const actor = { actor_type: 'agent', actor_id: 'main', agent_id: 'main', session_key: key, session_id: id };
+  for (const n of range(4)) {
+    const event = { event_id: `${id}:${n}`, source_id: `${id}:${n}`, source_sequence: n, occurred_at: THEN };
+    insert('audit_events', { ...event, ...run, ...actor });
+  }
 }
 
 export function assertColumnHolds(file, table, column, expected) {

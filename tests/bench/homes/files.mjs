@@ -3,7 +3,7 @@
 import path from 'node:path';
 import { assertBytesLack, assertColumnHolds, audit, createStateDatabase, insertInto } from './database.mjs';
 import { chatsNumbered, entry, messages, trajectory, transcriptHeader } from './openclaw.mjs';
-import { jsonl, uuid } from './text.mjs';
+import { THEN, jsonl, uuid } from './text.mjs';
 import { TreeHome, locationIn, write } from './tree.mjs';
 
 const MESSAGES = 20;
@@ -77,9 +77,10 @@ export class HomeWithStateDatabase extends FileHome {
       for (const chat of this.#unrecorded) {
         const session = { session_id: chat.id, session_key: chat.key };
         audit(insert, chat);
-        insert('acp_replay_sessions', session);
+        const times = { created_at: THEN, updated_at: THEN };
+        insert('acp_replay_sessions', { ...session, ...times, cwd: '/', complete: 1, next_seq: MESSAGES });
         messages(chat, MESSAGES).forEach(({ message }, seq) => {
-          insert('acp_replay_events', { ...session, seq, update_json: JSON.stringify(message) });
+          insert('acp_replay_events', { ...session, seq, at: THEN, update_json: JSON.stringify(message) });
         });
       }
     });

@@ -12,31 +12,39 @@ import { locationIn, write } from './tree.mjs';
 /** What one conversation adds to the database, nearly. */
 export const BYTES_PER_CHAT = 100_000;
 
-/** The host's own indexes on the columns that a delete looks up. */
-const INDEXES = `
-  CREATE INDEX windows_by_key ON session_windows (session_key, updated_at, session_id);
-  CREATE INDEX identities_by_seq ON transcript_event_identities (session_id, seq);
-  CREATE INDEX search_rows_by_id ON session_transcript_fts_rows (session_id, message_id);
-  INSERT INTO schema_meta VALUES ('primary', 'agent', 23, 'main')`;
+/** The least that the schema accepts beside a compressed event. */
+const NAVIGATION = JSON.stringify({
+  version: 1,
+  report: { kind: 'canonical' },
+  navigation: {},
+  reset: {},
+  model: {},
+  modelBytes: 0,
+  modelWithoutCheckpointBytes: 0,
+  withoutCustomDataBytes: 0,
+});
+
+function storedEvent(json) {
+  if (json.length < 1024) return { event_json: json };
+  return { event_zstd: zstdCompressSync(json), event_utf8_bytes: Buffer.byteLength(json), navigation_json: NAVIGATION };
+}
 
 function insertChat(insert, chat) {
   const { key: session_key, id: session_id } = chat;
   const fields = entry(chat);
   const node = { session_key, current_session_id: session_id, entry_json: JSON.stringify(fields) };
   insert('session_nodes', { ...node, updated_at: THEN, status: fields.status, label: fields.label });
-  insert('session_windows', { session_id, session_key, updated_at: THEN });
+  insert('session_windows', { session_id, session_key, created_at: THEN, updated_at: THEN });
   [transcriptHeader(chat), ...messages(chat, 10)].forEach((event, seq) => {
-    const json = JSON.stringify(event);
-    const stored = json.length < 1024 ? { event_json: json } : { event_zstd: zstdCompressSync(json) };
-    insert('transcript_events', { session_id, seq, created_at: THEN, ...stored });
-    insert('transcript_event_identities', { session_id, event_id: event.id, seq });
+    insert('transcript_events', { session_id, seq, created_at: THEN, ...storedEvent(JSON.stringify(event)) });
+    insert('transcript_event_identities', { session_id, event_id: event.id, seq, created_at: THEN });
     if (event.message) {
       const rowid = insert('session_transcript_fts_rows', { session_id, message_id: event.id });
       insert('session_transcript_fts', { rowid, session_id, message_id: event.id, text: event.message.content[0].text });
     }
   });
   trajectory(chat, 40_000).forEach((event, seq) => {
-    insert('trajectory_runtime_events', { session_id, seq, event_json: JSON.stringify(event) });
+    insert('trajectory_runtime_events', { session_id, seq, event_json: JSON.stringify(event), created_at: THEN });
   });
 }
 
@@ -50,7 +58,7 @@ export class SqliteHome {
     this.database = path.join(root, 'agents/main/agent/openclaw-agent.sqlite');
     this.state = createStateDatabase(root, 18);
     this.gatewayLock = `${root}/tmp/openclaw-${process.getuid()}/gateway.state.lock.sqlite`;
-    createDatabase(this.database, ['agent'], INDEXES);
+    createDatabase(this.database, 'openclaw-agent-23');
     write(this.gatewayLock, '');
     this.restore();
     this.bytes = fs.statSync(this.database).size;

@@ -27,7 +27,7 @@ impl<'a> SmallDisk<'a> {
     /// Mounts over the home, which is then empty.
     fn mount(home: &'a Home) -> Self {
         let mounted =
-            Command::new("mount").args(["-t", "tmpfs", "-o", "size=8m", "small"]).arg(&home.dir).status();
+            Command::new("mount").args(["-t", "tmpfs", "-o", "size=16m", "small"]).arg(&home.dir).status();
         assert!(mounted.unwrap().success(), "cannot mount a tmpfs");
         Self(&home.dir)
     }

@@ -30,7 +30,7 @@ fn every_place_that_holds_a_survivors_copy_is_kept() {
     home.log_events(&parent, &[catalog_event(&child), user_message(&child.secret)]);
     let fork = home.fork("fork", &parent);
     home.edit_json(&fork.checkpoint(), |file| file["record"]["rows"]["turnOutline"] = json!(child.secret));
-    home.create_database("root/search/sessions.db", search::SCHEMA).insert(json!([
+    home.create_database("root/search/sessions.db", SEARCH_SCHEMA).insert(json!([
         ["persisted_sessions", {"id": "fork"}],
         ["persisted_docs", {"session_id": "fork", "text": child.secret}],
     ]));

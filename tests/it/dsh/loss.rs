@@ -53,7 +53,7 @@ fn attachments_in_a_store_that_a_patch_borrows_from_another_home_stay() {
 fn with_image() -> (Dsh, [Session; 2], String) {
     let (home, b, _) = with_bystander();
     let a = home.chat("a");
-    search::index(&home.create_database(SEARCH, search::SCHEMA), &a);
+    search::index(&home.create_database(SEARCH, SEARCH_SCHEMA), &a);
     let image = attach_image(&home, &a, "an image");
     (home, [a, b], image)
 }

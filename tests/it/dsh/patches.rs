@@ -76,7 +76,7 @@ fn a_store_that_was_moved_out_of_sight_is_reported() {
 fn a_search_database_behind_a_link_is_reported() {
     let home = Dsh::new();
     home.write(PATCH, "- id: session-query-sqlite\n  config:\n    path: !!js dshHomePath('search/s.db')\n");
-    home.create_database("vault/s.db", search::SCHEMA);
+    home.create_database("vault/s.db", SEARCH_SCHEMA);
     home.symlink("root/search", "vault");
     assert!(home.delete(&home.chat("a").id).assert_ok().warns("store-moved"));
     let named = home.call(json!({"sessions": [home.chat("a").id], "extraRoots": [home.abs("vault")]}));

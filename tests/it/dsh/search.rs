@@ -2,11 +2,6 @@
 
 use super::*;
 
-pub const SCHEMA: &str = "PRAGMA application_id = 0x44534851; PRAGMA user_version = 8;
-    CREATE TABLE search_state (singleton INTEGER PRIMARY KEY, global_generation);
-    CREATE TABLE persisted_sessions (id TEXT PRIMARY KEY, cwd);
-    CREATE VIRTUAL TABLE persisted_docs USING fts5(text, session_id UNINDEXED)";
-
 pub fn index(database: &Database, session: &Session) {
     database.insert(json!([
         ["persisted_sessions", {"id": session.id}],
@@ -19,7 +14,7 @@ fn it_is_found_by_its_application_id_and_keeps_no_word() {
     for path in ["root/index.sqlite", "root/search/sessions.db", "vault/search.db"] {
         let (home, b, _) = with_bystander();
         home.mkdir("vault");
-        let database = home.create_database(path, SCHEMA);
+        let database = home.create_database(path, SEARCH_SCHEMA);
         index(&database, &b);
         let only_b = home.snapshot();
         let a = home.chat("a");
@@ -40,7 +35,8 @@ fn it_is_found_by_its_application_id_and_keeps_no_word() {
 #[test]
 fn naming_its_file_leaves_the_database_beside_it_alone() {
     let (home, b, _) = with_bystander();
-    let [ours, theirs] = ["vault/ours.db", "vault/theirs.db"].map(|path| home.create_database(path, SCHEMA));
+    let [ours, theirs] =
+        ["vault/ours.db", "vault/theirs.db"].map(|path| home.create_database(path, SEARCH_SCHEMA));
     index(&ours, &b);
     index(&theirs, &Session::named("of-another-home"));
     let only_b = home.snapshot();
@@ -60,7 +56,10 @@ fn naming_its_file_leaves_the_database_beside_it_alone() {
 fn another_programs_database_is_not_touched() {
     let (home, ..) = with_bystander();
     let a = home.chat("a");
-    index(&home.create_database("root/plugin/data.db", &SCHEMA.replace("0x44534851", "7")), &a);
+    index(
+        &home.create_database("root/plugin/data.db", &SEARCH_SCHEMA.replace(&0x44534851.to_string(), "7")),
+        &a,
+    );
     let before = home.snapshot();
     home.delete("a").assert_ok();
     before.assert_changes(&a.files(), &[WORKSPACE]);
@@ -69,8 +68,10 @@ fn another_programs_database_is_not_touched() {
 #[test]
 fn another_version_is_refused() {
     let home = Dsh::new();
-    let database = home
-        .create_database("root/search/sessions.db", &SCHEMA.replace("user_version = 8", "user_version = 77"));
+    let database = home.create_database(
+        "root/search/sessions.db",
+        &SEARCH_SCHEMA.replace("user_version = 8", "user_version = 77"),
+    );
     index(&database, &home.chat("a"));
     assert!(home.assert_refuses(json!({"sessions": ["a"]}), "unsupported-version").message().contains("77"));
 }
@@ -79,7 +80,7 @@ fn another_version_is_refused() {
 fn rows_whose_log_is_gone_go_by_id_or_in_a_sweep() {
     for request in [json!({"sessions": ["a"]}), json!({"op": "sweep"})] {
         let (home, b, _) = with_bystander();
-        let database = home.create_database("root/search/sessions.db", SCHEMA);
+        let database = home.create_database("root/search/sessions.db", SEARCH_SCHEMA);
         index(&database, &b);
         let only_b = home.snapshot();
         index(&database, &Session::named("a"));
@@ -94,7 +95,7 @@ fn rows_whose_log_is_gone_go_by_id_or_in_a_sweep() {
 fn words_that_dsh_left_when_it_dropped_the_rows_go_too() {
     for request in [json!({"sessions": ["a"]}), json!({"op": "sweep"})] {
         let (home, b, _) = with_bystander();
-        let database = home.create_database("root/search/sessions.db", SCHEMA);
+        let database = home.create_database("root/search/sessions.db", SEARCH_SCHEMA);
         let a = home.chat("a");
         index(&database, &a);
         index(&database, &b);

@@ -29,7 +29,7 @@ fn install_bundle(home: &Dsh, folder: &str, patch: &str) {
 /// Gives the patch that says so, in which `spell` writes each path.
 fn moved_home(to: &str, spell: impl Fn(&Dsh, &str) -> String) -> (Dsh, [Session; 2], String) {
     let home = Dsh::new();
-    let database = home.create_database(SEARCH, search::SCHEMA);
+    let database = home.create_database(SEARCH, SEARCH_SCHEMA);
     let sessions = ["a", "b"].map(|id| {
         let session = home.chat(id);
         search::index(&database, &session);
@@ -182,7 +182,7 @@ fn a_patch_that_cannot_be_parsed_or_found_is_said_and_may_hide_logs() {
 /// As a delete of `a` leaves it that is killed once its search rows are committed.
 fn killed_before_compacting(path: &str) -> (Dsh, Session) {
     let (home, b, _) = with_bystander();
-    let (a, database) = (home.chat("a"), home.create_database(path, search::SCHEMA));
+    let (a, database) = (home.chat("a"), home.create_database(path, SEARCH_SCHEMA));
     search::index(&database, &a);
     search::index(&database, &b);
     database.execute(
@@ -218,7 +218,7 @@ fn nor_does_a_sweep_that_cannot_reach_the_database() {
 fn a_search_database_that_is_cut_short_is_listed() {
     for missing in [1, 4096] {
         let (home, ..) = with_bystander();
-        search::index(&home.create_database(SEARCH, search::SCHEMA), &home.chat("a"));
+        search::index(&home.create_database(SEARCH, SEARCH_SCHEMA), &home.chat("a"));
         let mut bytes = home.read(SEARCH);
         bytes.truncate(bytes.len() - missing);
         home.write(SEARCH, &bytes);

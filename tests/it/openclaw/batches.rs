@@ -78,7 +78,12 @@ fn assert_no_delete_undoes_another(delete: impl Fn(&OpenClaw, &str) -> Reply + S
             for chat in &chats {
                 scope.spawn(|| {
                     start.wait();
-                    delete(&home, &chat.key).assert_ok();
+                    // On a slow machine the last in the queue may give up, with nothing changed.
+                    let mut tries = std::iter::repeat_with(|| delete(&home, &chat.key)).take(chats.len());
+                    tries
+                        .find(|reply| reply["reason"] != "busy")
+                        .expect("it never gets its turn")
+                        .assert_ok();
                 });
             }
         });

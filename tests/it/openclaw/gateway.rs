@@ -62,7 +62,8 @@ fn each_sign_of_a_turn_in_sqlite_is_active_only_while_the_gateway_lives() {
     ]));
     home.state_db().insert(json!([
         ["worker_session_placements", {
-            "session_key": claimed.key, "session_id": claimed.id, "turn_claim_owner": "local",
+            "session_key": claimed.key, "session_id": claimed.id, "state": "local", "turn_claim_owner": "local",
+            "turn_claim_id": "c", "turn_claim_run_id": "r", "turn_claim_generation": 1,
         }],
     ]));
     let idle = home.node_with("idle", json!({"activeWriterRunId": "stays set when idle"}));

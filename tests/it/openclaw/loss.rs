@@ -116,7 +116,7 @@ fn the_gateway_is_not_asked_to_remove_a_worktree_unless_the_caller_is() {
     let (home, ..) = sqlite_with_bystander();
     let work = home.write("root/worktrees/app/w1/uncommitted.txt", "work");
     let path = home.abs("root/worktrees/app/w1");
-    home.state_db().execute("CREATE TABLE IF NOT EXISTS worktrees (id, path)");
+
     home.state_db().insert(json!([["worktrees", {"id": "w1", "path": path}]]));
     let [a, c] =
         ["a", "c"].map(|name| home.node_with(name, json!({"worktree": {"id": "w1", "branch": "b"}})));

@@ -3,14 +3,13 @@
 use super::*;
 
 /// The file generations have no triggers: the search table is the remover's job.
-fn create_index(home: &OpenClaw, path: &str, [sources, chunks, cache]: [&str; 3]) -> impl Fn(&str, &str) {
-    let schema = format!(
-        "CREATE TABLE {sources} (path TEXT PRIMARY KEY, source, hash);
-         CREATE TABLE {chunks} (id TEXT PRIMARY KEY, path, source, hash, model, text);
-         CREATE TABLE {cache} (provider, model, provider_key, hash, embedding);
-         CREATE VIRTUAL TABLE {chunks}_fts USING fts5(text, id UNINDEXED, path UNINDEXED, source UNINDEXED)"
-    );
-    let database = home.create_database(path, &schema);
+fn create_index(
+    home: &OpenClaw,
+    path: &str,
+    schema: &str,
+    [sources, chunks, cache]: [&str; 3],
+) -> impl Fn(&str, &str) {
+    let database = home.create_database(path, schema);
     move |path, text| {
         let chunk = json!({"id": sha256(path), "path": path, "source": "sessions", "text": text});
         database.insert(json!([
@@ -45,7 +44,8 @@ fn assert_only_its_chunks_go(home: &OpenClaw, prefix: &str, index: impl Fn(&str,
 #[test]
 fn in_2026_4() {
     let home = OpenClaw::new();
-    let index = create_index(&home, "root/memory/main.sqlite", ["files", "chunks", "embedding_cache"]);
+    let index =
+        create_index(&home, "root/memory/main.sqlite", MEMORY_SCHEMA, ["files", "chunks", "embedding_cache"]);
     assert_only_its_chunks_go(&home, "sessions/", index);
 }
 
@@ -55,13 +55,11 @@ fn in_2026_7_beside_the_credentials() {
     let index = create_index(
         &home,
         AGENT_DB,
+        AGENT_1_SCHEMA,
         ["memory_index_sources", "memory_index_chunks", "memory_embedding_cache"],
     );
-    home.agent_db().execute(
-        "PRAGMA user_version = 1;
-         CREATE TABLE auth_profile_store (store_key, store_json);
-         INSERT INTO auth_profile_store VALUES ('primary', 'a credential')",
-    );
+    home.agent_db()
+        .insert(json!([["auth_profile_store", {"store_key": "primary", "store_json": "a credential"}]]));
     assert_only_its_chunks_go(&home, "sessions/main/", index);
 }
 
@@ -83,14 +81,6 @@ fn a_vector_is_erased_without_the_extension_that_stores_it() {
     home.index_memory(&a.memory_path(), &a.secret);
     let database = home.agent_db();
     // sqlite-vec's own tables, with one block of eight slots. `b` has slot 0 and `a` has slot 1.
-    database.execute(
-        "CREATE TABLE memory_index_chunks_vec_chunks (chunk_id INTEGER PRIMARY KEY, size, validity, rowids);
-         CREATE TABLE memory_index_chunks_vec_rowids (rowid INTEGER PRIMARY KEY, id, chunk_id, chunk_offset);
-         CREATE TABLE memory_index_chunks_vec_vector_chunks00 (rowid PRIMARY KEY, vectors);
-         PRAGMA writable_schema = ON;
-         INSERT INTO sqlite_schema VALUES ('table', 'memory_index_chunks_vec', 'memory_index_chunks_vec', 0,
-           'CREATE VIRTUAL TABLE memory_index_chunks_vec USING vec0(id TEXT PRIMARY KEY, embedding FLOAT[2])')",
-    );
     let slots = |first: u64, second: u64| [first, second, 0, 0, 0, 0, 0, 0].map(u64::to_le_bytes).concat();
     database.insert(json!([
         ["memory_index_chunks_vec_chunks", {
@@ -115,7 +105,8 @@ fn a_vector_is_erased_without_the_extension_that_stores_it() {
 #[test]
 fn every_place_that_holds_a_forks_copy_is_kept() {
     let home = OpenClaw::new();
-    let index = create_index(&home, "root/memory/main.sqlite", ["files", "chunks", "embedding_cache"]);
+    let index =
+        create_index(&home, "root/memory/main.sqlite", MEMORY_SCHEMA, ["files", "chunks", "embedding_cache"]);
     let a = home.chat("a");
     let fork = home.fork("dashboard:f", &a);
     home.append(&home.trajectory(&fork)[0], jsonl(&[json!({"data": {"history": a.secret}})]));

@@ -96,9 +96,12 @@ fn every_table_of_2026_9() {
             ["session_state_events", {"session_key": key, "session_id": id, "summary": chat.secret}],
             ["session_state_heads", {"session_key": key, "agent_id": "main"}],
             ["session_watch_cursors", {"watcher_session_key": key, "target_session_key": child.key}],
-            ["session_upstream_links", {"session_key": key, "upstream_ref_json": text}],
+            ["session_upstream_links", {"session_key": key, "agent_id": "main", "upstream_ref_json": text}],
             ["worker_session_placements", {"session_id": id, "session_key": key, "state": "local"}],
-            ["operator_approvals", {"approval_id": name, "source_session_key": key, "presentation_json": text}],
+            ["operator_approvals", {
+                "approval_id": name, "resolution_ref": &sha256(name)[..43], "source_session_key": key,
+                "presentation_json": text,
+            }],
         ]));
         vec![chat, child]
     });
@@ -107,10 +110,7 @@ fn every_table_of_2026_9() {
 #[test]
 fn the_separate_stores_of_2026_4() {
     let home = OpenClaw::new();
-    let tasks = home.create_database(
-        "root/tasks/runs.sqlite",
-        TASKS_SCHEMA.replace("REFERENCES task_runs ON DELETE CASCADE", "").as_str(),
-    );
+    let tasks = home.create_database("root/tasks/runs.sqlite", TASKS_SCHEMA);
     let flows = home.create_database("root/flows/registry.sqlite", FLOWS_SCHEMA);
     let runs = home.write_json("root/subagents/runs.json", &json!({"version": 2, "runs": {}}));
     assert_only_its_records_go(&home, |name| {
@@ -137,9 +137,9 @@ fn a_sub_agent_alone_takes_its_run_and_not_its_siblings() {
 fn rows_that_are_still_only_in_the_wal() {
     let (home, _, only_b) = with_bystander(OpenClaw::with_state_db());
     let a = home.chat("a");
-    let host = home.state_db().open();
+    let mut host = home.state_db().open();
     host.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).unwrap();
-    host.execute("INSERT INTO commitments VALUES ('c', ?, ?)", [&a.key, &a.secret]).unwrap();
+    insert_rows(&mut host, json!([["commitments", {"session_key": a.key, "suggested_text": a.secret}]]));
     drop(host);
     let wal = format!("{STATE_DB}-wal");
     assert_eq!(home.snapshot().holding(&a.secret), [&a.transcript(), INDEX, &wal]);
@@ -258,6 +258,8 @@ fn a_live_jobs_runs_keep_their_records_though_they_have_no_entry() {
     // The chat in which the job was set up, and the job's key under the agent that ran it before.
     for name in ["a", "agent:former:cron:job"] {
         home.delete(&home.chat(name).key).assert_ok();
-        assert_eq!(before.changes().edited, NONE);
+        // The database may be compacted, because its bytes have the key.
+        assert!(before.changes().edited.iter().all(|path| path == STATE_DB));
+        assert_eq!(home.snapshot().rows(STATE_DB), before.rows(STATE_DB));
     }
 }

@@ -18,7 +18,7 @@ fn add_to_every_table(home: &OpenClaw, chat: &Chat) {
         }],
         ["context_engine_turn_outbox", {"advancement_key": id, "session_id": id, "payload_json": text}],
         ["session_goal_operations", {"session_key": key, "session_id": id, "result_json": text}],
-        ["message_tool_run_outcomes", {"session_key": key, "outcome": "sent"}],
+        ["message_tool_run_outcomes", {"session_key": key, "outcome": "tool_delivered"}],
     ]));
 }
 
@@ -192,8 +192,11 @@ fn a_hit_in_a_table_that_we_do_not_know_is_reported_and_stays() {
 #[test]
 fn a_session_id_that_means_something_else_is_left_alone() {
     let (home, ..) = sqlite_with_bystander();
-    home.state_db()
-        .insert(json!([["capture_events", {"session_id": Chat::named("a").id, "data_text": "a capture"}]]));
+    let id = Chat::named("a").id;
+    home.state_db().insert(json!([
+        ["capture_sessions", {"id": id}],
+        ["capture_events", {"session_id": id, "data_text": "a capture"}],
+    ]));
     let before = home.snapshot();
     home.delete(&home.node("a").key).assert_ok();
     before.assert_restored();

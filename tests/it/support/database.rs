@@ -1,6 +1,9 @@
 //! Writing and reading the SQLite databases of a throwaway home.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use rusqlite::Connection;
 use rusqlite::types::{Value as Cell, ValueRef};
@@ -15,12 +18,16 @@ impl Home {
         Database(self.path(relative))
     }
 
+    /// A real schema has hundreds of statements, so each is run once and its file is copied from then on.
     pub fn create_database(&self, relative: &str, schema: &str) -> Database {
-        self.write(relative, "");
-        let database = self.database(relative);
-        database.execute("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
-        database.execute(&format!("BEGIN; {schema}; COMMIT"));
-        database
+        static FILES: Mutex<BTreeMap<String, Vec<u8>>> = Mutex::new(BTreeMap::new());
+        let mut files = FILES.lock().unwrap_or_else(PoisonError::into_inner);
+        let file = files.entry(schema.into()).or_insert_with(|| {
+            let scratch = Home::new("none");
+            scratch.database("new").execute(schema);
+            scratch.read("new")
+        });
+        self.database(&self.write(relative, file))
     }
 }
 
@@ -41,17 +48,10 @@ impl Database {
         self.open().execute_batch(sql).unwrap();
     }
 
-    /// Inserts `[table, {column: value}]` pairs. An object or a list is stored as JSON text.
+    /// Inserts `[table, {column: value}]` pairs. An object or a list is stored as JSON text. A column that the
+    /// table requires and the row leaves out gets a value that means nothing.
     pub fn insert(&self, rows: Value) {
-        let mut connection = self.open();
-        let transaction = connection.transaction().unwrap();
-        for pair in rows.as_array().unwrap() {
-            let (table, row) = (pair[0].as_str().unwrap(), pair[1].as_object().unwrap());
-            let columns = row.keys().cloned().collect::<Vec<_>>().join(", ");
-            let sql = format!("INSERT INTO {table} ({columns}) VALUES ({})", vec!["?"; row.len()].join(", "));
-            transaction.execute(&sql, rusqlite::params_from_iter(row.values().map(cell))).expect(&sql);
-        }
-        transaction.commit().unwrap();
+        insert_rows(&mut self.open(), rows);
     }
 
     /// Each row as one line of text, sorted.
@@ -69,6 +69,51 @@ impl Database {
             WHERE listed.type IN ('table', 'virtual') AND name NOT LIKE 'sqlite%' AND sql NOT LIKE '%vec0%'";
         let rows_of = |table: &String| query(&connection, &format!("SELECT '{table}', * FROM {table}"));
         query(&connection, listing).iter().flat_map(rows_of).collect()
+    }
+}
+
+/// [`Database::insert`], on a connection that stays open.
+pub fn insert_rows(connection: &mut Connection, rows: Value) {
+    let transaction = connection.transaction().unwrap();
+    for pair in rows.as_array().unwrap() {
+        let table = pair[0].as_str().unwrap();
+        let row = merged(required_columns(&transaction, table), pair[1].clone());
+        let row = row.as_object().unwrap();
+        let columns = row.keys().cloned().collect::<Vec<_>>().join(", ");
+        let sql = format!("INSERT INTO {table} ({columns}) VALUES ({})", vec!["?"; row.len()].join(", "));
+        transaction.execute(&sql, rusqlite::params_from_iter(row.values().map(cell))).expect(&sql);
+    }
+    transaction.commit().unwrap();
+}
+
+/// A row with a value in each column that needs one. An integer that is the whole key is left to SQLite.
+fn required_columns(connection: &Connection, table: &str) -> Value {
+    let definition =
+        query(connection, &format!("SELECT sql FROM sqlite_schema WHERE name = '{table}'")).concat();
+    let required = format!(
+        r#"SELECT name, type FROM pragma_table_info('{table}') WHERE "notnull" AND dflt_value IS NULL
+           AND NOT (type = 'INTEGER' AND pk AND (SELECT max(pk) FROM pragma_table_info('{table}')) = 1)"#
+    );
+    let fill = |line: &String| {
+        let (column, kind) = line.split_once('|').unwrap();
+        (column.to_owned(), filler(column, kind, &definition))
+    };
+    query(connection, &required).iter().map(fill).collect()
+}
+
+fn filler(column: &str, kind: &str, table_definition: &str) -> Value {
+    static COUNT: AtomicU64 = AtomicU64::new(0);
+    let unique = format!("unset-{}", COUNT.fetch_add(1, Ordering::Relaxed));
+    if let Some((_, allowed)) = table_definition.split_once(&format!("CHECK ({column} IN ('")) {
+        return allowed.split('\'').next().into();
+    }
+    match kind {
+        "TEXT" if column.ends_with("_json") => "{}".into(),
+        "TEXT" if column.ends_with("_sha256") => sha256(unique).into(),
+        "TEXT" => unique.into(),
+        "BLOB" => blob([0]),
+        _ if column.ends_with("_at") || column.ends_with("_ms") => THEN.into(),
+        _ => 1.into(),
     }
 }
 

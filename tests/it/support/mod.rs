@@ -15,6 +15,7 @@ mod openclaw_sqlite;
 mod replay;
 mod reply;
 mod rich;
+mod schemas;
 mod snapshot;
 
 pub use database::*;
@@ -25,6 +26,7 @@ pub use openclaw::*;
 pub use openclaw_sqlite::*;
 pub use reply::*;
 pub use rich::*;
+pub use schemas::*;
 pub use serde_json::{Value, json};
 pub use snapshot::*;
 

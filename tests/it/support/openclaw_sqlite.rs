@@ -4,9 +4,9 @@ use super::*;
 
 pub const AGENT_DB: &str = "root/agents/main/agent/openclaw-agent.sqlite";
 pub const STATE_DB: &str = "root/state/openclaw.sqlite";
-pub const TASKS_SCHEMA: &str = include_str!("schemas/tasks.sql");
-pub const FLOWS_SCHEMA: &str = include_str!("schemas/flows.sql");
-const STATE_SCHEMA: &str = include_str!("schemas/state.sql");
+/// The least that the schema accepts beside a compressed event.
+pub const NAVIGATION: &str = r#"{"version": 1, "report": {"kind": "canonical"}, "navigation": {}, "reset": {},
+    "model": {}, "modelBytes": 0, "modelWithoutCheckpointBytes": 0, "withoutCustomDataBytes": 0}"#;
 
 impl Chat {
     pub fn agent(&self) -> &str {
@@ -27,27 +27,23 @@ impl OpenClaw {
     /// 2026.7: sessions in files, beside a state database.
     pub fn with_state_db() -> Self {
         let home = Self::new();
-        home.create_state_db(include_str!("schemas/state-1.sql"));
+        home.create_database(STATE_DB, STATE_1_SCHEMA);
         home
     }
 
     /// 2026.9.6: sessions in SQLite. Add conversations with [`Self::node`].
     pub fn sqlite() -> Self {
         let home = Self::new();
-        home.create_state_db(include_str!("schemas/state-18.sql"));
+        home.create_database(STATE_DB, STATE_18_SCHEMA);
         home.create_agent_db("main");
         home.write(&home.sqlite_gateway_lock(), "");
         home
     }
 
-    fn create_state_db(&self, additions: &str) {
-        self.create_database(STATE_DB, &[STATE_SCHEMA, TASKS_SCHEMA, FLOWS_SCHEMA, additions].concat());
-    }
-
     pub fn create_agent_db(&self, agent: &str) {
         let path = format!("agents/{agent}/agent/openclaw-agent.sqlite");
-        self.create_database(&format!("root/{path}"), include_str!("schemas/agent.sql")).insert(json!([
-            ["schema_meta", {"meta_key": "primary", "role": "agent", "schema_version": 23, "agent_id": agent}],
+        let schema = format!("{AGENT_23_SCHEMA} UPDATE schema_meta SET agent_id = '{agent}'");
+        self.create_database(&format!("root/{path}"), &schema).insert(json!([
             ["auth_profile_store", {"store_key": "primary", "store_json": {"key": "a credential"}}],
         ]));
         self.state_db().insert(json!([
@@ -121,6 +117,7 @@ impl OpenClaw {
         database.insert(json!([["transcript_events", {
             "session_id": chat.id, "seq": self.next_seq(chat), "created_at": THEN,
             "event_zstd": blob(zstd_frame(&event)), "event_utf8_bytes": event.len(),
+            "navigation_json": NAVIGATION,
         }]]));
     }
 
@@ -145,7 +142,8 @@ impl OpenClaw {
             ["memory_index_chunk_provenance", {"chunk_id": id}],
         ]));
         self.agent_db().execute(&format!(
-            "INSERT INTO memory_embedding_cache (hash) SELECT '{hash}' EXCEPT SELECT hash FROM memory_embedding_cache"
+            "INSERT OR IGNORE INTO memory_embedding_cache (provider, model, provider_key, hash, embedding, updated_at)
+             VALUES ('mock', 'embed', 'key', '{hash}', x'00', {THEN})"
         ));
     }
 

@@ -9,12 +9,7 @@ const UPLOADS: &str = "root/llm-deepseek/files-v3.json";
 
 pub fn empty() -> Dsh {
     let home = Dsh::new();
-    home.create_database(
-        SEARCH,
-        "PRAGMA application_id = 0x44534851; PRAGMA user_version = 8;
-         CREATE TABLE persisted_sessions (id TEXT PRIMARY KEY, cwd);
-         CREATE VIRTUAL TABLE persisted_docs USING fts5(text, session_id UNINDEXED)",
-    );
+    home.create_database(SEARCH, SEARCH_SCHEMA);
     home.write_json(SCHEDULE, &json!({"unit": {"name": "schedule", "version": 1}, "tables": {"tasks": {}}}));
     home.write_json(FEEDBACK, &json!({"unit": {"name": "message_feedback"}, "tables": {"sessions": {}}}));
     home.write_json(UPLOADS, &json!({"formatVersion": 3, "records": []}));

@@ -50,16 +50,10 @@ fn empty(generation: Generation) -> OpenClaw {
         return home;
     }
     let home = if generation == OpenClawFiles { OpenClaw::with_state_db() } else { OpenClaw::new() };
-    let [path, sources, chunks] = memory_index(generation);
-    let schema = format!(
-        "PRAGMA user_version = {};
-         CREATE TABLE {sources} (path TEXT PRIMARY KEY, source, hash);
-         CREATE TABLE {chunks} (id TEXT PRIMARY KEY, path, source, hash, model, text);
-         CREATE VIRTUAL TABLE {chunks}_fts USING fts5(text, id UNINDEXED, path UNINDEXED, source UNINDEXED)",
-        u8::from(generation == OpenClawFiles)
-    );
-    home.create_database(path, &schema);
-    if generation == OpenClawEarly {
+    if generation == OpenClawFiles {
+        home.create_database(AGENT_DB, AGENT_1_SCHEMA);
+    } else {
+        home.create_database(EARLY_MEMORY, MEMORY_SCHEMA);
         home.create_database(EARLY_TASKS, TASKS_SCHEMA);
         home.write_json(EARLY_RUNS, &json!({"version": 2, "runs": {}}));
     }

@@ -1,0 +1,17 @@
+//! The schemas of real hosts' databases, as `dump.py` wrote them.
+
+/// OpenClaw 2026.4.23.
+pub const MEMORY_SCHEMA: &str = include_str!("openclaw-memory-0.sql");
+pub const TASKS_SCHEMA: &str = include_str!("openclaw-tasks-0.sql");
+pub const FLOWS_SCHEMA: &str = include_str!("openclaw-flows-0.sql");
+
+/// OpenClaw 2026.7.1-2.
+pub const AGENT_1_SCHEMA: &str = include_str!("openclaw-agent-1.sql");
+pub const STATE_1_SCHEMA: &str = include_str!("openclaw-state-1.sql");
+
+/// OpenClaw 2026.9.6.
+pub const AGENT_23_SCHEMA: &str = include_str!("openclaw-agent-23.sql");
+pub const STATE_18_SCHEMA: &str = include_str!("openclaw-state-18.sql");
+
+/// DSH 0.2.1.
+pub const SEARCH_SCHEMA: &str = include_str!("dsh-search-8.sql");

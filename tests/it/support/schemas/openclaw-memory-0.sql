@@ -1,0 +1,22 @@
+-- Written by dump.py from a real host's database. Do not edit.
+PRAGMA auto_vacuum = 0;
+PRAGMA journal_mode = delete;
+PRAGMA application_id = 0;
+PRAGMA user_version = 0;
+BEGIN;
+CREATE TABLE chunks ( id TEXT PRIMARY KEY, path TEXT NOT NULL, source TEXT NOT NULL DEFAULT 'memory', start_line INTEGER NOT NULL, end_line INTEGER NOT NULL, hash TEXT NOT NULL, model TEXT NOT NULL, text TEXT NOT NULL, embedding TEXT NOT NULL, updated_at INTEGER NOT NULL );
+CREATE VIRTUAL TABLE chunks_fts USING fts5( text, id UNINDEXED, path UNINDEXED, source UNINDEXED, model UNINDEXED, start_line UNINDEXED, end_line UNINDEXED );
+CREATE TABLE "chunks_vec_chunks"(chunk_id INTEGER PRIMARY KEY AUTOINCREMENT,size INTEGER NOT NULL,validity BLOB NOT NULL,rowids BLOB NOT NULL);
+CREATE TABLE "chunks_vec_info" (key text primary key, value any);
+CREATE TABLE "chunks_vec_rowids"(rowid INTEGER PRIMARY KEY AUTOINCREMENT,id TEXT UNIQUE NOT NULL,chunk_id INTEGER,chunk_offset INTEGER);
+CREATE TABLE "chunks_vec_vector_chunks00"(rowid PRIMARY KEY,vectors BLOB NOT NULL);
+CREATE TABLE embedding_cache ( provider TEXT NOT NULL, model TEXT NOT NULL, provider_key TEXT NOT NULL, hash TEXT NOT NULL, embedding TEXT NOT NULL, dims INTEGER, updated_at INTEGER NOT NULL, PRIMARY KEY (provider, model, provider_key, hash) );
+CREATE TABLE files ( path TEXT PRIMARY KEY, source TEXT NOT NULL DEFAULT 'memory', hash TEXT NOT NULL, mtime INTEGER NOT NULL, size INTEGER NOT NULL );
+CREATE TABLE meta ( key TEXT PRIMARY KEY, value TEXT NOT NULL );
+CREATE INDEX idx_chunks_path ON chunks(path);
+CREATE INDEX idx_chunks_source ON chunks(source);
+CREATE INDEX idx_embedding_cache_updated_at ON embedding_cache(updated_at);
+PRAGMA writable_schema = ON;
+INSERT INTO sqlite_master VALUES ('table', 'chunks_vec', 'chunks_vec', 0, 'CREATE VIRTUAL TABLE chunks_vec USING vec0( id TEXT PRIMARY KEY, embedding FLOAT[8] )');
+PRAGMA writable_schema = OFF;
+COMMIT;
