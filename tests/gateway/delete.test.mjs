@@ -1,6 +1,8 @@
 // One user's day with one gateway: the tests run in order, and the last ones look back at every delete.
 
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
 import { after, afterEach, before, describe, test } from 'node:test';
 import { deleteSession } from 'session-delete';
 import { createDeleter } from 'session-delete/clawx';
@@ -180,5 +182,9 @@ describe(`beside the gateway of OpenClaw ${release}`, () => {
     assert.equal(deleted.length, 5);
     deleted.forEach(assertNoText);
     assert.notDeepEqual(scan(survivor.marker), []);
+  });
+
+  test("the schemas that the other tests use have all of this release's statements", () => {
+    execFileSync('python3', [join(import.meta.dirname, '../it/support/schemas/dump.py'), '--check', root]);
   });
 });
