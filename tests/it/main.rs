@@ -7,6 +7,8 @@ mod cli;
 mod contract;
 mod dsh;
 mod intent;
+#[cfg(all(feature = "cli", target_os = "linux", target_arch = "x86_64"))]
+mod interleaving;
 #[allow(unsafe_code)]
 #[path = "../isolation/mod.rs"]
 mod isolation;
