@@ -71,8 +71,9 @@ impl Gateway9 {
                  entry ->> 'spawnedBy', entry ->> 'parentSessionKey', entry ->> '$.forkSource.sessionKey'
              FROM (SELECT '{entry}' AS entry) WHERE true
              ON CONFLICT DO UPDATE SET current_session_id = '{id}', entry_json = json_patch(entry_json, '{entry}');
-             INSERT INTO session_windows (session_id, session_key, updated_at) VALUES ('{id}', '{key}', {NOW});
-             INSERT INTO transcript_events (session_id, seq, event_json) VALUES ('{id}', 0, '{}')",
+             INSERT INTO session_windows (session_id, session_key, created_at, updated_at)
+             VALUES ('{id}', '{key}', {NOW}, {NOW});
+             INSERT INTO transcript_events (session_id, seq, event_json, created_at) VALUES ('{id}', 0, '{}', {NOW})",
             chat.header()
         ));
     }
@@ -108,9 +109,10 @@ impl Gateway9 {
                 let source = json!({"sessionKey": key, "sessionId": id});
                 self.open_window(&fork, json!({"parentSessionKey": key, "forkSource": source}));
                 self.execute(&format!(
-                    "INSERT INTO transcript_events (session_id, seq, event_json, event_zstd, event_utf8_bytes)
-                     SELECT '{}', seq, event_json, event_zstd, event_utf8_bytes FROM transcript_events
-                     WHERE session_id = '{id}' AND seq > 0",
+                    "INSERT INTO transcript_events
+                         (session_id, seq, event_json, created_at, event_zstd, event_utf8_bytes, navigation_json)
+                     SELECT '{}', seq, event_json, created_at, event_zstd, event_utf8_bytes, navigation_json
+                     FROM transcript_events WHERE session_id = '{id}' AND seq > 0",
                     fork.id
                 ));
                 self.say(&fork, text)
@@ -190,7 +192,8 @@ impl Model for Gateway9 {
 
     fn commit(&mut self, act: Act, text: &str) -> Option<Commit> {
         let commit = self.write(act, text);
-        self.execute("COMMIT");
+        // A trigger clears the mark on each entry that changes.
+        self.execute("UPDATE session_nodes SET entry_valid = 1 WHERE entry_valid = 0; COMMIT");
         commit
     }
 }
