@@ -4,21 +4,23 @@
 //! same operations, typed. None of them prints or unwinds, and all are safe from many threads at once.
 #![deny(clippy::disallowed_methods, clippy::print_stdout, clippy::print_stderr, clippy::exit)]
 
+mod advice;
 mod api;
 #[allow(clippy::disallowed_methods)]
 mod engine;
 mod ffi;
 mod formats;
 mod hosts;
+mod inventory;
 #[cfg(test)]
 #[allow(clippy::disallowed_methods, unsafe_code)]
 #[path = "../tests/isolation/mod.rs"]
 mod isolation;
 mod limits;
+mod ops;
 mod parallel;
 mod path;
 mod plan;
-mod search;
 #[allow(clippy::disallowed_methods, unsafe_code)]
 mod sys;
 mod view;

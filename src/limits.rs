@@ -18,7 +18,7 @@ pub(crate) fn max_decompressed(compressed: u64) -> u64 {
     compressed.saturating_mul(200).saturating_add(256 << 20)
 }
 
-/// As long as OpenClaw itself waits.
+/// As long as a host waits for its own locks.
 pub(crate) const HOST_LOCK_WAIT: Duration = Duration::from_secs(10);
 /// For our own other threads and processes, which may be compacting a database.
 pub(crate) const TURN_WAIT: Duration = Duration::from_secs(60);

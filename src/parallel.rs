@@ -3,8 +3,6 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use crate::view::Watch;
-
 const MAX_THREADS: usize = 4;
 
 /// `items.iter().map(work)`, in order.
@@ -27,11 +25,10 @@ pub(crate) fn map_with<'a, T: Sync, S: Default, R: Send>(
         0..8 => 1,
         _ => thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS),
     };
-    let watch = Watch::current();
-    let helper = || watch.over(worker);
+
     let mut results = thread::scope(|scope| {
         let helpers: Vec<_> =
-            (1..threads).filter_map(|_| thread::Builder::new().spawn_scoped(scope, helper).ok()).collect();
+            (1..threads).filter_map(|_| thread::Builder::new().spawn_scoped(scope, worker).ok()).collect();
         let mut results = worker();
         for helper in helpers {
             results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));

@@ -1,22 +1,78 @@
 //! Paths that cannot leave the folder that they were granted under.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::ffi::OsStr;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// A path below a base. The base may be a link; nothing below it is reached through one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Place {
-    base: Arc<Path>,
+    base: Arc<Base>,
     below: PathBuf,
 }
 
+/// Two bases with one path are equal.
+#[derive(Debug)]
+struct Base {
+    path: PathBuf,
+    may_change: bool,
+    /// One list for all places of a request. A host passes over much that it cannot read, such as a damaged
+    /// log. But a failed read proves nothing, so each is noted here, whatever the host makes of it.
+    failed_reads: Arc<Mutex<Vec<FailedRead>>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct FailedRead {
+    pub place: Place,
+    pub cause: String,
+    pub fault: Fault,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fault {
+    /// We have no right to read it.
+    Denied,
+    /// The disk failed, or the process ran out of memory or descriptors.
+    System,
+    /// A killed writer left a journal beside this database, which is still to be rolled back.
+    HotJournal,
+}
+
 impl Place {
-    /// Grants access to all that is under `base`.
-    pub(crate) fn granted(base: &Path) -> Self {
+    /// A folder to look at, outside any request.
+    pub(crate) fn read_only(path: &Path) -> Self {
+        let base = Base { path: path.into(), may_change: false, failed_reads: Arc::default() };
         Self { base: base.into(), below: PathBuf::new() }
+    }
+
+    /// Another folder for the same request to look at. The engine changes nothing under it.
+    pub(crate) fn outside(&self, path: &Path) -> Self {
+        self.with_base(path, false)
+    }
+
+    /// The same grant, under the name that its links lead to. Only `view` knows that name.
+    pub(crate) fn respelled(&self, real: &Path) -> Self {
+        self.with_base(real, self.base.may_change)
+    }
+
+    fn with_base(&self, path: &Path, may_change: bool) -> Self {
+        let base = Base { path: path.into(), may_change, failed_reads: self.base.failed_reads.clone() };
+        Self { base: base.into(), below: PathBuf::new() }
+    }
+
+    pub(crate) fn may_change(&self) -> bool {
+        self.base.may_change
+    }
+
+    pub(crate) fn note_failed_read(&self, fault: Fault, cause: String) {
+        // With a list of its own, or it would keep this one alive for ever.
+        let place = Self { below: self.below.clone(), ..Self::read_only(self.base()) };
+        let mut failed_reads = self.base.failed_reads.lock().unwrap_or_else(PoisonError::into_inner);
+        failed_reads.push(FailedRead { place, cause, fault });
     }
 
     /// For a fixed name, with `/` between folders.
@@ -64,7 +120,12 @@ impl Place {
     }
 
     pub(crate) fn base(&self) -> &Path {
-        &self.base
+        &self.base.path
+    }
+
+    /// Its base, as a place.
+    pub(crate) fn top(&self) -> Self {
+        Self { base: self.base.clone(), below: PathBuf::new() }
     }
 
     pub(crate) fn below(&self) -> &Path {
@@ -72,11 +133,11 @@ impl Place {
     }
 
     pub(crate) fn name(&self) -> Cow<'_, str> {
-        self.below.file_name().or(self.base.file_name()).unwrap_or_default().to_string_lossy()
+        self.below.file_name().or(self.base().file_name()).unwrap_or_default().to_string_lossy()
     }
 
     pub(crate) fn path(&self) -> PathBuf {
-        self.base.components().chain(self.below.components()).collect()
+        self.base().components().chain(self.below.components()).collect()
     }
 }
 
@@ -86,19 +147,53 @@ impl fmt::Display for Place {
     }
 }
 
-/// Whether two spellings, in whatever letter case and through whatever links, lead to one folder.
-pub(crate) fn is_same_folder(a: &Path, b: &Path) -> bool {
-    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+impl PartialEq for Base {
+    fn eq(&self, other: &Self) -> bool {
+        self.path == other.path
+    }
 }
 
-/// The folders that one request lets us into.
+impl Eq for Base {}
+
+impl PartialOrd for Base {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Base {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.path.cmp(&other.path)
+    }
+}
+
+impl Hash for Base {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.path.hash(state);
+    }
+}
+
+/// The folders that one request lets us change. No other place can be changed.
 #[derive(Debug)]
-pub(crate) struct Site {
+pub(crate) struct Roots {
     pub root: Place,
     /// Whether the host would pick this root by itself, so that its other environment settings apply.
     pub is_default_root: bool,
     pub temp_dirs: Vec<Place>,
     pub extra_roots: Vec<Place>,
+}
+
+impl Roots {
+    pub(crate) fn grant(root: &Path, temp_dirs: &[PathBuf], extra_roots: &[PathBuf]) -> Self {
+        let root = Place::read_only(root).with_base(root, true);
+        let grant = |paths: &[PathBuf]| paths.iter().map(|path| root.with_base(path, true)).collect();
+        Self { temp_dirs: grant(temp_dirs), extra_roots: grant(extra_roots), is_default_root: false, root }
+    }
+
+    /// The reads that failed since this was last asked.
+    pub(crate) fn take_failed_reads(&self) -> Vec<FailedRead> {
+        std::mem::take(&mut self.root.base.failed_reads.lock().unwrap_or_else(PoisonError::into_inner))
+    }
 }
 
 #[cfg(test)]
@@ -107,7 +202,7 @@ mod tests {
 
     #[test]
     fn a_name_from_data_cannot_leave_its_folder() {
-        let root = Place::granted(Path::new("/root"));
+        let root = Place::read_only(Path::new("/root"));
         for name in ["", ".", "..", "a/b", "a/", "/a", "./a", "../a"] {
             assert_eq!(root.child(name), None, "{name:?}");
         }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::hosts::{self, Host};
 use crate::limits::{MAX_BATCH, MAX_DEPTH, MAX_TEXT_BYTES};
-use crate::path::{Place, Site, is_same_folder};
+use crate::path::{Place, Roots};
 use crate::sys;
 use crate::view::{self, FileKind};
 use crate::wire::{DeleteRequest, FindRequest, Location, Reason, Refusal, invalid};
@@ -21,44 +21,38 @@ pub(super) fn check_find(request: &FindRequest) -> Result<(), Refusal> {
     require(request.text.len() <= MAX_TEXT_BYTES, format!("`text` is longer than {MAX_TEXT_BYTES} bytes"))
 }
 
-pub(super) fn locate(location: &Location) -> Result<(&'static dyn Host, Site), Refusal> {
+pub(super) fn locate(location: &Location) -> Result<(&'static dyn Host, Roots), Refusal> {
     let host = host_named(&location.host)?;
     check_paths(&location.root, &location.temp_dir, &location.extra_roots)?;
     let default_root = host.default_root();
-    let Some(root) = location.root.as_ref().or(default_root.as_ref()) else {
-        return Err(Refusal::new(
-            Reason::UnreadableStore,
-            "There is no home directory to look in. Pass `root`.",
-        ));
-    };
+    let no_home = || Refusal::new(Reason::UnreadableStore, "There is no home directory. Name the root.");
+    let root = location.root.as_ref().or(default_root.as_ref()).ok_or_else(no_home)?;
     if !root.is_dir() {
         let message =
-            format!("There is no folder at {}. Pass the host's state directory as `root`.", root.display());
+            format!("There is no folder at {}. Name the host's state directory as the root.", root.display());
         return Err(Refusal::new(Reason::UnreadableStore, message));
     }
     let mut temp_dirs = location.temp_dir.clone().map_or_else(|| host.default_temp_dirs(), |dir| vec![dir]);
     temp_dirs.dedup();
-    let granted = |path: &PathBuf| Place::granted(&sys::usual_spelling(path));
-    let site = Site {
-        root: granted(root),
-        is_default_root: default_root.as_ref().is_some_and(|default| is_same_folder(default, root)),
-        temp_dirs: temp_dirs.iter().map(granted).collect(),
-        extra_roots: location.extra_roots.iter().map(granted).collect(),
-    };
-    check_host(host, &site)?;
-    Ok((host, site))
+    let spelled = |paths: &[PathBuf]| Vec::from_iter(paths.iter().map(|path| sys::usual_spelling(path)));
+    let mut roots =
+        Roots::grant(&sys::usual_spelling(root), &spelled(&temp_dirs), &spelled(&location.extra_roots));
+    roots.is_default_root =
+        default_root.as_ref().is_some_and(|default| view::is_same_folder(&roots.root, default));
+    check_host(host, &roots)?;
+    Ok((host, roots))
 }
 
 /// Refuses a root that has files and no sign of this host. The host's own default may be a home that was never used.
-fn check_host(host: &dyn Host, site: &Site) -> Result<(), Refusal> {
-    let root = &site.root;
+fn check_host(host: &dyn Host, roots: &Roots) -> Result<(), Refusal> {
+    let root = &roots.root;
     // What cannot be read is the host's to report.
     if host.recognises(root).unwrap_or(true) {
         return Ok(());
     }
-    let owner = match hosts::ALL.into_iter().find(|other| other.recognises(root).unwrap_or(false)) {
+    let owner = match hosts::ALL.iter().copied().find(|other| other.recognises(root).unwrap_or(false)) {
         Some(other) => other.name(),
-        None if !site.is_default_root && has_files(root, 0) => "another program",
+        None if !roots.is_default_root && has_files(root, 0) => "another program",
         None => return Ok(()),
     };
     let message = format!(
@@ -79,8 +73,8 @@ fn has_files(folder: &Place, depth: usize) -> bool {
 }
 
 pub(super) fn host_named(name: &str) -> Result<&'static dyn Host, Refusal> {
-    let names = hosts::ALL.map(Host::name).join(" or ");
-    let host = hosts::ALL.into_iter().find(|host| host.name() == name);
+    let names = hosts::names().join(" or ");
+    let host = hosts::ALL.iter().copied().find(|host| host.name() == name);
     host.ok_or_else(|| invalid(format!("`host` is {name:?}, and has to be {names}")))
 }
 

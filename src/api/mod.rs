@@ -9,10 +9,11 @@ use checks::{check_delete, check_find, check_paths, host_named, locate};
 
 use crate::engine::{self, Report};
 use crate::hosts::{self, Host};
-use crate::path::{Place, Site};
-use crate::plan::{Context, Plan};
+use crate::inventory::Asked;
+use crate::path::{Place, Roots};
+use crate::plan::Context;
 use crate::wire::*;
-use crate::{search, sys};
+use crate::{ops, sys};
 
 /// Runs a JSON request and returns the JSON reply.
 pub fn call(request: impl AsRef<[u8]>) -> String {
@@ -44,11 +45,13 @@ pub fn call_beside_other_sqlite(request: impl AsRef<[u8]>) -> String {
 pub fn delete(request: &DeleteRequest) -> DeleteReply {
     let report = guarded(|| {
         check_delete(request)?;
-        let (host, site) = locate(&request.location)?;
+        let (host, roots) = locate(&request.location)?;
         if request.sessions.is_empty() {
             return Ok(Report::default());
         }
-        change(&site, request.dry_run, &|context| host.plan_delete(&site, request, context))
+        change(&roots, request.dry_run, &|context| {
+            ops::delete::plan(&*host.read(&roots, Asked::Delete(request), context), request, context)
+        })
     });
     let (status, Report { results, warnings, calls }) = match report {
         Ok(report) => (worst(&report.results), report),
@@ -70,18 +73,8 @@ pub fn delete(request: &DeleteRequest) -> DeleteReply {
 /// Lists conversations, newest first.
 pub fn list(request: &ListRequest) -> ListReply {
     guarded(|| {
-        let (host, site) = locate(&request.location)?;
-        let (mut sessions, unreadable) = host.list(&site)?;
-        sessions.retain(|session| {
-            let is_agents =
-                |agent: &String| session.agent.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(agent));
-            request.idle_since.is_none_or(|since| session.updated_at <= since)
-                && request.kinds.as_ref().is_none_or(|kinds| kinds.contains(&session.kind))
-                && request.agent.as_ref().is_none_or(is_agents)
-        });
-        sessions.sort_by(|a, b| (b.updated_at, &a.session).cmp(&(a.updated_at, &b.session)));
-        let unreadable = unreadable.into_iter().map(Failed::from).collect();
-        Ok(ListReply { status: Status::default(), sessions, unreadable })
+        let (host, roots) = locate(&request.location)?;
+        Ok(ops::list::list(&*host.read(&roots, Asked::List, &Context::default()), request))
     })
     .unwrap_or_else(Reply::refused)
 }
@@ -89,9 +82,10 @@ pub fn list(request: &ListRequest) -> ListReply {
 /// Removes what is provably left from deleted conversations.
 pub fn sweep(request: &SweepRequest) -> SweepReply {
     let reply = guarded(|| {
-        let (host, site) = locate(&request.location)?;
-        let mut report =
-            change(&site, request.dry_run, &|context| host.plan_sweep(&site, request.orphans, context))?;
+        let (host, roots) = locate(&request.location)?;
+        let mut report = change(&roots, request.dry_run, &|context| {
+            ops::sweep::plan(&*host.read(&roots, Asked::Sweep, context), request.orphans, context)
+        })?;
         for result in &mut report.results {
             // Finding nothing to sweep is no failure.
             if result.status.reason == Some(Reason::Unknown) {
@@ -109,8 +103,8 @@ pub fn sweep(request: &SweepRequest) -> SweepReply {
 pub fn find(request: &FindRequest) -> FindReply {
     guarded(|| {
         check_find(request)?;
-        let (host, site) = locate(&request.location)?;
-        Ok(search::search(&*host.haystack(&site), &request.text))
+        let (host, roots) = locate(&request.location)?;
+        Ok(ops::find::find(&*host.read(&roots, Asked::Find, &Context::default()), &roots, &request.text))
     })
     .unwrap_or_else(Reply::refused)
 }
@@ -120,11 +114,12 @@ pub fn info(request: &InfoRequest) -> InfoReply {
     let reply = guarded(|| {
         check_paths(&request.root, &request.temp_dir, &request.extra_roots)?;
         let only = request.host.as_deref().map(host_named).transpose()?;
-        let wanted = hosts::ALL.into_iter().filter(|host| only.is_none_or(|only| only.name() == host.name()));
-        let hosts = wanted.flat_map(|host| homes_of(host, request.root.as_deref(), only.is_some())).collect();
+        let wanted = hosts::ALL.iter().filter(|host| only.is_none_or(|only| only.name() == host.name()));
+        let hosts =
+            wanted.flat_map(|&host| homes_of(host, request.root.as_deref(), only.is_some())).collect();
         Ok(InfoReply { hosts, ..InfoReply::default() })
     });
-    let known_hosts = hosts::ALL.map(|host| host.name().into()).into();
+    let known_hosts = hosts::names();
     InfoReply {
         version: env!("CARGO_PKG_VERSION").into(),
         known_hosts,
@@ -135,7 +130,7 @@ pub fn info(request: &InfoRequest) -> InfoReply {
 /// A `root` counts as a host's home if it looks like one, or if the request names that host.
 fn homes_of(host: &dyn Host, root: Option<&Path>, is_named: bool) -> Vec<FoundHome> {
     let candidates = match root {
-        Some(root) if is_named || host.recognises(&Place::granted(root)).unwrap_or(false) => {
+        Some(root) if is_named || host.recognises(&Place::read_only(root)).unwrap_or(false) => {
             vec![(root.to_owned(), None)]
         }
         Some(_) => Vec::new(),
@@ -154,12 +149,8 @@ fn homes_of(host: &dyn Host, root: Option<&Path>, is_named: bool) -> Vec<FoundHo
         .collect()
 }
 
-fn change(
-    site: &Site,
-    dry_run: bool,
-    planner: &dyn Fn(&Context) -> Result<Plan, Refusal>,
-) -> Result<Report, Refusal> {
-    if dry_run { engine::preview(site, planner) } else { engine::run(site, planner) }
+fn change(roots: &Roots, dry_run: bool, planner: engine::Planner) -> Result<Report, Refusal> {
+    if dry_run { engine::preview(roots, planner) } else { engine::run(roots, planner) }
 }
 
 /// `partial` before any refusal, and otherwise the first.

@@ -5,16 +5,16 @@ use std::io;
 
 use super::guards::Guards;
 use super::journal::Journal;
-use super::premises::{Broken, Premises};
+use super::premises::{self, Broken, Premises};
 use super::progress::Progress;
 use super::{compact, remove, rewrite, rows, write_back};
 use crate::path::Place;
 use crate::plan::{Action, JobId, Plan, Stage, Step};
 use crate::sys;
-use crate::view::{Folder, Trail};
+use crate::view::{Folder, OpenFolders};
 
 /// Only saves the ids, which the host's own delete is about to forget.
-pub(super) fn hand_over(plan: &Plan, journal: &mut Journal) -> Progress {
+pub(super) fn save_intents_only(plan: &Plan, journal: &mut Journal) -> Progress {
     let mut progress = Progress::none(plan);
     let jobs = plan.busy_jobs();
     let intents: Vec<_> = jobs.iter().map(|&job| &plan.jobs[job].intent).collect();
@@ -26,19 +26,23 @@ pub(super) fn hand_over(plan: &Plan, journal: &mut Journal) -> Progress {
 
 pub(super) fn apply(plan: &Plan, guards: Guards, journal: &mut Journal) -> Progress {
     let premises = Premises::new(plan, &plan.premises);
-    let mut run =
-        Run { plan, guards, premises, progress: Progress::none(plan), stopped: vec![None; plan.jobs.len()] };
-    for stage in [Stage::AttachmentCopies, Stage::Attachments, Stage::Text] {
-        run.stage(stage);
-    }
+    let mut run = Execution {
+        plan,
+        guards,
+        premises,
+        progress: Progress::none(plan),
+        stopped: vec![None; plan.jobs.len()],
+    };
+    run.attachments();
+    run.stage(Stage::Text);
     // Saved this late so that, on a full disk, the stages above have made room for it.
     run.save_intents(journal);
-    for stage in [Stage::Evidence, Stage::Pointers, Stage::Records, Stage::Listing] {
+    for stage in [Stage::Proof, Stage::Record, Stage::Listing] {
         run.stage(stage);
     }
     write_back::look_again(plan, &mut run.progress);
     run.release_stores();
-    run.remove_abandoned_copies();
+    run.remove_abandoned_temps();
     run.sync_removals();
     run.compact();
     run.forget_intents(journal);
@@ -53,7 +57,7 @@ enum Stop {
     NoRoom,
 }
 
-struct Run<'a> {
+struct Execution<'a> {
     plan: &'a Plan,
     guards: Guards,
     premises: Premises<'a>,
@@ -61,11 +65,38 @@ struct Run<'a> {
     stopped: Vec<Option<Stop>>,
 }
 
-impl<'a> Run<'a> {
+impl<'a> Execution<'a> {
+    /// A fork needs its source's attachments, so none may be committed to a database while they go.
+    fn attachments(&mut self) {
+        let Some(first) = self.plan.steps.iter().find(|step| step.stage == Stage::Attachment) else { return };
+        let open = self.premises.databases().filter(|database| rows::may_be_open(self.plan, database));
+        let held: Vec<_> = open.filter_map(|place| rows::begin(place).ok()).collect();
+        match self.premises.broken_in_records(&held) {
+            Ok(mut broken) => self.progress.changed.append(&mut broken),
+            Err(error) => {
+                self.stop(self.plan.busy_jobs().into_iter().map(|job| (job, Stop::Failed)));
+                self.progress.fail(self.plan.busy_jobs(), &first.place, &error);
+            }
+        }
+        self.stage(Stage::Attachment);
+    }
+
+    /// The premises about one file that is about to go. For an attachment, also that no fork has appeared.
+    fn broken_for(&mut self, folders: &mut OpenFolders, step: &Step) -> Broken {
+        // Opened first, so that the tests are the last calls before the removal.
+        folders.around(&step.place)?;
+        let mut broken = self.premises.broken_in_file(folders, &step.place)?;
+        if step.stage == Stage::Attachment {
+            broken.append(&mut self.premises.broken_in_stores()?);
+            broken.extend(step.jobs.iter().filter(|_| premises::has_grown(self.plan)));
+        }
+        Ok(broken)
+    }
+
     fn stage(&mut self, stage: Stage) {
-        let (mut stops, mut trail) = (Vec::new(), Trail::default());
+        let (mut stops, mut folders) = (Vec::new(), OpenFolders::default());
         for (place, steps) in grouped_by_place(self.plan, stage) {
-            let performed = self.perform(&mut trail, place, &steps);
+            let performed = self.perform(&mut folders, place, &steps);
             let ready: Vec<(usize, Vec<JobId>)> =
                 steps.into_iter().map(|at| (at, self.ready_jobs(at))).collect();
             match performed {
@@ -79,8 +110,7 @@ impl<'a> Run<'a> {
                     self.progress.fail(jobs, place, &error);
                 }
             }
-            // An earlier stage goes on past a failure, to remove all that it can.
-            if stage >= Stage::Records {
+            if stage.is_ordered() {
                 self.stop(stops.drain(..));
             }
         }
@@ -94,7 +124,7 @@ impl<'a> Run<'a> {
     }
 
     fn stop_for(&self, job: JobId, stage: Stage, error: &io::Error) -> Stop {
-        if is_full(error) && stage == Stage::Records && self.plan.jobs[job].can_unlist_early {
+        if is_full(error) && stage == Stage::Record && !self.plan.jobs[job].needs_log {
             Stop::NoRoom
         } else {
             Stop::Failed
@@ -123,28 +153,38 @@ impl<'a> Run<'a> {
         Ok(self.ready_actions(steps))
     }
 
-    fn perform(&mut self, trail: &mut Trail, place: &Place, steps: &[usize]) -> io::Result<()> {
+    fn perform(&mut self, folders: &mut OpenFolders, place: &Place, steps: &[usize]) -> io::Result<()> {
         let actions = self.ready_actions(steps);
         let Some(&first) = actions.iter().find(|action| action.is_removal()).or(actions.first()) else {
             return Ok(());
         };
         match first {
-            Action::RemoveFile | Action::RemoveMarker => {
-                let broken = self.premises.broken_in_file(trail, place);
-                if self.wanted(steps, broken)?.is_empty() { Ok(()) } else { remove::file_along(trail, place) }
+            Action::RemoveOutside(stamp) if folders.stamp(place)?.is_some_and(|now| now != *stamp) => {
+                Err(io::Error::other("it changed after we had read whose it is"))
             }
-            Action::RemoveTree { last } => remove::tree(trail, place, last),
+            Action::RemoveFile
+            | Action::RemoveMarker
+            | Action::RemoveLock
+            | Action::RemoveOutside(_)
+            | Action::RemoveTree { .. } => {
+                let broken = self.broken_for(folders, &self.plan.steps[steps[0]]);
+                match first {
+                    _ if self.wanted(steps, broken)?.is_empty() => Ok(()),
+                    Action::RemoveTree { last } => remove::tree(folders, place, last),
+                    _ => remove::file_along(folders, place),
+                }
+            }
             Action::DropJson { .. } | Action::EditLines(_) => {
                 self.guards.require_for(place)?;
                 let wanted = || {
-                    let broken = self.premises.broken_in_records(None);
+                    let broken = self.premises.broken_in_records(&[]);
                     self.wanted(steps, broken)
                 };
                 rewrite::cut(place, wanted).map(drop)
             }
             _ if actions.iter().all(|action| action.row_edit().is_none()) => Ok(()),
             Action::EditRows(_) | Action::Compact => rows::edit(place, |database| {
-                let broken = self.premises.broken_in_records(Some(database));
+                let broken = self.premises.broken_in_records(std::slice::from_ref(database));
                 self.wanted(steps, broken)
             }),
         }
@@ -153,7 +193,7 @@ impl<'a> Run<'a> {
     fn save_intents(&mut self, journal: &mut Journal) {
         let plan = self.plan;
         let unordered =
-            plan.steps.iter().filter(|step| step.stage == Stage::Evidence || step.action.is_on_database());
+            plan.steps.iter().filter(|step| step.stage == Stage::Proof || step.action.is_on_database());
         let mut jobs: BTreeSet<JobId> = unordered.flat_map(|step| step.jobs.iter().copied()).collect();
         jobs.extend(
             (0..plan.jobs.len()).filter(|&job| plan.jobs[job].needs_intent || plan.jobs[job].stays_open),
@@ -176,14 +216,14 @@ impl<'a> Run<'a> {
     fn make_room(&mut self) {
         let plan = self.plan;
         for (at, step) in plan.steps.iter().enumerate() {
-            if step.stage < Stage::Evidence || self.ready_jobs(at) != step.jobs {
+            if step.stage < Stage::Proof || self.ready_jobs(at) != step.jobs {
                 continue;
             }
-            let can_unlist = step.jobs.iter().all(|&job| plan.jobs[job].can_unlist_early);
+            let can_unlist = step.jobs.iter().all(|&job| !plan.jobs[job].needs_log);
             let freed = match step.action {
                 Action::RemoveMarker => rewrite::replace(&step.place, None, |_| Ok(())).map(drop),
                 _ if can_unlist && step.stage == Stage::Listing && step.action.is_removal() => self
-                    .perform(&mut Trail::default(), &step.place, &[at])
+                    .perform(&mut OpenFolders::default(), &step.place, &[at])
                     .map(|()| self.progress.done[at] = self.ready_jobs(at)),
                 _ => Ok(()),
             };
@@ -199,14 +239,14 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn remove_abandoned_copies(&mut self) {
+    fn remove_abandoned_temps(&mut self) {
         let is_rewritten = |action: &Action| {
             matches!(action, Action::DropJson { .. } | Action::EditLines(_) | Action::RemoveMarker)
         };
         let folder_of =
             |step: &Step| step.place.split().filter(|_| is_rewritten(&step.action)).map(|(folder, _)| folder);
         for (folder, jobs) in self.progress.touched(self.plan, folder_of) {
-            if let Err(error) = rewrite::remove_abandoned_copies(&folder) {
+            if let Err(error) = rewrite::remove_abandoned_temps(&folder) {
                 self.progress.fail(jobs, &folder, &error);
             }
         }

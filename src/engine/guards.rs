@@ -53,10 +53,13 @@ impl Guards {
 
     /// A store is never rewritten without its lock.
     pub(super) fn require_for(&mut self, store: &Place) -> io::Result<()> {
-        if let Some(held @ Held::Postponed) = self.0.get_mut(&Guard::PidFile { store: store.clone() }) {
-            *held = Held::PidFile(
-                PidFile::take(store, HOST_LOCK_WAIT)?.ok_or_else(|| io::Error::other("its lock is held"))?,
-            );
+        for (guard, held) in self.0.iter_mut().filter(|(_, held)| matches!(held, Held::Postponed)) {
+            if let Guard::PidFile { store: locked, format } = guard
+                && locked == store
+            {
+                let lock = PidFile::take(store, format, HOST_LOCK_WAIT)?;
+                *held = Held::PidFile(lock.ok_or_else(|| io::Error::other("its lock is held"))?);
+            }
         }
         Ok(())
     }
@@ -90,7 +93,7 @@ fn require_room(wanted: &[Guard]) -> Result<(), Refusal> {
 
 fn take(guard: &Guard) -> Result<Option<Held>, Refusal> {
     Ok(match guard {
-        Guard::PidFile { store } => match PidFile::take(store, HOST_LOCK_WAIT) {
+        Guard::PidFile { store, format } => match PidFile::take(store, format, HOST_LOCK_WAIT) {
             Ok(Some(lock)) => Some(Held::PidFile(lock)),
             Err(_) => Some(Held::Postponed),
             Ok(None) => {

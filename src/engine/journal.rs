@@ -45,7 +45,14 @@ impl Journal {
     }
 
     pub(super) fn context(&self) -> Context {
-        Context { intents: self.intents.clone(), saved_at: self.saved_at, ..Context::default() }
+        let (to_compact, intents): (Vec<_>, _) =
+            self.intents.iter().cloned().partition(Intent::is_to_compact);
+        Context {
+            intents,
+            owes_compaction: !to_compact.is_empty(),
+            saved_at: self.saved_at,
+            ..Context::default()
+        }
     }
 
     /// Adds these, each in place of an earlier one of its name.
@@ -66,7 +73,7 @@ impl Journal {
         }
         let (folder, _) = self.place.split().expect("the record is in a folder");
         if view::exists(&folder)? {
-            rewrite::remove_abandoned_copies(&folder)?;
+            rewrite::remove_abandoned_temps(&folder)?;
             remove::file(&self.place)?;
             if let Some((root, name)) = Folder::around(&folder)? {
                 let _the_next_call_tries_again = sys::remove_folder(&root.dir, name);
@@ -82,7 +89,7 @@ impl Journal {
     }
 
     fn write(&mut self, jobs: Vec<Intent>) -> io::Result<()> {
-        let root = Folder::open(&Place::granted(self.place.base()))?.ok_or(io::ErrorKind::NotFound)?;
+        let root = Folder::open(&self.place.top())?.ok_or(io::ErrorKind::NotFound)?;
         if root.metadata(FOLDER.as_ref())?.is_none() {
             sys::create_folder(&root.dir, FOLDER.as_ref())?;
         }

@@ -8,7 +8,7 @@ use crate::formats::json::Container;
 use crate::limits::MAX_RECORD_BYTES;
 use crate::path::Place;
 use crate::sys;
-use crate::view::{self, Folder, LockOwner};
+use crate::view::{self, Folder, LockFormat};
 
 /// Marks a pid file as ours.
 const OWNER: &str = "session-delete";
@@ -17,40 +17,46 @@ const UNNAMED_LOCK_GRACE: Duration = Duration::from_secs(2);
 
 pub(super) struct PidFile {
     pub place: Place,
+    format: &'static LockFormat,
     is_released: bool,
 }
 
 impl PidFile {
     /// `None` if its owner did not let go in time.
-    pub(super) fn take(store: &Place, patience: Duration) -> io::Result<Option<Self>> {
+    pub(super) fn take(
+        store: &Place,
+        format: &'static LockFormat,
+        patience: Duration,
+    ) -> io::Result<Option<Self>> {
         let place = store.with_suffix(".lock");
         let (folder, name) = Folder::around(&place)?.ok_or(io::ErrorKind::NotFound)?;
         sys::poll(patience, || match sys::create_private(&folder.dir, name) {
             Ok(mut file) => {
-                let lock = Self { place: place.clone(), is_released: false };
-                file.write_all(Self::content().as_bytes()).map(|()| Some(lock))
+                let lock = Self { place: place.clone(), format, is_released: false };
+                file.write_all(lock.content().as_bytes()).map(|()| Some(lock))
             }
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-                Self::clear_if_stale(&place).map(|()| None)
+                Self::clear_if_stale(&place, format).map(|()| None)
             }
             Err(error) => Err(error),
         })
     }
 
-    fn content() -> String {
+    fn content(&self) -> String {
         let pid = std::process::id();
         let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
-        let mut content = serde_json::json!({"pid": pid, "createdAt": now, "owner": OWNER});
-        if let Some(ticks) = sys::process::start_ticks(pid) {
-            content["starttime"] = ticks.into();
+        let mut content =
+            serde_json::json!({self.format.pid: pid, self.format.locked_at: now, "owner": OWNER});
+        if let Some((field, ticks)) = self.format.start_ticks.first().zip(sys::process::start_ticks(pid)) {
+            content[field] = ticks.into();
         }
         content.to_string()
     }
 
-    fn clear_if_stale(place: &Place) -> io::Result<()> {
+    fn clear_if_stale(place: &Place, format: &LockFormat) -> io::Result<()> {
         let Some((bytes, stamp)) = view::read(place, MAX_RECORD_BYTES)? else { return Ok(()) };
         let is_marked_ours = Container::head(&bytes).text("owner").as_deref() == Some(OWNER);
-        let is_stale = match LockOwner::parse(&bytes) {
+        let is_stale = match format.owner(&bytes) {
             // We hold the root's lock, so an earlier call of this process failed to remove it.
             Some(owner) if is_marked_ours && owner.pid == std::process::id() => true,
             Some(owner) => !owner.may_be_alive(),
@@ -65,7 +71,7 @@ impl PidFile {
         }
         // The host takes over a lock that it finds too old. That one is no longer ours to remove.
         let Some((bytes, _)) = view::read(&self.place, MAX_RECORD_BYTES)? else { return Ok(()) };
-        let is_ours = LockOwner::parse(&bytes).is_none_or(|owner| owner.pid == std::process::id());
+        let is_ours = self.format.owner(&bytes).is_none_or(|owner| owner.pid == std::process::id());
         if is_ours { remove::file(&self.place) } else { Ok(()) }
     }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::formats::json::{Container, Match};
+use crate::formats::json::{By, Container};
 use crate::formats::needles::Needles;
 use crate::limits::MAX_STORE_BYTES;
 use crate::path::Place;
 use crate::plan::{Allowed, JobId, Plan, Premise, Test};
-use crate::sys::{Stamp, Touch};
-use crate::view::{self, At, Database, Trail};
+use crate::sys::Stamp;
+use crate::view::{self, At, Database, OpenFolders};
 
 pub(super) type Broken = view::Result<BTreeSet<JobId>>;
 /// For each value that premises are about, what they allow and whose they are.
@@ -16,17 +16,16 @@ type ByValue<'a> = HashMap<&'a str, Vec<(&'a Allowed, JobId)>>;
 
 #[derive(Default)]
 pub(super) struct Premises<'a> {
-    files: HashMap<&'a Place, Vec<(Option<Stamp>, JobId)>>,
-    untouched: HashMap<&'a Place, Vec<(Touch, JobId)>>,
-    stores: BTreeMap<&'a Place, JsonStore<'a>>,
+    files: HashMap<&'a Place, Vec<(&'a Test, JobId)>>,
+    stores: BTreeMap<&'a Place, StorePremises<'a>>,
     databases: BTreeMap<&'a Place, BTreeMap<[&'static str; 3], ByValue<'a>>>,
 }
 
 #[derive(Default)]
-struct JsonStore<'a> {
+struct StorePremises<'a> {
     /// The version that was last tested, or that the plan was made from.
     tested: Option<Stamp>,
-    lists: BTreeMap<&'static [&'static str], BTreeMap<[Match; 2], ByValue<'a>>>,
+    lists: BTreeMap<&'static [&'static str], BTreeMap<[By; 2], ByValue<'a>>>,
 }
 
 impl<'a> Premises<'a> {
@@ -34,12 +33,8 @@ impl<'a> Premises<'a> {
         let mut all = Self::default();
         for Premise { job, place, test } in premises {
             let (by_value, value, allowed) = match test {
-                Test::File(stamp) => {
-                    all.files.entry(place).or_default().push((*stamp, *job));
-                    continue;
-                }
-                Test::Untouched(touch) => {
-                    all.untouched.entry(place).or_default().push((*touch, *job));
+                Test::File(_) | Test::Untouched(_) => {
+                    all.files.entry(place).or_default().push((test, *job));
                     continue;
                 }
                 Test::Members { within, by, value, field, allowed } => {
@@ -54,7 +49,7 @@ impl<'a> Premises<'a> {
             };
             by_value.entry(value).or_default().push((allowed, *job));
         }
-        for (place, stamp) in &plan.basis {
+        for (place, stamp) in &plan.stamps {
             if let Some(store) = all.stores.get_mut(place) {
                 store.tested = *stamp;
             }
@@ -64,43 +59,46 @@ impl<'a> Premises<'a> {
 
     /// Before the first write.
     pub(super) fn broken_anywhere(&mut self) -> Broken {
-        let (mut broken, mut trail) = (self.broken_in_records(None)?, Trail::default());
-        for file in self.files.keys().chain(self.untouched.keys()) {
-            broken.append(&mut self.broken_in_file(&mut trail, file)?);
+        let (mut broken, mut folders) = (self.broken_in_records(&[])?, OpenFolders::default());
+        for file in self.files.keys() {
+            broken.append(&mut self.broken_in_file(&mut folders, file)?);
         }
         Ok(broken)
     }
 
-    pub(super) fn broken_in_file(&self, trail: &mut Trail, file: &Place) -> Broken {
-        if let Some(premises) = self.untouched.get(file) {
-            let now = view::touch(file)?;
-            let broken = premises.iter().filter(|(then, _)| now.is_some_and(|now| now != *then));
-            return Ok(broken.map(|&(_, job)| job).collect());
+    pub(super) fn broken_in_file(&self, folders: &mut OpenFolders, file: &Place) -> Broken {
+        let mut broken = BTreeSet::new();
+        for &(test, job) in self.files.get(file).into_iter().flatten() {
+            let holds = match *test {
+                Test::File(then) => folders.stamp(file)?.is_some_and(|now| then.is_none_or(|it| it == now)),
+                Test::Untouched(then) => view::touch(file)?.is_none_or(|now| now == then),
+                _ => true,
+            };
+            broken.extend((!holds).then_some(job));
         }
-        let Some(premises) = self.files.get(file) else { return Ok(BTreeSet::new()) };
-        let now = trail.stamp(file)?;
-        let broken = premises.iter().filter(|(then, _)| now.is_none() || (then.is_some() && *then != now));
-        Ok(broken.map(|&(_, job)| job).collect())
+        Ok(broken)
     }
 
-    /// `open` is the database that the caller has a transaction on.
-    pub(super) fn broken_in_records(&mut self, open: Option<&Database>) -> Broken {
+    pub(super) fn databases(&self) -> impl Iterator<Item = &'a Place> {
+        self.databases.keys().copied()
+    }
+
+    pub(super) fn broken_in_stores(&mut self) -> Broken {
         let mut broken = BTreeSet::new();
-        for (place, store) in &mut self.stores {
-            store.test(place, &mut broken)?;
-        }
+        self.stores.iter_mut().try_for_each(|(place, store)| store.test(place, &mut broken)).map(|()| broken)
+    }
+
+    /// `open` are the databases that the caller has a transaction on.
+    pub(super) fn broken_in_records(&mut self, open: &[Database]) -> Broken {
+        let mut broken = self.broken_in_stores()?;
         for (&place, tables) in &self.databases {
-            let held = open.filter(|database| database.place == *place);
+            let held = open.iter().find(|database| database.place == *place);
             let opened = if held.is_none() { Database::open(place)? } else { None };
             let Some(database) = held.or(opened.as_ref()) else { continue };
             for ([table, by, field], by_value) in tables {
-                database.rows_among(table, &[by, field], (by, by_value.keys()), |row| {
-                    broken.extend(refuted(
-                        by_value,
-                        row.text(0).as_deref(),
-                        row.text(1).as_deref(),
-                        row.number(1),
-                    ));
+                database.rows_among(table, &[by, field], by_value.keys(), |row| {
+                    let [value, text] = [0, 1].map(|at| row.text(at));
+                    broken.extend(refuted(by_value, value.as_deref(), text.as_deref(), row.number(1)));
                 })?;
             }
         }
@@ -108,7 +106,7 @@ impl<'a> Premises<'a> {
     }
 }
 
-impl JsonStore<'_> {
+impl StorePremises<'_> {
     fn test(&mut self, place: &Place, broken: &mut BTreeSet<JobId>) -> view::Result<()> {
         if view::stamp(place)? == self.tested {
             return Ok(());
@@ -136,13 +134,21 @@ fn refuted(by_value: &ByValue, value: Option<&str>, text: Option<&str>, number: 
 
 /// Whether the host has written something to [`Plan::unguarded`] that calls for a new plan.
 pub(super) fn is_overtaken(plan: &Plan) -> bool {
-    let mut trail = Trail::default();
-    let mut changed =
-        plan.unguarded.iter().filter(|(place, then)| !trail.stamp(place).is_ok_and(|now| now == Some(*then)));
+    let mut folders = OpenFolders::default();
+    let mut changed = plan
+        .unguarded
+        .iter()
+        .chain(&plan.growing)
+        .filter(|(place, then)| !folders.stamp(place).is_ok_and(|now| now == Some(*then)));
     changed.any(|(place, _)| {
         // A folder cannot be scanned, so any change in it counts.
         let (found, read) =
             view::scan(place, &Needles::new(plan.unclaimed.iter().map(|name| (name.clone(), ()))));
         read.is_err() || !found.is_empty()
     })
+}
+
+/// Whether a conversation has begun since the plan was made. It may be a fork, which needs its source's attachments.
+pub(super) fn has_grown(plan: &Plan) -> bool {
+    !plan.growing.iter().all(|(folder, then)| view::stamp(folder).is_ok_and(|now| now == Some(*then)))
 }

@@ -37,14 +37,9 @@ impl Progress {
         progress
     }
 
-    pub(super) fn fail(
-        &mut self,
-        jobs: impl IntoIterator<Item = JobId>,
-        place: &Place,
-        error: &impl ToString,
-    ) {
+    pub(super) fn fail(&mut self, jobs: impl IntoIterator<Item = JobId>, place: &Place, why: &impl ToString) {
         for job in jobs {
-            self.failed[job].push(Failed { path: place.to_string(), error: error.to_string() });
+            self.failed[job].push(Failed { path: place.to_string(), error: why.to_string() });
         }
     }
 

@@ -6,19 +6,19 @@ use std::io;
 use crate::limits::MAX_DEPTH;
 use crate::path::Place;
 use crate::sys;
-use crate::view::{Entry, FileKind, Folder, Trail};
+use crate::view::{DirEntry, FileKind, Folder, OpenFolders};
 
 pub(super) fn file(place: &Place) -> io::Result<()> {
-    file_along(&mut Trail::default(), place)
+    file_along(&mut OpenFolders::default(), place)
 }
 
-pub(super) fn file_along(trail: &mut Trail, place: &Place) -> io::Result<()> {
-    trail.around(place)?.map_or(Ok(()), |(folder, name)| file_in(folder, name))
+pub(super) fn file_along(folders: &mut OpenFolders, place: &Place) -> io::Result<()> {
+    folders.around(place)?.map_or(Ok(()), |(folder, name)| file_in(folder, name))
 }
 
 /// The names in `last` go only once all else has, and in that order.
-pub(super) fn tree(trail: &mut Trail, place: &Place, last: &[String]) -> io::Result<()> {
-    trail.around(place)?.map_or(Ok(()), |(folder, name)| tree_in(folder, name, last, 0))
+pub(super) fn tree(folders: &mut OpenFolders, place: &Place, last: &[String]) -> io::Result<()> {
+    folders.around(place)?.map_or(Ok(()), |(folder, name)| tree_in(folder, name, last, 0))
 }
 
 fn file_in(folder: &Folder, name: &OsStr) -> io::Result<()> {
@@ -35,7 +35,7 @@ fn tree_in(parent: &Folder, name: &OsStr, last: &[String], depth: usize) -> io::
     // Closed before it is removed, which Windows requires.
     if let Some(folder) = parent.folder(name)? {
         let mut first_error = None;
-        let is_last = |entry: &Entry| last.iter().any(|name| entry.name == name.as_str());
+        let is_last = |entry: &DirEntry| last.iter().any(|name| entry.name == name.as_str());
         for entry in folder.entries()?.iter().filter(|entry| !is_last(entry)) {
             let removed = match entry.kind {
                 FileKind::Folder => tree_in(&folder, &entry.name, &[], depth + 1),

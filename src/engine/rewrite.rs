@@ -8,13 +8,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use super::remove;
-use crate::formats::json::{self, Match, Selector};
-use crate::formats::lines;
+use crate::formats::json::{self, By, Selector};
+use crate::formats::{self, lines};
 use crate::limits::{HOST_LOCK_WAIT, MAX_STORE_BYTES};
 use crate::path::Place;
-use crate::plan::{Action, TEMP_SUFFIX, is_abandoned_copy};
+use crate::plan::{Action, TEMP_SUFFIX, is_abandoned_temp};
 use crate::sys::{self, Stamp};
-use crate::view::{self, Folder};
+use crate::view::{self, Folder, OpenFile};
 
 /// The disk writes one piece of a copy while we copy the next.
 const PIECE: u64 = 2 << 20;
@@ -29,9 +29,9 @@ fn new_temp(place: &Place) -> Place {
     ))
 }
 
-/// Removes the copies that a killed process of ours left in a folder.
-pub(super) fn remove_abandoned_copies(folder: &Place) -> io::Result<()> {
-    view::places_in(folder, |entry| is_abandoned_copy(&entry.text()))?.iter().try_for_each(remove::file)
+/// Removes the temp files that a killed process of ours left in a folder.
+pub(super) fn remove_abandoned_temps(folder: &Place) -> io::Result<()> {
+    view::places_in(folder, |entry| is_abandoned_temp(&entry.text()))?.iter().try_for_each(remove::file)
 }
 
 /// Applies what is `wanted` in one rewrite, and says whether there was anything to cut.
@@ -42,15 +42,16 @@ pub(super) fn cut<'a>(
 ) -> io::Result<bool> {
     let started = Instant::now();
     loop {
-        let Some((source, stamp)) = view::open(place)? else { return wanted().map(|_| false) };
-        let actions = &wanted()?;
+        let Some(source) = view::open(place)? else { return wanted().map(|_| false) };
+        let (actions, stamp) = (&wanted()?, source.stamp);
         let cuts = match outlined_cuts(actions, stamp) {
             Some(cuts) => cuts,
-            None => fresh_cuts(&source, stamp, actions)?,
+            None => fresh_cuts(&source, actions)?,
         };
         if cuts.is_empty() {
             return Ok(false);
         }
+        let source = source.into_file();
         let replaced = replace(place, Some(stamp), move |temp| {
             // First, because on Windows a new file is open to all whom its folder admits.
             sys::copy_access(&source, temp)?;
@@ -70,7 +71,7 @@ fn outlined_cuts(actions: &[&Action], stamp: Stamp) -> Option<Vec<Range<usize>>>
     let (mut names, mut seen) = (HashSet::new(), None);
     for action in actions {
         let Action::DropJson { selector, outline: Some(outline) } = action else { return None };
-        if outline.stamp != stamp || selector.by != Match::Name || !selector.within.is_empty() {
+        if outline.stamp != stamp || selector.by != By::Name || !selector.within.is_empty() {
             return None;
         }
         names.insert(&selector.value);
@@ -79,8 +80,8 @@ fn outlined_cuts(actions: &[&Action], stamp: Stamp) -> Option<Vec<Range<usize>>>
     seen.map(|outline| outline.layout.cuts(|at| names.contains(&outline.names[at])))
 }
 
-fn fresh_cuts(source: &File, stamp: Stamp, actions: &[&Action]) -> io::Result<Vec<Range<usize>>> {
-    let bytes = view::read_whole(source, stamp, MAX_STORE_BYTES)?;
+fn fresh_cuts(source: &OpenFile, actions: &[&Action]) -> io::Result<Vec<Range<usize>>> {
+    let bytes = source.read_whole(MAX_STORE_BYTES)?;
     let (mut selectors, mut line_edits) = (Vec::<&Selector>::new(), Vec::new());
     for action in actions {
         match action {
@@ -89,10 +90,11 @@ fn fresh_cuts(source: &File, stamp: Stamp, actions: &[&Action]) -> io::Result<Ve
             _ => unreachable!("only edits of a file's text are grouped here"),
         }
     }
-    match selectors[..] {
-        [] => Ok(lines::cuts(&bytes, &line_edits)),
-        _ => json::cuts(&bytes, &selectors).map_err(io::Error::other),
+    let mut cuts = if line_edits.is_empty() { Vec::new() } else { lines::cuts(&bytes, &line_edits) };
+    if !selectors.is_empty() {
+        cuts.append(&mut json::cuts(&bytes, &selectors).map_err(io::Error::other)?);
     }
+    Ok(formats::merged(cuts))
 }
 
 fn copy_without(mut source: &File, len: u64, cuts: &[Range<usize>], temp: &mut File) -> io::Result<()> {
@@ -152,9 +154,22 @@ mod tests {
     use super::*;
 
     #[test]
+    fn one_rewrite_drops_members_and_lines() {
+        let folder = tempfile::tempdir().unwrap();
+        let place = Place::read_only(folder.path()).at("store");
+        std::fs::write(place.path(), "{\n\"a\":1,\n\"b\":2,\n\"c\":3\n}").unwrap();
+        let member = Action::DropJson { selector: Selector::new(&[], By::Name, "a"), outline: None };
+        let line = Action::EditLines(lines::LineEdit { text: b"\"b\":2,".into(), keep_numbering: false });
+
+        assert!(cut(&place, || Ok(vec![&member, &line])).unwrap());
+
+        assert_eq!(std::fs::read_to_string(place.path()).unwrap(), "{\n\"c\":3\n}");
+    }
+
+    #[test]
     fn a_write_that_slips_in_is_not_undone() {
         let folder = tempfile::tempdir().unwrap();
-        let place = Place::granted(folder.path()).at("index");
+        let place = Place::read_only(folder.path()).at("index");
         std::fs::write(place.path(), "as we read it").unwrap();
 
         let replaced = replace(&place, view::stamp(&place).unwrap(), |temp| {

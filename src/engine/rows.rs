@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
-use rusqlite::{Connection, OptionalExtension};
-
+use super::sqlite_vec;
 use crate::limits::HOST_LOCK_WAIT;
 use crate::path::Place;
 use crate::plan::{Action, Plan, RowEdit};
@@ -27,11 +26,18 @@ pub(super) fn to_io(error: rusqlite::Error) -> io::Error {
     io::Error::new(if is_full { io::ErrorKind::StorageFull } else { io::ErrorKind::Other }, error)
 }
 
+/// Locking one that nobody has open would make its WAL, which on a full disk keeps even us from reading it.
+pub(super) fn may_be_open(plan: &Plan, database: &Place) -> bool {
+    plan.host_running || view::may_exist(&database.with_suffix("-wal"))
+}
+
 /// Waits for each database's write lock and lets it go again. What a writer commits meanwhile is then seen before
 /// our first change. Any other failure is the step's to report.
 pub(super) fn wait_for_writers(plan: &Plan) -> view::Result<()> {
     let edited = plan.steps.iter().filter(|step| step.action.row_edit().is_some());
-    for place in edited.map(|step| &step.place).collect::<BTreeSet<_>>() {
+    for place in
+        edited.map(|step| &step.place).collect::<BTreeSet<_>>().into_iter().filter(|it| may_be_open(plan, it))
+    {
         let waited = Database::connect(place, HOST_LOCK_WAIT, || Ok("mode=rw")).and_then(|database| {
             database
                 .connection
@@ -43,28 +49,37 @@ pub(super) fn wait_for_writers(plan: &Plan) -> view::Result<()> {
     Ok(())
 }
 
+/// Takes the write lock. Closing the connection rolls back.
+pub(super) fn begin(place: &Place) -> io::Result<Database> {
+    let mut database = connect(place)?;
+    database.connection.execute_batch("BEGIN IMMEDIATE; PRAGMA defer_foreign_keys = ON").map_err(to_io)?;
+    database.read_tables()?;
+    Ok(database)
+}
+
 /// `wanted` is asked once we hold the write lock.
 pub(super) fn edit<'a>(
     place: &Place,
     wanted: impl FnOnce(&Database) -> io::Result<Vec<&'a Action>>,
 ) -> io::Result<()> {
-    let mut database = connect(place)?;
-    // Closing the connection rolls back.
-    database.connection.execute_batch("BEGIN IMMEDIATE; PRAGMA defer_foreign_keys = ON").map_err(to_io)?;
-    database.read_tables()?;
+    let database = begin(place)?;
     let edits: Vec<_> = wanted(&database)?.into_iter().filter_map(Action::row_edit).collect();
-    edit_and_commit(&database.connection, &edits).map_err(to_io)
+    edit_and_commit(&database, &edits).map_err(to_io)
 }
 
-fn edit_and_commit(connection: &Connection, edits: &[&RowEdit]) -> rusqlite::Result<()> {
+fn edit_and_commit(database: &Database, edits: &[&RowEdit]) -> rusqlite::Result<()> {
+    let connection = &database.connection;
     // One statement for each table, since a column without an index costs a scan each time.
     let mut deletes = BTreeMap::<_, Vec<_>>::new();
     for edit in edits {
         match edit {
+            RowEdit::Delete { table, values, .. } if database.has_vectors(table) => {
+                sqlite_vec::delete(connection, table, &values[0])?
+            }
             RowEdit::Delete { table, columns, values } => {
                 deletes.entry((table, columns)).or_default().push(values)
             }
-            RowEdit::DeleteVector { table, id } => delete_vector(connection, table, id)?,
+
             RowEdit::Reassign { table, id_column, id, column, to } => {
                 let [table, id_column, column] = [*table, id_column, column].map(quoted);
                 connection
@@ -80,27 +95,4 @@ fn edit_and_commit(connection: &Connection, edits: &[&RowEdit]) -> rusqlite::Res
         connection.execute(&sql, [serde_json::json!(rows).to_string()])?;
     }
     connection.execute_batch("COMMIT")
-}
-
-/// Does what the sqlite-vec extension would: frees the row's slot in its chunk, and zeroes it.
-fn delete_vector(connection: &Connection, table: &str, id: &str) -> rusqlite::Result<()> {
-    let (rowids, chunks) = (quoted(&format!("{table}_rowids")), format!("{table}_chunks"));
-    let sql = format!(
-        "SELECT chunk_id, chunk_offset, size FROM {rowids} JOIN {} USING (chunk_id) WHERE id = ?1",
-        quoted(&chunks)
-    );
-    let slot = connection.query_row(&sql, [id], |row| <(i64, u32, u32)>::try_from(row)).optional()?;
-    if let Some((chunk, offset, slots @ 1..)) = slot {
-        let (offset, slots) = (offset as usize, slots as usize);
-        let open = |table: &str, column: &str| connection.blob_open("main", table, column, chunk, false);
-
-        let (mut validity, mut bits) = (open(&chunks, "validity")?, [0]);
-        validity.read_at_exact(&mut bits, offset / 8)?;
-        validity.write_at(&[bits[0] & !(1 << (offset % 8))], offset / 8)?;
-        for mut blob in [open(&chunks, "rowids")?, open(&format!("{table}_vector_chunks00"), "vectors")?] {
-            let width = blob.len() / slots;
-            blob.write_at(&vec![0; width], offset * width)?;
-        }
-    }
-    connection.execute(&format!("DELETE FROM {rowids} WHERE id = ?1"), [id]).map(drop)
 }

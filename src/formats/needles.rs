@@ -31,7 +31,13 @@ pub(crate) fn for_each_window(
     }
 }
 
+/// What a name can stand for.
+pub(crate) trait Meaning: Clone + Ord + Send + Sync {}
+
+impl<T: Clone + Ord + Send + Sync> Meaning for T {}
+
 /// Names to find as whole words, each standing for a `T`.
+#[derive(Clone)]
 pub(crate) struct Needles<T> {
     searcher: AhoCorasick,
     /// For each distinct name, all that it stands for.
@@ -53,9 +59,13 @@ impl<T: Clone + Ord> Needles<T> {
         }
     }
 
-    /// Finds them in the middle of a word too.
-    pub(crate) fn within_words(needles: impl IntoIterator<Item = (String, T)>) -> Self {
-        Self { whole_words: false, ..Self::new(needles) }
+    /// Finds them in the middle of a word too. In a database's bytes, nothing parts one column from the next.
+    pub(crate) fn within_words(self) -> Self {
+        Self { whole_words: false, ..self }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.meanings.is_empty()
     }
 
     pub(crate) fn in_bytes(&self, bytes: impl AsRef<[u8]>) -> BTreeSet<T> {

@@ -1,4 +1,4 @@
-//! What an unfinished job leaves for a rerun, and how a host gets to see it.
+//! What an unfinished job leaves for a rerun, and how a planner gets to see it.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -17,6 +17,22 @@ pub(crate) struct Intent {
     pub kept: Vec<Kept>,
 }
 
+impl Intent {
+    pub(crate) fn new(session: &str, members: Vec<IntentMember>) -> Self {
+        Self { session: session.into(), members, kept: Vec::new() }
+    }
+
+    /// Says only that the databases have to be compacted. The record gives it an empty name, which no session has.
+    pub(crate) fn to_compact() -> Self {
+        Self::default()
+    }
+
+    pub(crate) fn is_to_compact(&self) -> bool {
+        self.session.is_empty()
+    }
+}
+
+/// A conversation's name, with the ids of its transcripts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct IntentMember {
     pub key: String,
@@ -26,7 +42,10 @@ pub(crate) struct IntentMember {
 /// What the engine knows when it asks for a plan.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Context {
+    /// The unfinished deletes.
     pub intents: Vec<Intent>,
+    /// Rows were deleted, and their database may not have been compacted since.
+    pub owes_compaction: bool,
     /// Guards that we hold ourselves, and that therefore show no other writer.
     pub held: HashSet<Guard>,
     /// When the intent record was last written, in ms since 1970.
@@ -38,9 +57,5 @@ pub(crate) struct Context {
 impl Context {
     pub(crate) fn intent(&self, session: &str) -> Option<&Intent> {
         self.intents.iter().find(|intent| intent.session == session)
-    }
-
-    pub(crate) fn unfinished_deletes(&self) -> impl Iterator<Item = &Intent> {
-        self.intents.iter().filter(|intent| !intent.session.is_empty())
     }
 }

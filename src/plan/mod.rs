@@ -1,26 +1,28 @@
-//! What a host asks the engine to do. Plain data: making a plan changes nothing.
+//! What the engine is asked to do. Plain data: making a plan changes nothing.
 
 mod intent;
 mod premise;
 mod step;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::time::Duration;
 
 pub(crate) use intent::{Context, Intent, IntentMember};
 pub(crate) use premise::{Allowed, Premise, Test};
 pub(crate) use step::{Action, Outline, RowEdit, Stage, Step};
 
 use crate::formats::json::Selector;
+use crate::limits::MAX_RECORD_BYTES;
 use crate::path::Place;
 use crate::sys::Stamp;
-use crate::view::Unreadable;
-use crate::wire::{HostCall, Kept, Reason, Refusal, Warning, WarningCode, What, Why};
+use crate::view::{self, LockFormat, LockOwner, Unreadable};
+use crate::wire::{HostCall, Kept, Refusal, Warning, WarningCode, What, Why};
 
 /// The engine stages a rewrite beside its file, under a name that ends so. A kill can leave it.
 pub(crate) const TEMP_SUFFIX: &str = ".session-delete.tmp";
 
 /// Whether this is such a file, `<name>[.<pid>-<n>].session-delete.tmp`, and its process is gone.
-pub(crate) fn is_abandoned_copy(name: &str) -> bool {
+pub(crate) fn is_abandoned_temp(name: &str) -> bool {
     name.strip_suffix(TEMP_SUFFIX).is_some_and(|name| {
         let pid = name.rsplit_once('.').and_then(|(_, mark)| mark.split_once('-')?.0.parse().ok());
         !pid.is_some_and(crate::sys::process::exists)
@@ -29,7 +31,7 @@ pub(crate) fn is_abandoned_copy(name: &str) -> bool {
 
 /// A position in [`Plan::jobs`].
 pub(crate) type JobId = usize;
-/// A sweep's first job, made by [`Job::for_sweep`].
+/// A sweep's first job, for all that belongs to no one deleted conversation.
 pub(crate) const SWEEP_REST: JobId = 0;
 
 #[derive(Debug, Default)]
@@ -39,18 +41,24 @@ pub(crate) struct Plan {
     pub steps: Vec<Step>,
     pub guards: Vec<Guard>,
     /// Files that the plan was read from. If one changed before the guards were taken, it is made again.
-    pub basis: Vec<(Place, Option<Stamp>)>,
+    pub stamps: Vec<(Place, Option<Stamp>)>,
     /// Places that it was read from, and that no guard keeps still. It is made again if, just before its first
     /// step, such a folder has changed, or such a file has changed and has one of `unclaimed` in it.
     pub unguarded: Vec<(Place, Stamp)>,
+    /// Folders in which a new conversation would turn up. A change there also stops a job before each attachment.
+    pub growing: Vec<(Place, Stamp)>,
     /// The names of files that go because nothing that stays names them.
     pub unclaimed: Vec<String>,
     pub premises: Vec<Premise>,
     /// The host may write while we do, and must not be kept waiting.
     pub host_running: bool,
+    /// Files that the running host may write back from memory, each within about this time of our rename.
+    pub write_backs: Vec<(Place, Duration)>,
     /// If there are any, the caller has to make them first, and nothing is deleted yet.
     pub calls: Vec<HostCall>,
     pub warnings: Vec<Warning>,
+    /// The stores that it gave up on.
+    pub damaged: Vec<Place>,
 }
 
 /// One conversation with its descendants. It succeeds or fails apart from the others.
@@ -62,33 +70,30 @@ pub(crate) struct Job {
     /// Another job of the batch deletes this one's tree.
     pub covered_by: Option<JobId>,
     pub kept: Vec<Kept>,
-    /// What a rerun needs to know once the evidence is gone. Saved only where order is not enough.
+    /// What a rerun needs to know once the proof is gone.
     pub intent: Intent,
-    /// Order is not enough for this job, whatever its steps are.
+    /// What it does about an earlier run's intent.
+    pub saved: Option<Saved>,
+    /// A kill could lose the way to a descendant or to a kept place, so the intent is saved whatever the steps are.
     pub needs_intent: bool,
-    /// It finishes a saved intent, whose run may have deleted rows and left their text.
-    pub resumes: bool,
-    /// It only drops a saved intent, because the user went on with that conversation.
-    pub abandons: bool,
-    /// The disk failed to read a store, so its intent stays for a rerun to finish.
+    /// The disk failed to read a store, so the intent stays for a rerun to finish.
     pub stays_open: bool,
-    /// Its listing is a big file that a rerun can do without, so a full disk need not keep it.
-    pub can_unlist_early: bool,
+    /// Only its log leads to one of its records, so not even a full disk lets the log go first.
+    pub needs_log: bool,
 }
 
-impl Job {
-    /// For what a sweep clears that belongs to no one conversation. Its intent has an empty name, which no
-    /// session has, and only makes the next sweep compact the databases.
-    pub(crate) fn for_sweep(context: &Context) -> Self {
-        Self { resumes: context.intent("").is_some(), ..Self::default() }
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Saved {
+    Resumes,
+    /// The user went on with that conversation.
+    Abandons,
 }
 
 /// A lock of the host's own protocol.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Guard {
     /// `<store>.lock`, created exclusively and naming its owner's pid. We wait for it.
-    PidFile { store: Place },
+    PidFile { store: Place, format: &'static LockFormat },
     /// An `flock` on this file or, on Windows, these semaphores. Its holder is a live writer.
     Writer { file: Place, semaphores: Vec<String> },
     /// An exclusive transaction on this database, which keeps the host from starting.
@@ -96,20 +101,23 @@ pub(crate) enum Guard {
 }
 
 impl Plan {
-    pub(crate) fn add(&mut self, jobs: &[JobId], stage: Stage, place: &Place, what: What, action: Action) {
-        self.add_sized(jobs, stage, place, what, 0, action);
-    }
-
-    pub(crate) fn add_sized(
+    pub(crate) fn add(
         &mut self,
         jobs: &[JobId],
         stage: Stage,
-        place: &Place,
+        at: &Place,
         what: What,
-        bytes: u64,
         action: Action,
-    ) {
-        self.steps.push(Step { jobs: jobs.to_vec(), stage, place: place.clone(), what, bytes, action });
+    ) -> &mut Step {
+        self.steps.push_mut(Step { jobs: jobs.to_vec(), stage, place: at.clone(), what, bytes: 0, action })
+    }
+
+    pub(crate) fn remove_file(&mut self, jobs: &[JobId], stage: Stage, file: &Place, what: What) {
+        self.add(jobs, stage, file, what, Action::RemoveFile).bytes = view::size(file);
+    }
+
+    pub(crate) fn remove_tree(&mut self, jobs: &[JobId], stage: Stage, top: &Place, what: What) {
+        self.add(jobs, stage, top, what, Action::RemoveTree { last: Vec::new() }).bytes = view::size(top);
     }
 
     pub(crate) fn edit_rows(&mut self, jobs: &[JobId], stage: Stage, database: &Place, edit: RowEdit) {
@@ -117,7 +125,16 @@ impl Plan {
     }
 
     pub(crate) fn drop_json(&mut self, job: JobId, place: &Place, what: What, selector: Selector) {
-        self.add(&[job], Stage::Records, place, what, Action::DropJson { selector, outline: None });
+        self.add(&[job], Stage::Record, place, what, Action::DropJson { selector, outline: None });
+    }
+
+    /// Takes a store's lock if it is edited, or if a kill left the lock behind, since taking it is what clears it.
+    pub(crate) fn lock(&mut self, store: &Place, format: &'static LockFormat, is_edited: bool) {
+        let lock = || view::read(&store.with_suffix(".lock"), MAX_RECORD_BYTES).ok()?;
+        let is_others = |it: LockOwner| it.pid != std::process::id() && it.may_be_alive();
+        if is_edited || lock().is_some_and(|(bytes, _)| !format.owner(&bytes).is_some_and(is_others)) {
+            self.guards.push(Guard::PidFile { store: store.clone(), format });
+        }
     }
 
     pub(crate) fn assume(&mut self, job: JobId, place: &Place, test: Test) {
@@ -126,8 +143,7 @@ impl Plan {
 
     /// Lists a place that could not be read, or that is behind a link.
     pub(crate) fn keep_unread<'a>(&mut self, jobs: impl IntoIterator<Item = &'a JobId>, error: &Unreadable) {
-        let why = if error.reason == Reason::OutOfScope { Why::Outside } else { Why::Unreadable };
-        self.keep(jobs, Kept::at(&error.place, why));
+        self.keep(jobs, Kept::at(&error.place, error.why()));
     }
 
     pub(crate) fn keep<'a>(&mut self, jobs: impl IntoIterator<Item = &'a JobId>, kept: Kept) {
@@ -142,35 +158,27 @@ impl Plan {
         }
     }
 
-    pub(crate) fn compact(&mut self, jobs: Vec<JobId>, database: &Place) {
-        if !jobs.is_empty() {
-            self.add(&jobs, Stage::Listing, database, What::Database, Action::Compact);
-        }
+    /// The jobs of which an earlier run may have done a part.
+    pub(crate) fn interrupted_jobs(&self) -> impl Iterator<Item = JobId> {
+        (0..self.jobs.len()).filter(|&job| self.jobs[job].saved.is_some())
     }
 
-    pub(crate) fn resumed_jobs(&self) -> impl Iterator<Item = JobId> {
-        (0..self.jobs.len()).filter(|&job| self.jobs[job].resumes)
+    /// The jobs that answer for a place that may hold any conversation.
+    pub(crate) fn open_jobs(&self) -> Vec<JobId> {
+        let is_open = |job: &JobId| self.jobs[*job].refusal.is_none() && self.jobs[*job].covered_by.is_none();
+        (0..self.jobs.len()).filter(is_open).collect()
     }
 
     /// The jobs that have anything to do.
     pub(crate) fn busy_jobs(&self) -> BTreeSet<JobId> {
-        let on_intents =
-            (0..self.jobs.len()).filter(|&job| self.jobs[job].resumes || self.jobs[job].abandons);
-        let on_steps = self.steps.iter().flat_map(|step| step.jobs.iter().copied());
-        on_intents.chain(on_steps).collect()
+        self.interrupted_jobs().chain(self.steps.iter().flat_map(|step| step.jobs.iter().copied())).collect()
     }
 
-    /// Lists as `unproven` the places that `bolder` would change more of than this plan does.
-    pub(crate) fn keep_difference(&mut self, job: JobId, bolder: &Plan) {
-        let mut surplus = BTreeMap::<&Place, isize>::new();
-        for (plan, sign) in [(bolder, 1), (&*self, -1)] {
-            for step in plan.steps.iter().filter(|step| !matches!(step.action, Action::Compact)) {
-                *surplus.entry(&step.place).or_default() += sign;
-            }
-        }
-        let places = surplus.into_iter().filter(|&(_, steps)| steps > 0);
-        let kept: Vec<Kept> = places.map(|(place, _)| Kept::at(place, Why::Unproven)).collect();
-        self.jobs[job].kept.extend(kept);
+    /// Drops the steps on a store that turned out to be damaged, and lists it.
+    pub(crate) fn give_up_on(&mut self, store: &Place, error: &Unreadable) {
+        self.steps.retain(|step| step.place != *store);
+        self.keep_unread(&self.open_jobs(), error);
+        self.damaged.push(store.clone());
     }
 }
 

@@ -1,7 +1,7 @@
 //! What has to stay true of a conversation for its plan to be right. A host may write between any two of our steps.
 
 use super::JobId;
-use crate::formats::json::Match;
+use crate::formats::json::By;
 use crate::path::Place;
 use crate::sys::{Stamp, Touch};
 
@@ -20,7 +20,7 @@ pub(crate) enum Test {
     /// The file has gained no link, and its mode has not been set.
     Untouched(Touch),
     /// Each member of a JSON file that has `value` under `by` has an allowed `field`.
-    Members { within: &'static [&'static str], by: Match, value: String, field: Match, allowed: Allowed },
+    Members { within: &'static [&'static str], by: By, value: String, field: By, allowed: Allowed },
     /// Each row that has `value` in the column `by` has an allowed `field`.
     Rows { table: &'static str, by: &'static str, value: String, field: &'static str, allowed: Allowed },
 }

@@ -9,22 +9,26 @@ use crate::path::Place;
 use crate::sys::Stamp;
 use crate::wire::What;
 
-/// The order that lets a rerun find whatever a kill left. A job that fails in one stage skips the later ones.
+/// What a place is to a conversation. Stages run in this order, which lets a rerun find whatever a kill left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Stage {
-    /// Copies that only an attachment's name leads to.
-    AttachmentCopies,
-    /// Files that only the conversation's text names.
-    Attachments,
-    /// Files that can be found again from what is left.
+    /// A file that only its text names, such as an upload.
+    Attachment,
+    /// A file that can be found again from what is left, such as a transcript that an entry names.
     Text,
-    /// Files that are themselves the proof of what belongs to it. The intent is saved before this stage.
-    Evidence,
-    Pointers,
-    /// Its part of shared files and databases. From here on, each step waits for the one before.
-    Records,
-    /// The record that makes the host list it.
+    /// A file that is the only proof of what belongs to it. The intent is saved before this stage.
+    Proof,
+    /// Its part of a shared file or database, or a file that leads to another.
+    Record,
+    /// What makes the host list it.
     Listing,
+}
+
+impl Stage {
+    /// Whether one step may be what leads a rerun to the step before it. Otherwise a failure does not end the stage.
+    pub(crate) fn is_ordered(self) -> bool {
+        !matches!(self, Self::Text | Self::Proof)
+    }
 }
 
 #[derive(Debug)]
@@ -38,12 +42,16 @@ pub(crate) struct Step {
     pub action: Action,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Action {
     /// A file, or a link itself.
     RemoveFile,
-    /// A file whose name alone is the evidence. On a full disk it is emptied before the intent is saved.
+    /// A file whose name alone proves that the host deleted it. On a full disk it is emptied before the intent is saved.
     RemoveMarker,
+    /// A dead process's lock. A running host may take it anew, which is no failure.
+    RemoveLock,
+    /// One file outside the request's roots, whose content showed whose it is. It goes only as it was read.
+    RemoveOutside(Stamp),
     /// A folder with all in it. The names in `last` go after the others, in that order.
     RemoveTree {
         last: Vec<String>,
@@ -61,7 +69,7 @@ pub(crate) enum Action {
 
 impl Action {
     pub(crate) fn is_removal(&self) -> bool {
-        matches!(self, Self::RemoveFile | Self::RemoveMarker | Self::RemoveTree { .. })
+        !self.is_on_database() && !matches!(self, Self::DropJson { .. } | Self::EditLines(_))
     }
 
     pub(crate) fn is_on_database(&self) -> bool {
@@ -87,8 +95,6 @@ pub(crate) enum RowEdit {
     Delete { table: &'static str, columns: Vec<&'static str>, values: Vec<String> },
     /// Sets `column` to `to` in the row whose `id_column` is `id`.
     Reassign { table: &'static str, id_column: &'static str, id: String, column: &'static str, to: String },
-    /// Deletes a row of a sqlite-vec table, through its shadow tables.
-    DeleteVector { table: &'static str, id: String },
 }
 
 impl RowEdit {

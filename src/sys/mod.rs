@@ -12,13 +12,13 @@ pub(crate) mod sqlite;
 #[cfg(unix)]
 #[path = "sqlite_folder_unix.rs"]
 mod sqlite_folder;
-mod turn;
+mod thread_lock;
 
 use std::time::{Duration, Instant, SystemTime};
 
 use cap_std::fs::Metadata;
 pub(crate) use os::*;
-pub(crate) use turn::Turn;
+pub(crate) use thread_lock::ThreadLock;
 
 /// A file's device and number. Not its creation time: on Windows, a file that takes another's name inherits that.
 pub(crate) fn identity(metadata: &Metadata) -> (u64, u64) {

@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::io::{self, Read, Seek};
 
 use cap_std::fs::{FileType, Metadata};
 
-use super::{At, Result, Unreadable};
+use super::{At, Result, Unreadable, note};
 use crate::path::Place;
 use crate::sys::{self, Dir, Stamp};
 
@@ -35,12 +34,12 @@ impl From<FileType> for FileKind {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Entry {
+pub(crate) struct DirEntry {
     pub name: OsString,
     pub kind: FileKind,
 }
 
-impl Entry {
+impl DirEntry {
     pub(crate) fn text(&self) -> Cow<'_, str> {
         self.name.to_string_lossy()
     }
@@ -54,11 +53,9 @@ pub(crate) struct Folder {
 
 impl Folder {
     pub(crate) fn open(place: &Place) -> Result<Option<Self>> {
-        let base = Place::granted(place.base());
-        let opened = sys::open_base(place.base());
-        let mut folder = if_present(opened)
-            .map_err(|error| Unreadable::io(&base, error))?
-            .map(|dir| Self { place: base, dir });
+        let base = place.top();
+        let mut folder =
+            if_present(sys::open_base(place.base())).at(&base)?.map(|dir| Self { place: base, dir });
         for name in place.below() {
             folder = folder.map_or(Ok(None), |folder| folder.folder(name))?;
         }
@@ -77,16 +74,16 @@ impl Folder {
             Ok(dir) => Ok(Some(Self { place, dir })),
             Err(error) => match self.metadata(name)?.map(|metadata| metadata.file_type().into()) {
                 Some(FileKind::Link) => Err(Unreadable::outside(&place, IS_A_LINK)),
-                Some(FileKind::Folder) => Err(Unreadable::io(&place, error)),
+                Some(FileKind::Folder) => Err(Unreadable::new(&place, error)),
                 _ => Ok(None),
             },
         }
     }
 
     /// Sorted by name.
-    pub(crate) fn entries(&self) -> Result<Vec<Entry>> {
+    pub(crate) fn entries(&self) -> Result<Vec<DirEntry>> {
         let mut entries = Vec::new();
-        let fail = |error| Unreadable::io(&self.place, error);
+        let fail = |error| Unreadable::new(&self.place, error);
         for entry in sys::entries(&self.dir).map_err(fail)? {
             let (name, kind) = entry.map_err(fail)?;
             let kind = match FileKind::from(kind) {
@@ -94,7 +91,7 @@ impl Folder {
                 FileKind::Special => self.metadata(&name)?.map(|found| found.file_type().into()),
                 kind => Some(kind),
             };
-            entries.extend(kind.map(|kind| Entry { name, kind }));
+            entries.extend(kind.map(|kind| DirEntry { name, kind }));
         }
         entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         Ok(entries)
@@ -102,55 +99,77 @@ impl Folder {
 
     pub(crate) fn metadata(&self, name: &OsStr) -> Result<Option<Metadata>> {
         if_present(sys::metadata(&self.dir, name))
-            .map_err(|error| Unreadable::io(&self.place.listed(name), error))
+            .map_err(|error| Unreadable::new(&self.place.listed(name), error))
     }
 
     /// Opens a regular file. Never use it on a database: closing one drops the caller's locks.
-    pub(crate) fn file(&self, name: &OsStr) -> Result<Option<(File, Stamp)>> {
-        let fail = |error| Unreadable::io(&self.place.listed(name), error);
-        let irregular = || Unreadable::new(&self.place.listed(name), "it is not a regular file");
+    pub(crate) fn file(&self, name: &OsStr) -> Result<Option<OpenFile>> {
+        let place = self.place.listed(name);
+        let irregular = || Unreadable::new(&place, "it is not a regular file");
         let file = match if_present(sys::open_file(&self.dir, name)) {
             Ok(Some(file)) => file,
             Ok(None) => return Ok(None),
             Err(error) => {
                 return Err(match self.metadata(name)?.map(|metadata| metadata.file_type().into()) {
-                    Some(FileKind::Link) => Unreadable::outside(&self.place.listed(name), IS_A_LINK),
+                    Some(FileKind::Link) => Unreadable::outside(&place, IS_A_LINK),
                     Some(FileKind::Folder | FileKind::Special) => irregular(),
-                    Some(FileKind::File) | None => fail(error),
+                    Some(FileKind::File) | None => Unreadable::new(&place, error),
                 });
             }
         };
-        match Metadata::from_file(&file).map_err(fail)? {
-            metadata if metadata.is_file() => Ok(Some((file, Stamp::of(&metadata)))),
+        match Metadata::from_file(&file).at(&place)? {
+            metadata if metadata.is_file() => Ok(Some(OpenFile { file, stamp: Stamp::of(&metadata), place })),
             _ => Err(irregular()),
         }
     }
 
     pub(crate) fn read(&self, name: &OsStr, limit: u64) -> Result<Option<(Vec<u8>, Stamp)>> {
-        let Some((file, stamp)) = self.file(name)? else { return Ok(None) };
-        let bytes = read_whole(&file, stamp, limit)
-            .map_err(|error| Unreadable::io(&self.place.listed(name), error))?;
-        Ok(Some((bytes, stamp)))
+        let Some(file) = self.file(name)? else { return Ok(None) };
+        Ok(Some((file.read_whole(limit).at(&file.place)?, file.stamp)))
     }
 }
 
-/// The file as long as `stamp` saw it, unless that is past `limit`.
-pub(crate) fn within_limit<R: Read>(file: R, stamp: Stamp, limit: u64) -> io::Result<io::Take<R>> {
-    if stamp.len > limit {
-        return Err(io::Error::other(format!("it is larger than the limit of {limit} bytes")));
+/// A regular file. The request hears of each read of it that fails.
+pub(crate) struct OpenFile {
+    pub place: Place,
+    pub stamp: Stamp,
+    file: File,
+}
+
+impl OpenFile {
+    /// The file as long as its stamp saw it, unless that is past `limit`.
+    pub(crate) fn within(&self, limit: u64) -> io::Result<io::Take<&Self>> {
+        if self.stamp.len > limit {
+            return Err(io::Error::other(format!("it is larger than the limit of {limit} bytes")));
+        }
+        Ok(self.take(self.stamp.len))
     }
-    Ok(file.take(stamp.len))
+
+    /// Running out of memory is an error here, not an abort.
+    pub(crate) fn read_whole(&self, limit: u64) -> io::Result<Vec<u8>> {
+        let (len, mut bytes) = (self.within(limit)?.limit(), Vec::new());
+        bytes.try_reserve_exact(len as usize)?;
+        (&self.file).take(len).read_to_end(&mut bytes).inspect_err(|error| _ = note(&self.place, error))?;
+        Ok(bytes)
+    }
+
+    pub(crate) fn seek_to(&self, position: u64) -> io::Result<()> {
+        (&self.file).seek(io::SeekFrom::Start(position)).map(drop)
+    }
+
+    /// For the engine, which copies in the kernel and reports its own errors.
+    pub(crate) fn into_file(self) -> File {
+        self.file
+    }
 }
 
-/// Running out of memory is an error here, not an abort.
-pub(crate) fn read_whole(file: &File, stamp: Stamp, limit: u64) -> io::Result<Vec<u8>> {
-    let (mut input, mut bytes) = (within_limit(file, stamp, limit)?, Vec::new());
-    bytes.try_reserve_exact(stamp.len as usize)?;
-    input.read_to_end(&mut bytes)?;
-    Ok(bytes)
+impl Read for &OpenFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        (&self.file).read(buffer).inspect_err(|error| _ = note(&self.place, error))
+    }
 }
 
-fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+pub(super) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound};
     match result {
         Err(error) if matches!(error.kind(), NotFound | NotADirectory | InvalidFilename) => Ok(None),
@@ -158,22 +177,12 @@ fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
-/// If what a request granted is a file and no folder, that file. Like any base, it may be a link.
-pub(crate) fn granted_file(base: &Place) -> Result<Option<Place>> {
-    let fail = |error| Unreadable::io(base, error);
-    if !if_present(base.base().metadata()).map_err(fail)?.is_some_and(|found| found.is_file()) {
-        return Ok(None);
-    }
-    let file = dunce::canonicalize(base.base()).map_err(fail)?;
-    Ok(file.parent().zip(file.file_name()).map(|(folder, name)| Place::granted(folder).listed(name)))
-}
-
-pub(crate) fn list(place: &Place) -> Result<Vec<Entry>> {
+pub(crate) fn list(place: &Place) -> Result<Vec<DirEntry>> {
     Folder::open(place)?.map_or(Ok(Vec::new()), |folder| folder.entries())
 }
 
 /// What is in a folder, as far as it is `wanted`.
-pub(crate) fn places_in(folder: &Place, wanted: impl Fn(&Entry) -> bool) -> Result<Vec<Place>> {
+pub(crate) fn places_in(folder: &Place, wanted: impl Fn(&DirEntry) -> bool) -> Result<Vec<Place>> {
     Ok(list(folder)?.into_iter().filter(wanted).map(|entry| folder.listed(entry.name)).collect())
 }
 
@@ -198,31 +207,10 @@ pub(crate) fn touch(place: &Place) -> Result<Option<sys::Touch>> {
     Ok(metadata(place)?.filter(Metadata::is_file).as_ref().map(sys::Touch::of))
 }
 
-pub(crate) fn open(place: &Place) -> Result<Option<(File, Stamp)>> {
+pub(crate) fn open(place: &Place) -> Result<Option<OpenFile>> {
     Folder::around(place)?.map_or(Ok(None), |(folder, name)| folder.file(name))
 }
 
 pub(crate) fn read(place: &Place, limit: u64) -> Result<Option<(Vec<u8>, Stamp)>> {
     Folder::around(place)?.map_or(Ok(None), |(folder, name)| folder.read(name, limit))
-}
-
-/// Where a path really leads, or `None` if nothing is there. A link to nothing is an error: its disk may not be mounted.
-pub(crate) fn resolve(path: &Path) -> Result<Option<PathBuf>> {
-    let place = Place::granted(path);
-    if let Some(real) =
-        if_present(dunce::canonicalize(path)).map_err(|error| Unreadable::io(&place, error))?
-    {
-        return Ok(Some(real));
-    }
-    match path.ancestors().find(|above| above.symlink_metadata().is_ok()) {
-        Some(link) if link.is_symlink() && !link.exists() => {
-            Err(Unreadable::new(&Place::granted(link), "it is a link to something that is not there"))
-        }
-        _ => Ok(None),
-    }
-}
-
-/// For a path from data or a setting. True also when we cannot tell.
-pub(crate) fn may_exist(path: &Path) -> bool {
-    !matches!(resolve(path), Ok(None))
 }

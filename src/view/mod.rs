@@ -1,28 +1,31 @@
 //! Read-only access to the disk: all that a host gets. No link below a base is followed.
 
 mod files;
-mod owner;
+mod links;
+mod locks;
+mod open_folders;
 mod spelling;
 mod sql;
 mod text;
-mod trail;
 mod walk;
-mod watch;
+
+use std::any::Any;
+use std::collections::HashSet;
+use std::io::{self, ErrorKind};
 
 pub(crate) use files::{
-    Entry, FileKind, Folder, exists, granted_file, kind, list, may_exist, open, places_in, read, read_whole,
-    resolve, stamp, touch, within_limit,
+    DirEntry, FileKind, Folder, OpenFile, exists, kind, list, open, places_in, read, stamp, touch,
 };
-pub(crate) use owner::LockOwner;
+pub(crate) use links::{followed, granted_file, is_same_folder, may_exist, real_path, resolve};
+pub(crate) use locks::{LockFormat, LockOwner};
+pub(crate) use open_folders::OpenFolders;
 pub(crate) use spelling::as_listed;
 pub(crate) use sql::{Database, Row, failure, is_whole_pages, quoted, read_raw, sqlite_header};
-pub(crate) use text::{ZSTD_MAGIC, decoded, decoded_cell, head, scan, scan_lines};
-pub(crate) use trail::Trail;
+pub(crate) use text::{ZSTD_MAGIC, decoded_cell, head, head_of_cell, scan, scan_lines};
 pub(crate) use walk::{files_under, size, walk};
-pub(crate) use watch::{Missed, Watch, Watched};
 
-use crate::path::Place;
-use crate::wire::{Failed, Reason, Refusal};
+use crate::path::{Fault, Place};
+use crate::wire::{Failed, Reason, Why};
 
 pub(crate) type Result<T> = std::result::Result<T, Unreadable>;
 
@@ -32,47 +35,54 @@ pub(crate) struct Unreadable {
     pub place: Place,
     pub cause: String,
     pub reason: Reason,
+    /// The system failed, so another try may succeed.
+    pub may_pass: bool,
 }
 
 impl Unreadable {
-    pub(crate) fn new(place: &Place, cause: impl ToString) -> Self {
-        Self { place: place.clone(), cause: cause.to_string(), reason: Reason::UnreadableStore }
+    /// If the cause is an error from the system, the request hears of it too.
+    pub(crate) fn new(place: &Place, cause: impl ToString + 'static) -> Self {
+        let may_pass =
+            (&cause as &dyn Any).downcast_ref().and_then(|error| note(place, error)) == Some(Fault::System);
+        Self { place: place.clone(), cause: cause.to_string(), reason: Reason::UnreadableStore, may_pass }
     }
 
-    /// For an error from the system, which [`Watch`] has to hear of.
-    pub(crate) fn io(place: &Place, error: std::io::Error) -> Self {
-        watch::note(place, &error);
-        Self::new(place, error)
+    pub(crate) fn why(&self) -> Why {
+        if self.reason == Reason::OutOfScope { Why::Outside } else { Why::Unreadable }
     }
 
-    pub(crate) fn unsupported(place: &Place, cause: impl ToString) -> Self {
+    pub(crate) fn unsupported(place: &Place, cause: impl ToString + 'static) -> Self {
         Self { reason: Reason::UnsupportedVersion, ..Self::new(place, cause) }
     }
 
-    pub(crate) fn outside(place: &Place, cause: impl ToString) -> Self {
+    pub(crate) fn outside(place: &Place, cause: impl ToString + 'static) -> Self {
         Self { reason: Reason::OutOfScope, ..Self::new(place, cause) }
     }
 }
 
-impl From<Unreadable> for Refusal {
-    fn from(error: Unreadable) -> Self {
-        let way_out = match error.reason {
-            Reason::UnsupportedVersion => "Use a release of session-delete that knows this version",
-            Reason::OutOfScope => "Name its real folder as the root or in `extraRoots`",
-            Reason::Busy => "Try again in a moment",
-            _ => "Repair or restore it, then try again",
-        };
-        Refusal::new(error.reason, format!("{error}. Nothing was changed. {way_out}."))
-    }
+fn note(place: &Place, error: &io::Error) -> Option<Fault> {
+    const SHARING_AND_LOCK_VIOLATION: [i32; 2] = [32, 33];
+    let fault = match (error.kind(), error.raw_os_error()) {
+        (ErrorKind::OutOfMemory, _) => Fault::System,
+        (ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename, _) => return None,
+        (ErrorKind::Interrupted, _) | (_, None) => return None,
+        // A file that another program holds cannot be removed either, which makes the delete `partial`.
+        (_, Some(code)) if cfg!(windows) && SHARING_AND_LOCK_VIOLATION.contains(&code) => return None,
+        (ErrorKind::PermissionDenied, _) => Fault::Denied,
+        _ => Fault::System,
+    };
+    place.note_failed_read(fault, error.to_string());
+    Some(fault)
 }
 
-impl From<Unreadable> for Failed {
-    fn from(error: Unreadable) -> Self {
-        Self { path: error.place.to_string(), error: error.cause }
-    }
+/// For a reply: the first error about each place.
+pub(crate) fn once_each(errors: impl IntoIterator<Item = Unreadable>) -> Vec<Failed> {
+    let mut named = HashSet::new();
+    let errors = errors.into_iter().filter(|error| named.insert(error.place.path()));
+    errors.map(|error| Failed { path: error.place.to_string(), error: error.cause }).collect()
 }
 
-impl From<Unreadable> for std::io::Error {
+impl From<Unreadable> for io::Error {
     fn from(error: Unreadable) -> Self {
         Self::other(error.cause)
     }
@@ -83,7 +93,7 @@ pub(crate) trait At<T> {
     fn at(self, place: &Place) -> Result<T>;
 }
 
-impl<T, E: ToString> At<T> for std::result::Result<T, E> {
+impl<T, E: ToString + 'static> At<T> for std::result::Result<T, E> {
     fn at(self, place: &Place) -> Result<T> {
         self.map_err(|error| Unreadable::new(place, error))
     }

@@ -9,7 +9,7 @@ use crate::sys;
 
 /// The same place, with each folder in it spelled as its parent lists it.
 pub(crate) fn as_listed(place: &Place) -> Place {
-    let mut listed = Place::granted(place.base());
+    let mut listed = place.top();
     let mut folder = Folder::open(&listed).ok().flatten();
     for name in place.below() {
         let other = folder.as_ref().and_then(|folder| other_name(folder, name));

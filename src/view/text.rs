@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read};
 
-use super::{At, Result, Watched, open};
+use super::{At, OpenFile, Result, open};
 use crate::formats::lines;
-use crate::formats::needles::Needles;
+use crate::formats::needles::{Meaning, Needles};
 use crate::limits::max_decompressed;
 use crate::path::Place;
 
@@ -20,9 +20,25 @@ pub(crate) fn decoded<'a>(input: impl Read + 'a, len: u64) -> io::Result<Box<dyn
     Ok(Box::new(Bounded(zstd::Decoder::with_buffer(input)?.take(max_decompressed(len)))))
 }
 
+impl OpenFile {
+    pub(crate) fn text(&self) -> io::Result<Box<dyn Read + '_>> {
+        decoded(self, self.stamp.len)
+    }
+}
+
 /// The text of a database cell that is compressed, or `None` if it is not.
 pub(crate) fn decoded_cell(cell: &[u8]) -> Option<io::Result<Box<dyn Read + '_>>> {
     cell.starts_with(&ZSTD_MAGIC).then(|| decoded(cell, cell.len() as u64))
+}
+
+/// Up to `limit` bytes from the start of a cell's text; fewer if it is damaged further on.
+pub(crate) fn head_of_cell(cell: &[u8], limit: u64) -> Vec<u8> {
+    let mut head = Vec::new();
+    match decoded_cell(cell) {
+        Some(text) => drop(text.and_then(|text| text.take(limit).read_to_end(&mut head))),
+        None => head.extend(cell),
+    }
+    head
 }
 
 /// Like `Take`, but reaching the limit is an error, so that it cannot pass for the end.
@@ -40,9 +56,8 @@ impl<R: Read> Read for Bounded<R> {
 /// Up to `limit` bytes from the start of a file's text; fewer if it is damaged further on.
 pub(crate) fn head(place: &Place, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if let Some((file, stamp)) = open(place)? {
-        let read = decoded(Watched(file, place), stamp.len)
-            .and_then(|text| text.take(limit).read_to_end(&mut bytes));
+    if let Some(file) = open(place)? {
+        let read = file.text().and_then(|text| text.take(limit).read_to_end(&mut bytes));
         if bytes.is_empty() {
             read.at(place)?;
         }
@@ -51,20 +66,20 @@ pub(crate) fn head(place: &Place, limit: u64) -> Result<Vec<u8>> {
 }
 
 /// The needles in a file's text, and whether all of it could be read.
-pub(crate) fn scan<T: Clone + Ord>(place: &Place, needles: &Needles<T>) -> (BTreeSet<T>, Result<()>) {
+pub(crate) fn scan<T: Meaning>(place: &Place, needles: &Needles<T>) -> (BTreeSet<T>, Result<()>) {
     scan_lines(place, needles, |_| true)
 }
 
 /// The same, in the lines whose start `is_wanted`.
-pub(crate) fn scan_lines<T: Clone + Ord>(
+pub(crate) fn scan_lines<T: Meaning>(
     place: &Place,
     needles: &Needles<T>,
     is_wanted: impl Fn(&[u8]) -> bool,
 ) -> (BTreeSet<T>, Result<()>) {
     let mut found = BTreeSet::new();
     let read = open(place).and_then(|opened| {
-        let Some((file, stamp)) = opened else { return Ok(()) };
-        decoded(Watched(file, place), stamp.len)
+        let Some(file) = opened else { return Ok(()) };
+        file.text()
             .and_then(|text| needles.in_stream(lines::Only::new(text, is_wanted), &mut found))
             .at(place)
     });

@@ -3,7 +3,7 @@
 use cap_std::fs::Metadata;
 
 use super::files::metadata;
-use super::{Entry, FileKind, Folder, Result, Unreadable, kind};
+use super::{DirEntry, FileKind, Folder, Result, Unreadable, kind};
 use crate::limits::MAX_DEPTH;
 use crate::path::Place;
 
@@ -47,7 +47,7 @@ pub(crate) fn size(place: &Place) -> u64 {
 }
 
 /// Gets each entry with its folder, or what stood in the way. It says whether to enter a folder.
-type Visit<'a> = dyn FnMut(Result<(&Folder, &Entry)>) -> bool + 'a;
+type Visit<'a> = dyn FnMut(Result<(&Folder, &DirEntry)>) -> bool + 'a;
 
 fn descend(opened: Result<Option<Folder>>, depth: usize, visit: &mut Visit) {
     let walked = opened.and_then(|folder| {

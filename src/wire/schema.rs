@@ -21,7 +21,7 @@ fn generate() -> Value {
     });
     let mut definitions = generator.take_definitions(true);
     // The bindings' types suggest these names. A request's `host` stays any string.
-    let names = crate::hosts::ALL.map(|host| host.name());
+    let names = crate::hosts::names();
     definitions.insert("KnownHost".into(), json!({"type": "string", "enum": names}));
     definitions["InfoReply"]["properties"]["knownHosts"]["items"] =
         json!({"$ref": "#/definitions/KnownHost"});

@@ -39,10 +39,10 @@ function dashboardTokens(home) {
 }
 
 test('remove gives the status, the body and the whole reply', async () => {
-  const home = new Home({ a: {}, b: {}, child: { spawnedBy: key('a') } });
+  const home = new Home({ a: {}, b: {}, 'subagent:child': { spawnedBy: key('a') } });
   const { status, body, reply } = await createDeleter(home.options).remove(key('a'));
   assert.deepEqual([status, body], [200, { success: true }]);
-  assert.deepEqual(reply.results[0].descendants, [key('child')]);
+  assert.deepEqual(reply.results[0].descendants, [key('subagent:child')]);
   assert.deepEqual(home.listed(), ['b']);
 });
 

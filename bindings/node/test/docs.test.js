@@ -19,7 +19,7 @@ function examplesOf(page) {
 }
 
 async function homeOfThePages(t) {
-  const home = new Home({ trip: {}, research: { spawnedBy: key('trip') }, taxes: { updatedAt: Date.now() } });
+  const home = new Home({ trip: {}, 'subagent:research': { spawnedBy: key('trip') }, taxes: { updatedAt: Date.now() } });
   await home.startGateway(t);
   return home;
 }
@@ -79,7 +79,7 @@ const USES = {
     assert.deepEqual(await response.json(), { success: true });
     server.close().closeAllConnections();`,
   'the service function': `
-    const deleted = ['${key('trip')}', '${key('research')}'];
+    const deleted = ['${key('trip')}', '${key('subagent:research')}'];
     assert.deepEqual(await deleteSession('${key('trip')}'), { success: true, deleted });`,
 };
 

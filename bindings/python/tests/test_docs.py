@@ -16,7 +16,7 @@ assert EXAMPLES
 @pytest.mark.parametrize(("code", "output"), EXAMPLES, ids=range(1, len(EXAMPLES) + 1))
 def test_example(code, output, make_home, capsys, tmp_path):
     now = int(time.time() * 1000)
-    home = make_home({"trip": {}, "research": {"spawnedBy": key("trip")}, "taxes": {"updatedAt": now}})
+    home = make_home({"trip": {}, "subagent:research": {"spawnedBy": key("trip")}, "taxes": {"updatedAt": now}})
     home.start_gateway()
     gateway = SimpleNamespace(request=lambda method, params: print(method, params["key"]))
     script = tmp_path / "example.py"

@@ -12,14 +12,14 @@ use super::{Child, Container, Malformed, Value};
 pub(crate) struct Selector {
     /// The names that lead to their container. `*` is every member.
     pub within: &'static [&'static str],
-    pub by: Match,
+    pub by: By,
     pub value: String,
     /// Spare a member in which this field has another value: its name has been reused.
     pub holding: Option<(&'static str, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Match {
+pub(crate) enum By {
     /// The member's name is the value.
     Name,
     /// The item is the value.
@@ -29,7 +29,7 @@ pub(crate) enum Match {
 }
 
 impl Selector {
-    pub(crate) fn new(within: &'static [&'static str], by: Match, value: &str) -> Self {
+    pub(crate) fn new(within: &'static [&'static str], by: By, value: &str) -> Self {
         Self { within, by, value: value.into(), holding: None }
     }
 }
@@ -62,7 +62,7 @@ impl<'a> Container<'a> {
     }
 
     /// Every value that a selector with this `within` and `by` could match.
-    pub(crate) fn values(&self, within: &[&str], by: Match) -> Vec<String> {
+    pub(crate) fn values(&self, within: &[&str], by: By) -> Vec<String> {
         let mut values = Vec::new();
         self.for_each_in(within, |member| values.extend(member.text(by).map(Cow::into_owned)));
         values
@@ -95,16 +95,16 @@ pub(crate) struct Member<'a> {
 }
 
 impl<'a> Member<'a> {
-    pub(crate) fn text(&self, part: Match) -> Option<Cow<'a, str>> {
+    pub(crate) fn text(&self, part: By) -> Option<Cow<'a, str>> {
         match part {
-            Match::Name => Some(self.name.clone()),
-            Match::Item => self.value.text(),
-            Match::Field(field) => self.fields().get(field)?.text(),
+            By::Name => Some(self.name.clone()),
+            By::Item => self.value.text(),
+            By::Field(field) => self.fields().get(field)?.text(),
         }
     }
 
-    pub(crate) fn number(&self, part: Match) -> u64 {
-        if let Match::Field(field) = part { self.fields().number(field).unwrap_or(0) } else { 0 }
+    pub(crate) fn number(&self, part: By) -> u64 {
+        if let By::Field(field) = part { self.fields().number(field).unwrap_or(0) } else { 0 }
     }
 
     fn fields(&self) -> &Container<'a> {
@@ -112,15 +112,14 @@ impl<'a> Member<'a> {
     }
 
     fn is_wanted(&self, wanted: &Wanted) -> bool {
-        let holds = |(field, value): &(&'static str, String)| {
-            self.text(Match::Field(field)).as_deref() == Some(value)
-        };
+        let holds =
+            |(field, value): &(&'static str, String)| self.text(By::Field(field)).as_deref() == Some(value);
         let mut selectors = wanted.iter().filter_map(|(&by, values)| values.get(&*self.text(by)?)).flatten();
         selectors.any(|selector| selector.holding.as_ref().is_none_or(holds))
     }
 }
 
-type Wanted<'s> = BTreeMap<Match, HashMap<&'s str, Vec<&'s Selector>>>;
+type Wanted<'s> = BTreeMap<By, HashMap<&'s str, Vec<&'s Selector>>>;
 
 /// The ranges to leave out of `bytes`, in order and without overlap.
 pub(crate) fn cuts(bytes: &[u8], selectors: &[&Selector]) -> Result<Vec<Range<usize>>, Malformed> {
@@ -138,9 +137,7 @@ pub(crate) fn cuts(bytes: &[u8], selectors: &[&Selector]) -> Result<Vec<Range<us
             );
         });
     }
-    cuts.sort_by_key(|cut| (cut.start, std::cmp::Reverse(cut.end)));
-    cuts.dedup_by(|inner, outer| inner.start < outer.end);
-    Ok(cuts)
+    Ok(crate::formats::merged(cuts))
 }
 
 #[cfg(test)]
@@ -165,7 +162,7 @@ mod tests {
         };
         for mask in 0..16 {
             let subset = |bit| (0..4).filter(move |at| mask >> at & 1 == bit).map(|at| names[at]);
-            let selectors: Vec<_> = subset(1).map(|name| Selector::new(&[], Match::Name, name)).collect();
+            let selectors: Vec<_> = subset(1).map(|name| Selector::new(&[], By::Name, name)).collect();
             assert_eq!(without(&document(names.to_vec()), &selectors), document(subset(0).collect()));
         }
     }
@@ -173,15 +170,14 @@ mod tests {
     #[test]
     fn drops_items_and_objects_at_depth() {
         let selectors =
-            [Selector::new(&["w", "*"], Match::Item, "a"), Selector::new(&["t"], Match::Field("id"), "a")];
+            [Selector::new(&["w", "*"], By::Item, "a"), Selector::new(&["t"], By::Field("id"), "a")];
         let before = r#"{"w":{"1":["a","ab"],"2":["b","a"]},"t":[{"id":"a"},{"id":"b","x":"a"}]}"#;
         assert_eq!(without(before, &selectors), r#"{"w":{"1":["ab"],"2":["b"]},"t":[{"id":"b","x":"a"}]}"#);
     }
 
     #[test]
     fn spares_a_name_that_was_reused() {
-        let selector =
-            Selector { holding: Some(("id", "old".into())), ..Selector::new(&[], Match::Name, "k") };
+        let selector = Selector { holding: Some(("id", "old".into())), ..Selector::new(&[], By::Name, "k") };
         let both = r#"{"k":{"id":"new","was":"old"},"k":{"id":"old"}}"#;
         assert_eq!(without(both, &[selector]), r#"{"k":{"id":"new","was":"old"}}"#);
     }

@@ -1,6 +1,6 @@
 //! How DSH writes a session id into a file name. An id may be any string that is not empty.
 
-use crate::formats::sha256_hex;
+use crate::hosts::kit::*;
 
 /// The id that a name stands for. `~` and four hex digits are one UTF-16 unit.
 ///

@@ -1,16 +1,13 @@
 //! Where a home keeps its stores: in their usual places, and wherever a patch puts them.
 
 use std::iter::once;
-use std::path::{Path, PathBuf};
 
 use super::patches::{Patches, Setting};
 use super::{ids, search_index};
-use crate::path::{Place, Site, is_same_folder};
-use crate::view::{self, Unreadable};
-use crate::wire::{Reason, Refusal};
+use crate::hosts::kit::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Part {
+pub(super) enum Content {
     Logs,
     Storages,
     /// The folder that has `attachments/` and `cache/` in it.
@@ -19,25 +16,25 @@ pub(super) enum Part {
     Search,
 }
 
-/// Each part, with the plugin and the key that place it, and its name in a message.
-const SETTINGS: [(Part, &str, &str, &str); 5] = [
-    (Part::Logs, "session-persistence", "root", "the logs"),
-    (Part::Storages, "storage-json", "root", "the checkpoints and schedules"),
-    (Part::Attachments, "attachment-local", "dshHome", "the attachments"),
-    (Part::Spills, "spill-local", "root", "large tool results"),
-    (Part::Search, "session-query-sqlite", "path", "the search database"),
+/// Each content, with the plugin and the key that place it, and its name in a message.
+const SETTINGS: [(Content, &str, &str, &str); 5] = [
+    (Content::Logs, "session-persistence", "root", "the logs"),
+    (Content::Storages, "storage-json", "root", "the checkpoints and schedules"),
+    (Content::Attachments, "attachment-local", "dshHome", "the attachments"),
+    (Content::Spills, "spill-local", "root", "large tool results"),
+    (Content::Search, "session-query-sqlite", "path", "the search database"),
 ];
 
 /// A store that a patch puts where this request does not reach.
 pub(super) struct Moved {
-    pub part: Part,
+    pub content: Content,
     pub patch: Unreadable,
     /// Unless a script decides it.
     pub to: Option<PathBuf>,
 }
 
 pub(super) struct Layout {
-    places: Vec<(Part, Place)>,
+    places: Vec<(Content, Place)>,
     pub moved: Vec<Moved>,
     /// Patches that could not be read, and may move anything.
     pub unread: Vec<Unreadable>,
@@ -46,95 +43,102 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub(super) fn read(site: &Site) -> Self {
-        let (patches, logs) = (Patches::read(&site.root), site.root.at("sessions"));
-        let is_usual = |folder: &Place| is_same_folder(&folder.path(), &logs.path());
-        let has_extra_logs = site.extra_roots.iter().any(is_usual)
-            || extra_folders(site, "sessions").any(|folder| !is_usual(&folder) && has_projects(&folder));
+    pub(super) fn read(roots: &Roots) -> Self {
+        let (patches, logs) = (Patches::read(&roots.root), roots.root.at("sessions"));
+        let is_usual = |folder: &Place| view::is_same_folder(folder, &logs.path());
+        let has_extra_logs = roots.extra_roots.iter().any(is_usual)
+            || extra_folders(roots, "sessions").any(|folder| !is_usual(&folder) && has_projects(&folder));
         let places = vec![
-            (Part::Logs, logs.clone()),
-            (Part::Storages, site.root.at("storages")),
-            (Part::Attachments, site.root.clone()),
+            (Content::Logs, logs.clone()),
+            (Content::Storages, roots.root.at("storages")),
+            (Content::Attachments, roots.root.clone()),
         ];
         let mut layout = Self { places, moved: Vec::new(), unread: patches.unread.clone(), has_extra_logs };
-        for (part, plugin, key, what) in SETTINGS {
+        for (content, plugin, key, what) in SETTINGS {
             // The minimal profile's row for the logs.
             let is_row =
-                |it: &Setting| patches.is_of(it, plugin) || (part == Part::Logs && it.id == "sessions");
+                |it: &Setting| patches.is_of(it, plugin) || (content == Content::Logs && it.id == "sessions");
             let moves = |it: &&Setting| it.key == key && is_row(it) && it.value != ":memory:";
             for setting in patches.settings.iter().filter(moves) {
-                let to = setting.path(&site.root);
-                if !layout.follow(site, part, to.as_deref()) {
+                let to = setting.path(&roots.root);
+                if !layout.follow(roots, content, to.as_deref()) {
                     let patch =
                         Unreadable::outside(&setting.patch, format!("it moves {what} out of our sight"));
-                    layout.moved.push(Moved { part, patch, to });
+                    layout.moved.push(Moved { content, patch, to });
                 }
             }
         }
         layout
     }
 
-    /// Adds the place that a part was moved to. False if the request does not reach it.
-    fn follow(&mut self, site: &Site, part: Part, to: Option<&Path>) -> bool {
-        if self.places(part).any(|known| Some(&*known.path()) == to) {
+    /// Adds the place that some content was moved to. False if the request does not reach it.
+    fn follow(&mut self, roots: &Roots, content: Content, to: Option<&Path>) -> bool {
+        if self.places(content).any(|known| Some(&*known.path()) == to) {
             return true;
         }
         // A folder of logs with no project may be a disk that is not mounted.
-        let reached = to.and_then(|to| reach(site, to));
-        let mut found = Vec::from_iter(reached.filter(|place| part != Part::Logs || has_projects(place)));
+        let reached = to.and_then(|to| reach(roots, to));
+        let mut found =
+            Vec::from_iter(reached.filter(|place| content != Content::Logs || has_projects(place)));
         if found.is_empty() && to.is_none() {
             // Only the request can say where a script leads.
-            let sign = match part {
-                Part::Storages => Some(("storages", "session_projcache")),
-                Part::Attachments => Some(("", "attachments/v1")),
+            let sign = match content {
+                Content::Storages => Some(("storages", "session_projcache")),
+                Content::Attachments => Some(("", "attachments/v1")),
                 _ => None,
             };
             if let Some((usual, sign)) = sign {
-                found.extend(
-                    extra_folders(site, usual).filter(|folder| view::may_exist(&folder.at(sign).path())),
-                );
+                found.extend(extra_folders(roots, usual).filter(|folder| view::may_exist(&folder.at(sign))));
             }
         }
         let is_reached = !found.is_empty();
         for place in found {
-            if !self.places(part).any(|known| is_same_folder(&known.path(), &place.path())) {
-                self.places.push((part, place));
+            if !self.places(content).any(|known| view::is_same_folder(known, &place.path())) {
+                self.places.push((content, place));
             }
         }
         is_reached
-            || match part {
-                Part::Logs if to.is_none_or(|to| !has_projects(&Place::granted(to))) => self.has_extra_logs,
-                Part::Search if to.is_none_or(|to| !view::may_exist(to)) => {
-                    search_index::databases(site, self).iter().any(Result::is_ok)
+            || match content {
+                Content::Logs if to.is_none_or(|to| !has_projects(&roots.root.outside(to))) => {
+                    self.has_extra_logs
+                }
+                Content::Search if to.is_none_or(|to| !view::may_exist(&roots.root.outside(to))) => {
+                    search_index::databases(roots, &self.search_files()).iter().any(Result::is_ok)
                 }
                 _ => false,
             }
     }
 
-    pub(super) fn places(&self, part: Part) -> impl Iterator<Item = &Place> {
-        self.places.iter().filter(move |(of, _)| *of == part).map(|(_, place)| place)
+    pub(super) fn places(&self, content: Content) -> impl Iterator<Item = &Place> {
+        self.places.iter().filter(move |(of, _)| *of == content).map(|(_, place)| place)
     }
 
-    /// The patch that puts this part out of reach.
-    pub(super) fn hides(&self, part: Part) -> Option<&Unreadable> {
-        self.moved.iter().find(|moved| moved.part == part).map(|moved| &moved.patch)
+    pub(super) fn search_files(&self) -> Vec<Place> {
+        self.places(Content::Search).cloned().collect()
+    }
+
+    /// The patch that puts this out of reach.
+    pub(super) fn hides(&self, content: Content) -> Option<&Unreadable> {
+        self.moved.iter().find(|moved| moved.content == content).map(|moved| &moved.patch)
     }
 
     pub(super) fn has_other_logs(&self) -> bool {
-        self.has_extra_logs || self.places(Part::Logs).count() > 1
+        self.has_extra_logs || self.places(Content::Logs).count() > 1
     }
 
     /// Why a missing log proves nothing in this home, if that is so.
     pub(super) fn refusal(&self) -> Option<Refusal> {
-        let patch = &self.hides(Part::Logs)?.place;
-        let message = format!("{patch} moves the logs out of the home. Name their folder in `extraRoots`.");
+        let patch = &self.hides(Content::Logs)?.place;
+        let message = format!(
+            "{patch} moves the logs out of the home. Name their folder as an extra root (`extraRoots`)."
+        );
         Some(Refusal::new(Reason::OutOfScope, message))
     }
 }
 
 /// Each of `extraRoots` and, in case it is a whole home, the `usual` folder in it.
-pub(super) fn extra_folders(site: &Site, usual: &'static str) -> impl Iterator<Item = Place> {
-    site.extra_roots.iter().flat_map(move |extra| once(extra.clone()).chain(extra.child(usual)))
+pub(super) fn extra_folders(roots: &Roots, usual: &'static str) -> impl Iterator<Item = Place> {
+    roots.extra_roots.iter().flat_map(move |extra| once(extra.clone()).chain(extra.child(usual)))
 }
 
 fn has_projects(folder: &Place) -> bool {
@@ -142,13 +146,13 @@ fn has_projects(folder: &Place) -> bool {
 }
 
 /// The place that a path really leads to, if that is under the root or one of `extraRoots`.
-fn reach(site: &Site, path: &Path) -> Option<Place> {
+fn reach(roots: &Roots, path: &Path) -> Option<Place> {
     // DSH makes a store when it first needs it, so the end of the path may be missing.
     let real = |path: &Path| {
-        let there = path.ancestors().find(|above| view::may_exist(above))?;
-        Some(view::resolve(there).ok()??.join(path.strip_prefix(there).ok()?))
+        let there = path.ancestors().find(|above| view::may_exist(&roots.root.outside(above)))?;
+        Some(view::resolve(&roots.root.outside(there)).ok()??.join(path.strip_prefix(there).ok()?))
     };
     let path = real(path)?;
-    let mut bases = once(&site.root).chain(&site.extra_roots);
+    let mut bases = once(&roots.root).chain(&roots.extra_roots);
     bases.find_map(|base| base.descend(path.strip_prefix(real(base.base())?).ok()?))
 }

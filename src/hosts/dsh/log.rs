@@ -1,16 +1,11 @@
 //! Reads a session's log: a header line and then events, as plain JSONL or a series of zstd frames.
 
 use std::cell::RefCell;
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::Read;
 
 use zstd::stream::raw::{Decoder, InBuffer, Operation, OutBuffer};
 
-use crate::formats::json::Container;
-use crate::formats::lines;
-use crate::path::Place;
-use crate::sys::Stamp;
-use crate::view::{self, At, Trail, Watched};
+use crate::hosts::kit::*;
 
 pub(super) const NEWEST_GENERATION: u32 = 4;
 const FIRST_BLOCK: u64 = 4 << 10;
@@ -36,16 +31,16 @@ pub(super) struct Header {
 
 impl Header {
     /// `None` if it is damaged.
-    pub(super) fn read(mut file: &File, place: &Place, len: u64) -> std::io::Result<Option<Self>> {
+    pub(super) fn read(file: &OpenFile) -> std::io::Result<Option<Self>> {
         let mut block = Vec::with_capacity(FIRST_BLOCK as usize);
-        Watched(file, place).take(len.min(FIRST_BLOCK)).read_to_end(&mut block)?;
+        file.take(file.stamp.len.min(FIRST_BLOCK)).read_to_end(&mut block)?;
         if let Some(header) = Self::parse(first_frame(&block).as_ref().unwrap_or(&block)) {
             return Ok(Some(header));
         }
         // A header that is longer than the block, or one in a frame with other lines.
-        file.rewind()?;
+        file.seek_to(0)?;
         block.clear();
-        let _damaged = view::decoded(Watched(file, place), len)?.take(1 << 20).read_to_end(&mut block);
+        let _damaged = file.text()?.take(1 << 20).read_to_end(&mut block);
         Ok(Self::parse(&block))
     }
 
@@ -80,8 +75,8 @@ fn first_frame(bytes: &[u8]) -> Option<Vec<u8>> {
 
 /// Calls `each` with the type and the leading fields of every event.
 pub(super) fn for_each_event(log: &Place, mut each: impl FnMut(&str, &Container)) -> view::Result<()> {
-    let Some((file, stamp)) = view::open(log)? else { return Ok(()) };
-    lines::for_each_head(view::decoded(Watched(file, log), stamp.len).at(log)?, EVENT_HEAD, |line| {
+    let Some(file) = view::open(log)? else { return Ok(()) };
+    lines::for_each_head(file.text().at(log)?, EVENT_HEAD, |line| {
         let event = Container::head(line);
         each(&event.text("type").unwrap_or_default(), &event);
     })
@@ -89,11 +84,9 @@ pub(super) fn for_each_event(log: &Place, mut each: impl FnMut(&str, &Container)
 }
 
 /// The time of the last event that can be read.
-pub(super) fn last_event_time(trail: &mut Trail, log: &Place) -> Option<u64> {
-    let opened = trail.open(log).ok().flatten();
-    let in_tail = |(file, stamp): (File, Stamp)| {
-        TAILS.into_iter().find_map(|tail| time_in_last_frame(&file, stamp.len, tail))
-    };
+pub(super) fn last_event_time(folders: &mut OpenFolders, log: &Place) -> Option<u64> {
+    let opened = folders.open(log).ok().flatten();
+    let in_tail = |file: OpenFile| TAILS.into_iter().find_map(|tail| time_in_last_frame(&file, tail));
     opened.and_then(in_tail).or_else(|| {
         let mut newest = None;
         let _as_far_as_it_goes = for_each_event(log, |_, event| newest = newest.max(event.number("time")));
@@ -101,9 +94,9 @@ pub(super) fn last_event_time(trail: &mut Trail, log: &Place) -> Option<u64> {
     })
 }
 
-fn time_in_last_frame(mut file: &File, len: u64, tail_len: u64) -> Option<u64> {
-    file.seek(SeekFrom::Start(len.saturating_sub(tail_len))).ok()?;
-    let mut tail = vec![0; len.min(tail_len) as usize];
+fn time_in_last_frame(mut file: &OpenFile, tail_len: u64) -> Option<u64> {
+    file.seek_to(file.stamp.len.saturating_sub(tail_len)).ok()?;
+    let mut tail = vec![0; file.stamp.len.min(tail_len) as usize];
     file.read_exact(&mut tail).ok()?;
     let start = memchr::memmem::rfind(&tail, &view::ZSTD_MAGIC)?;
     let text = first_frame(&tail[start..])?;
@@ -135,4 +128,20 @@ pub(super) fn title(log: &Place) -> Option<String> {
         }
     });
     title
+}
+
+pub(super) fn speaker(event: &[u8]) -> Option<Speaker> {
+    match Container::head(event).text("type")?.split_once('/')?.0 {
+        "user" => Some(Speaker::User),
+        "assistant" | "tool" => Some(Speaker::Agent),
+        _ => None,
+    }
+}
+
+/// Plugins add messages in the user's role too, under another `source`.
+pub(super) fn prompt(event: &[u8]) -> Option<String> {
+    let event = Container::head(event);
+    let data = event.nested("data");
+    let is_typed = event.text("type")? == "user/message" && data.nested("source").text("kind")? == "user";
+    data.nested("content").containers().find_map(|(_, part)| part.text("text")).filter(|_| is_typed)
 }

@@ -1,55 +1,23 @@
 //! DeepSeek Harness: a folder of zstd logs for each session, and a few shared stores.
 
 mod attachments;
-mod copies;
-mod delete;
-mod disk;
-mod family;
-mod find;
+mod holders;
 mod home;
 mod ids;
 mod layout;
-mod list;
+mod leftovers;
 mod log;
+mod log_folders;
 mod patches;
-mod references;
+mod questions;
+mod root;
 mod search_index;
 mod semaphores;
 mod session;
-mod staged;
 mod stores;
-mod sweep;
 mod temp;
 
-use std::collections::HashMap;
-use std::path::PathBuf;
-
-use super::{Host, expand, has_any, setting};
-use crate::path::{Place, Site};
-use crate::plan::{Context, JobId, Plan};
-use crate::search::Haystack;
-use crate::view::{self, Missed, Unreadable, Watch};
-use crate::wire::{DeleteRequest, Refusal, SessionInfo};
-
-const USUAL_ROOT: &str = "~/.dsh";
-
-/// The ids that go, each with the job that deletes it.
-type Doomed = HashMap<String, JobId>;
-
-/// The jobs that answer for a place that may hold any conversation.
-fn open_jobs(plan: &Plan) -> Vec<JobId> {
-    let is_open = |job: &JobId| plan.jobs[*job].refusal.is_none() && plan.jobs[*job].covered_by.is_none();
-    (0..plan.jobs.len()).filter(is_open).collect()
-}
-
-/// For a place that a rerun could not make up for once the log is gone. If it was the disk that failed, the place
-/// is left unlisted, so that the engine refuses and a retry can still do it all.
-fn keep_unless_passing(plan: &mut Plan, jobs: &[JobId], error: &Unreadable) {
-    let is_it = |missed: &Missed| matches!(missed, Missed::Failed(failed) if failed.place == error.place);
-    if !Watch::current().missed().iter().any(is_it) {
-        plan.keep_unread(jobs, error);
-    }
-}
+use crate::hosts::kit::*;
 
 pub(super) struct Dsh;
 
@@ -59,7 +27,7 @@ impl Host for Dsh {
     }
 
     fn default_root(&self) -> Option<PathBuf> {
-        expand(setting("DSH_HOME").as_deref().unwrap_or(USUAL_ROOT), std::env::home_dir())
+        root::default()
     }
 
     fn recognises(&self, root: &Place) -> view::Result<bool> {
@@ -85,19 +53,7 @@ impl Host for Dsh {
         Ok(is_found)
     }
 
-    fn plan_delete(&self, site: &Site, request: &DeleteRequest, context: &Context) -> Result<Plan, Refusal> {
-        delete::plan(site, request, context)
-    }
-
-    fn plan_sweep(&self, site: &Site, orphans: bool, context: &Context) -> Result<Plan, Refusal> {
-        sweep::plan(site, orphans, context)
-    }
-
-    fn list(&self, site: &Site) -> Result<(Vec<SessionInfo>, Vec<Unreadable>), Refusal> {
-        Ok(list::list(site))
-    }
-
-    fn haystack<'a>(&self, site: &'a Site) -> Box<dyn Haystack + 'a> {
-        Box::new(find::Places::new(site))
+    fn read<'a>(&self, roots: &'a Roots, asked: Asked<'a>, context: &'a Context) -> Box<dyn Home + 'a> {
+        Box::new(home::DshHome::read(roots, asked, context))
     }
 }

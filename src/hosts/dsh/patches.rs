@@ -1,15 +1,9 @@
 //! Reads DSH's patch files: the home's, each profile's, and those of each profile's bundles.
 
-use std::path::{Path, PathBuf};
-
 use saphyr::{Yaml, YamlLoader};
 use saphyr_parser::{Event, Parser, ScanError, SpannedEventReceiver};
 
-use crate::formats::json::Container;
-use crate::formats::without_bom;
-use crate::limits::{MAX_DEPTH, MAX_RECORD_BYTES};
-use crate::path::Place;
-use crate::view::{self, At, Unreadable};
+use crate::hosts::kit::*;
 
 const PATCH: &str = "cordis.patch.yml";
 /// These come from DSH's installation, and leave each store in its usual place.
@@ -38,12 +32,12 @@ impl Patches {
     pub(super) fn read(root: &Place) -> Self {
         let mut patches = Self::default();
         let mut files = vec![root.at(PATCH)];
-        let profiles = followed(&root.at("profiles").path())
+        let profiles = view::followed(&root.at("profiles"))
             .and_then(|folder| folder.map_or(Ok(Vec::new()), |folder| view::list(&folder)));
         for entry in patches.noting(profiles) {
             let profile = root.at("profiles").listed(entry.name);
             files.push(profile.at(PATCH));
-            for bundle in patches.noting(declared(&profile.path(), "profile", "bundles")) {
+            for bundle in patches.noting(declared(&profile, "profile", "bundles")) {
                 files.extend(patches.noting(bundle_patches(&profile, &bundle)));
             }
         }
@@ -66,7 +60,7 @@ impl Patches {
     }
 
     fn read_file(&mut self, patch: &Place) -> view::Result<()> {
-        let Some(bytes) = content(&patch.path())? else { return Ok(()) };
+        let Some(bytes) = content(patch)? else { return Ok(()) };
         let documents = parse(str::from_utf8(without_bom(&bytes)).at(patch)?).at(patch)?;
         let is_list = |node: &Yaml| node.is_sequence() || node.is_badvalue() || text(node) == Some("");
         if !documents.iter().all(is_list) {
@@ -108,7 +102,7 @@ impl Setting {
         if !self.is_script {
             let is_fixed =
                 Path::new(&self.value).has_root() || (self.key == "dshHome" && self.value.starts_with("~/"));
-            return crate::hosts::expand(&self.value, std::env::home_dir()).filter(|_| is_fixed);
+            return expand(&self.value, std::env::home_dir()).filter(|_| is_fixed);
         }
         let arguments = self.value.trim().strip_prefix("dshHomePath(")?.strip_suffix(')')?;
         let mut path = root.path();
@@ -158,36 +152,33 @@ fn field<'a, 'y>(node: &'a Yaml<'y>, key: &str) -> Option<&'a Yaml<'y>> {
 
 /// The patch files of a bundle, which Node looks for in the profile and in the folders above it.
 fn bundle_patches(profile: &Place, bundle: &str) -> view::Result<Vec<Place>> {
-    if bundle.starts_with(SHIPPED) && !view::may_exist(&profile.path().join("node_modules").join(bundle)) {
+    if bundle.starts_with(SHIPPED)
+        && !view::may_exist(&profile.outside(&profile.path().join("node_modules").join(bundle)))
+    {
         return Ok(Vec::new());
     }
     let missing = |what: &str| Unreadable::new(&profile.at("package.json"), format!("{what} is missing"));
     let above = profile.path();
-    let mut packages = above.ancestors().take(3).map(|folder| folder.join("node_modules").join(bundle));
-    let package = packages
-        .find(|package| view::may_exist(package))
-        .ok_or_else(|| missing(&format!("its bundle {bundle}")))?;
+    let mut packages =
+        above.ancestors().take(3).map(|folder| profile.outside(&folder.join("node_modules").join(bundle)));
+    let package = packages.find(view::may_exist).ok_or_else(|| missing(&format!("its bundle {bundle}")))?;
     let patch = |file: &String| {
-        followed(&package.join(file))?.ok_or_else(|| missing(&format!("{file} of its bundle {bundle}")))
+        view::followed(&package.outside(&package.path().join(file)))?
+            .ok_or_else(|| missing(&format!("{file} of its bundle {bundle}")))
     };
     declared(&package, "bundle", "patch")?.iter().map(patch).collect()
 }
 
 /// The text, or the list of texts, at `dsh.<section>.<key>` in a package's manifest.
-fn declared(package: &Path, section: &str, key: &str) -> view::Result<Vec<String>> {
-    let manifest = package.join("package.json");
+fn declared(package: &Place, section: &str, key: &str) -> view::Result<Vec<String>> {
+    let manifest = package.at("package.json");
     let Some(bytes) = content(&manifest)? else { return Ok(Vec::new()) };
-    let section = Container::document(&bytes).at(&Place::granted(&manifest))?.nested("dsh").nested(section);
+    let section = Container::document(&bytes).at(&manifest)?.nested("dsh").nested(section);
     Ok(section.text(key).into_iter().chain(section.nested(key).texts()).collect())
 }
 
 /// Settings are only read, so a link to them is followed. pnpm installs a bundle as one.
-fn followed(path: &Path) -> view::Result<Option<Place>> {
-    let real = view::resolve(path)?;
-    Ok(real.and_then(|real| Some(Place::granted(real.parent()?).listed(real.file_name()?))))
-}
-
-fn content(path: &Path) -> view::Result<Option<Vec<u8>>> {
-    let Some(file) = followed(path)? else { return Ok(None) };
+fn content(file: &Place) -> view::Result<Option<Vec<u8>>> {
+    let Some(file) = view::followed(file)? else { return Ok(None) };
     Ok(view::read(&file, MAX_RECORD_BYTES)?.map(|(bytes, _)| bytes))
 }

@@ -1,24 +1,19 @@
 //! One session on disk: its folder, its logs and its lock.
 
-use std::ffi::OsStr;
+use super::log::Header;
+use super::{ids, log, semaphores};
+use crate::hosts::kit::*;
 
-use super::log::{self, Header};
-use super::{ids, semaphores};
-use crate::path::Place;
-use crate::plan::{Context, Guard};
-use crate::sys::{self, Stamp};
-use crate::view::{self, At, Entry, FileKind, Folder, Trail, Unreadable};
-
-pub(super) const LOCK: &str = "session.lock";
+const LOCK: &str = "session.lock";
 
 #[derive(Debug, Default)]
-pub(super) struct Session {
+pub(super) struct SessionFiles {
     /// Normally one, but every project is searched.
     pub folders: Vec<Place>,
     /// Pre-release logs, which have no folder.
     pub loose_logs: Vec<Place>,
     /// Oldest generation first.
-    pub logs: Vec<Log>,
+    pub logs: Vec<LogFile>,
     /// From the newest log that has a sound one.
     pub header: Option<Header>,
     /// A part of it that is a link or cannot be read.
@@ -30,26 +25,22 @@ pub(super) struct Session {
 }
 
 #[derive(Debug)]
-pub(super) struct Log {
+pub(super) struct LogFile {
     pub place: Place,
     pub generation: u32,
     pub stamp: Stamp,
     pub has_header: bool,
 }
 
-impl Session {
+impl SessionFiles {
     pub(super) fn newest_log(&self) -> Option<&Place> {
         self.logs.last().map(|log| &log.place)
     }
 
-    pub(super) fn place(&self) -> Option<&Place> {
-        self.folders.first().or(self.loose_logs.first())
-    }
-
-    pub(super) fn used_at(&self, trail: &mut Trail) -> u64 {
+    pub(super) fn used_at(&self, folders: &mut OpenFolders) -> u64 {
         let created = self.header.as_ref().map(|header| header.created_at);
         let written = || self.logs.iter().map(|log| log.stamp.modified_ms()).max();
-        let newest = self.newest_log().and_then(|log| log::last_event_time(trail, log));
+        let newest = self.newest_log().and_then(|log| log::last_event_time(folders, log));
         newest.max(created).or_else(written).unwrap_or(0)
     }
 
@@ -60,21 +51,63 @@ impl Session {
         })
     }
 
-    /// Why we take it that DSH has it open.
-    pub(super) fn writer(&self, trail: &mut Trail, context: &Context) -> Option<String> {
-        self.guards().filter(|guard| !context.held.contains(guard)).find_map(|guard| {
-            let Guard::Writer { file, semaphores } = &guard else { return None };
-            let probe = |(folder, name): (&Folder, &OsStr)| {
-                sys::Lock::has_writer(&folder.dir, name, semaphores).at(file)
-            };
-            match trail.around(file).and_then(|found| found.map_or(Ok(false), probe)) {
-                Ok(is_held) => is_held.then(|| format!("{file} is held")),
-                Err(error) => Some(format!("{file} cannot be tested ({})", error.cause)),
-            }
-        })
+    pub(super) fn describe(&self, id: &str) -> Session {
+        let (header, mut session) = (self.header.as_ref(), Session::default());
+        let parent = header.and_then(|header| header.parent.as_deref()).map(Name::from);
+        if let Some(header) = header.filter(|header| header.is_subagent) {
+            session.kind = Some(Kind::Subagent);
+            session.source = parent.clone().filter(|_| header.is_seeded);
+            session.parent = parent.map(|parent| (parent, Link::Helper));
+        } else if parent.is_some() {
+            (session.kind, session.source) = (Some(Kind::Fork), parent);
+        }
+        Session {
+            is_alive: !self.logs.is_empty() || self.obstacle.is_some(),
+            // DSH ignores a folder without a log.
+            is_listed: !self.logs.is_empty(),
+            id: Some(id.into()),
+            created_at: header.map(|header| header.created_at),
+            is_damaged: header.is_none(),
+            obstacle: self
+                .obstacle
+                .clone()
+                .filter(|error| error.reason == Reason::OutOfScope)
+                .map(Refusal::from),
+            ..session
+        }
     }
 
-    pub(super) fn read(parent: &Folder, entry: &Entry) -> Self {
+    pub(super) fn parts(&self, mark: &Mark, counts_logs_only: bool) -> impl Iterator<Item = Part> {
+        let part =
+            move |place: &Place| Part::file(place.clone(), What::Transcript, Stage::Listing, mark.clone());
+        let folders = self.folders.iter().map(move |folder| {
+            let logs = || {
+                self.logs
+                    .iter()
+                    .filter(|log| self.folders.len() == 1 || log.place.path().starts_with(folder.path()))
+            };
+            // An older generation would bring the conversation back, and the lock excludes only while it exists.
+            let last = logs().map(|log| log.place.name().into_owned()).chain([LOCK.to_owned()]).collect();
+            let bytes = counts_logs_only.then(|| logs().map(|log| log.stamp.len).sum());
+            Part { removal: Some(Action::RemoveTree { last }), bytes, ..part(folder) }
+        });
+        self.loose_logs.iter().map(part).chain(folders)
+    }
+
+    /// What stood in our way counts as one more, since it may name anything.
+    pub(super) fn described_logs(&self, mark: &Mark) -> impl Iterator<Item = Log> {
+        let log = |place: &Place, is_damaged, stamp: Option<Stamp>| Log {
+            place: place.clone(),
+            mark: mark.clone(),
+            is_current: stamp.is_some(),
+            is_damaged,
+            stamp,
+        };
+        let hidden = self.obstacle.as_ref().map(|obstacle| log(&obstacle.place, true, None));
+        self.logs.iter().map(move |it| log(&it.place, !it.has_header, Some(it.stamp))).chain(hidden)
+    }
+
+    pub(super) fn read(parent: &Folder, entry: &DirEntry) -> Self {
         let mut session = Self::default();
         let place = parent.place.listed(&entry.name);
         let read = match entry.kind {
@@ -91,7 +124,7 @@ impl Session {
         session
     }
 
-    fn read_folder(&mut self, parent: &Folder, entry: &Entry) -> view::Result<()> {
+    fn read_folder(&mut self, parent: &Folder, entry: &DirEntry) -> view::Result<()> {
         let stamp = parent.metadata(&entry.name)?.as_ref().map(Stamp::of);
         let Some(folder) = parent.folder(&entry.name)? else { return Ok(()) };
         self.folder_stamps.extend(stamp.map(|stamp| (folder.place.clone(), stamp)));
@@ -105,13 +138,17 @@ impl Session {
         logs.into_iter().try_for_each(|(generation, entry)| self.read_log(&folder, entry, generation))
     }
 
-    fn read_log(&mut self, folder: &Folder, entry: &Entry, generation: u32) -> view::Result<()> {
+    fn read_log(&mut self, folder: &Folder, entry: &DirEntry, generation: u32) -> view::Result<()> {
         if matches!(entry.kind, FileKind::File | FileKind::Link)
-            && let Some((file, stamp)) = folder.file(&entry.name)?
+            && let Some(file) = folder.file(&entry.name)?
         {
-            let place = folder.place.listed(&entry.name);
-            let header = Header::read(&file, &place, stamp.len).at(&place)?;
-            self.logs.push(Log { place, generation, stamp, has_header: header.is_some() });
+            let header = Header::read(&file).at(&file.place)?;
+            self.logs.push(LogFile {
+                place: file.place,
+                generation,
+                stamp: file.stamp,
+                has_header: header.is_some(),
+            });
             self.header = header.or(self.header.take());
         }
         Ok(())
@@ -129,7 +166,7 @@ impl Session {
 }
 
 /// A first log that a crash left as `<log>.<hex>.tmp` counts too.
-fn is_log_or_lock(entry: &Entry) -> bool {
+fn is_log_or_lock(entry: &DirEntry) -> bool {
     let name = entry.text();
     let staged = name.strip_suffix(".tmp").and_then(|name| name.rsplit_once('.'));
     let is_log = log::generation(staged.map_or(&name, |(log, _)| log)).is_some();

@@ -1,37 +1,29 @@
 //! The `viaHost` exchange: the calls that make a running gateway drop a conversation, and what happened meanwhile.
 
-use super::databases::STATE;
-use super::doomed::Doomed;
-use super::home::Home;
-use super::key::Key;
-use super::store::File;
-use crate::formats::json::Container;
-use crate::formats::lines;
-use crate::plan::Plan;
-use crate::sys;
-use crate::view::{self, At, Database};
-use crate::wire::{DeleteRequest, HostCall, Kept, WarningCode, Why};
-
-/// Whether the gateway is asked about this conversation. Its delete would also remove a worktree, with any work in it.
-pub(super) fn may_call(home: &Home, request: &DeleteRequest, key: &Key) -> bool {
-    // A reset would create a missing entry.
-    home.live.contains_key(key)
-        && (request.remove_worktree || home.entries(key).all(|entry| entry.worktree.is_none()))
-}
+use super::layout::schema::{EVENTS, WORKTREES};
+use super::layout::{Key, event, names};
+use super::ownership::doomed::Doomed;
+use super::ownership::home::OpenClawHome;
+use crate::hosts::kit::*;
 
 /// The gateway refuses to delete some main sessions, but it resets them. In files, only one agent's is refused.
-pub(super) fn needs_reset(home: &Home, key: &Key) -> bool {
-    let in_sqlite = home.listings(key).any(|listing| listing.database().is_some());
+fn needs_reset(home: &OpenClawHome, key: &Key) -> bool {
+    let in_sqlite = home.listings(key).any(|listing| listing.is_row);
     home.is_main(key) && (in_sqlite || key.agent() == home.default_agent)
 }
 
-pub(super) fn calls(home: &Home, request: &DeleteRequest, key: &Key) -> Vec<HostCall> {
-    let Some(entry) = home.entries(key).last().filter(|_| may_call(home, request, key)) else {
+pub(super) fn calls(home: &OpenClawHome, key: &Key) -> Vec<HostCall> {
+    // Without an entry, a reset would create one.
+    let Some((entry, request)) = home.entries(key).last().zip(home.asked.request()) else {
         return Vec::new();
     };
+    // The gateway's delete would also remove a worktree, with any work in it.
+    if !request.remove_worktree && home.entries(key).any(|entry| entry.worktree.is_some()) {
+        return Vec::new();
+    }
     let call = |method: &str| HostCall {
         method: method.into(),
-        params: [("key".into(), key.as_str().into())].into_iter().collect(),
+        params: [("key".into(), key.to_string().into())].into_iter().collect(),
     };
     let mut delete = call("sessions.delete");
     delete.params.insert("deleteTranscript".into(), true.into());
@@ -45,16 +37,19 @@ pub(super) fn calls(home: &Home, request: &DeleteRequest, key: &Key) -> Vec<Host
     if needs_reset(home, key) { vec![call("sessions.reset"), delete] } else { vec![delete] }
 }
 
-/// A worktree stays and is listed, unless the gateway `removes` it.
-pub(super) fn report_worktrees(plan: &mut Plan, doomed: &Doomed, removes: bool) -> view::Result<()> {
+/// A worktree stays and is listed, unless the gateway removes it.
+pub(super) fn report_worktrees(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
     let (home, mut removed) = (doomed.home, Vec::new());
-    for (key, &job) in &doomed.keys {
+    let is_asked =
+        home.asked.request().is_some_and(|it| it.remove_worktree && it.via_host == Some(ViaHost::Available));
+    let removes = is_asked && home.gateway.is_running;
+    for &(ref key, job) in &doomed.keys {
         for id in home.entries(key).filter_map(|entry| entry.worktree.as_ref()) {
-            let (state, mut path) = (home.in_root(STATE), None);
-            if let Some(state) = home.open_database(&state)? {
-                state.rows_where("worktrees", &["path"], ("id", id), |row| path = row.text(0))?;
+            let mut path = None;
+            if let Some(state) = home.open_state()? {
+                state.rows_where(WORKTREES, &["path"], ("id", id), |row| path = row.text(0))?;
             }
-            match path.unwrap_or_else(|| home.site.root.at("worktrees").to_string()) {
+            match path.unwrap_or_else(|| home.roots.root.at("worktrees").to_string()) {
                 path if removes => removed.push(path),
                 path => plan.keep(&[job], Kept::at(path, Why::Worktree)),
             }
@@ -68,36 +63,47 @@ pub(super) fn report_worktrees(plan: &mut Plan, doomed: &Doomed, removes: bool) 
     Ok(())
 }
 
-/// Whether the user wrote to it at or after `since`. Our own reset or stop moves its time too, but writes no prompt.
-pub(super) fn was_prompted(home: &Home, key: &Key, files: &[&File], since: u64) -> view::Result<bool> {
+/// After the gateway's calls. Its own reset or stop moves a key's time, so that does not always tell.
+pub(super) fn was_used(home: &OpenClawHome, key: &Key, saved: &Intent) -> Option<bool> {
+    let is_saved =
+        |id: &String| saved.members.iter().any(|member| member.ids.contains(id) && *member.key == **key);
+    // An id that stays for another conversation is in no intent.
+    let is_shared = |id| home.claims_on(None, id).iter().any(|claim| claim.key != *key && claim.is_current());
+    let mut ids = home.entries(key).filter_map(|entry| entry.id.as_ref());
+    let (request, was_prompted) = (home.asked.request()?, || was_prompted(home, key).unwrap_or(true));
+    match home.live.contains_key(key) {
+        false => Some(false),
+        true if needs_reset(home, key) => Some(was_prompted()),
+        true if ids.any(|id| names::is_id(id) && !is_saved(id) && !is_shared(id)) => Some(true),
+        true => request.stop_active.then(|| request.if_idle_since.is_some() && was_prompted()),
+    }
+}
+
+/// Whether the user wrote to it since the intent was saved.
+fn was_prompted(home: &OpenClawHome, key: &Key) -> view::Result<bool> {
+    let since = home.context.saved_at;
     const EVENT_HEAD: u64 = 1 << 10;
     let mut was_prompted = false;
     let mut read = |event: &[u8]| {
         let time =
             Container::head(event).text("timestamp").and_then(|time| humantime::parse_rfc3339(&time).ok());
         was_prompted |=
-            time.is_some_and(|time| sys::epoch_ms(time) >= since) && super::first_prompt::is_users(event);
+            time.is_some_and(|time| epoch_ms(time) >= since) && event::speaker(event) == Some(Speaker::User);
     };
-    for file in files.iter().filter(|file| file.role.holds_messages()) {
-        if let Some((text, stamp)) =
-            view::open(&file.place)?.filter(|(_, stamp)| stamp.modified_ms() >= since)
-        {
-            view::decoded(text, stamp.len)
+    for file in home.files_of(key).filter(|file| file.role.holds_messages()) {
+        if let Some(opened) = view::open(&file.place)?.filter(|opened| opened.stamp.modified_ms() >= since) {
+            opened
+                .text()
                 .and_then(|text| lines::for_each_head(text, EVENT_HEAD, &mut read))
                 .at(&file.place)?;
         }
     }
-    for place in home.listings(key).filter_map(|listing| listing.database()) {
+    for place in home.listings(key).filter(|it| it.is_row).map(|it| &it.record) {
         let Some(database) = Database::open(place)? else { continue };
         let ids = home.windows.get(key).into_iter().flatten();
-        database.rows_among(
-            "transcript_events",
-            &["event_json", "event_zstd?"],
-            ("session_id", ids),
-            |row| {
-                read(&super::first_prompt::event_in(row));
-            },
-        )?;
+        database.rows_among(EVENTS, &["session_id", "event_json", "event_zstd?"], ids, |row| {
+            row.cells().for_each(|cell| read(&view::head_of_cell(cell, EVENT_HEAD)));
+        })?;
     }
     Ok(was_prompted)
 }

@@ -14,14 +14,14 @@ pub(crate) use raw::{is_whole_pages, read_raw, sqlite_header};
 pub(crate) use row::Row;
 use rusqlite::{Connection, OpenFlags};
 
-use super::{At, FileKind, Missed, Result, Unreadable, kind, watch};
+use super::{At, FileKind, Result, Unreadable, kind};
 use crate::limits::{HOST_LOCK_WAIT, TURN_WAIT};
-use crate::path::Place;
+use crate::path::{Fault, Place};
 use crate::sys::sqlite::PinnedFolder;
-use crate::sys::{self, Turn};
+use crate::sys::{self, ThreadLock};
 use crate::wire::Reason;
 
-/// A connection. A thread has one at a time, and each database has one at a time in this process:
+/// A connection. A thread has one at a time, unless it holds the root's lock and takes them in order. Each database has one at a time in this process:
 /// SQLite assumes that its connections share their locks, and ours do not.
 pub(crate) struct Database {
     pub place: Place,
@@ -30,12 +30,12 @@ pub(crate) struct Database {
     tables: BTreeMap<String, String>,
     /// After the connection, which removes the WAL as it closes.
     _pinned: PinnedFolder,
-    _turn: TurnAtDatabase,
+    _lock: DatabaseLock,
 }
 
-struct TurnAtDatabase(#[allow(dead_code, reason = "held until it is dropped")] Turn);
+struct DatabaseLock(#[allow(dead_code, reason = "held until it is dropped")] ThreadLock);
 
-impl Drop for TurnAtDatabase {
+impl Drop for DatabaseLock {
     fn drop(&mut self) {
         sys::sqlite::close_unlinked();
     }
@@ -53,7 +53,7 @@ impl Database {
         })?;
         if kind(&place.with_suffix("-journal"))?.is_some() && database.needs_rollback() {
             // Only a change may roll it back. Until then it is read as the killed writer left it.
-            watch::noted(Missed::HotJournal, Unreadable::new(place, "a killed writer left a journal"));
+            place.note_failed_read(Fault::HotJournal, "a killed writer left a journal".into());
             drop(database);
             database = Self::connect(place, HOST_LOCK_WAIT, || Ok("immutable=1"))?;
         }
@@ -93,7 +93,7 @@ impl Database {
         let (path, pinned) = pinned_path(place)?.ok_or("its folder is gone").at(place)?;
         let busy =
             || Unreadable { reason: Reason::Busy, ..Unreadable::new(place, "another thread is using it") };
-        let turn = TurnAtDatabase(Turn::take(&path, TURN_WAIT).ok_or_else(busy)?);
+        let thread_lock = DatabaseLock(ThreadLock::take(&path, TURN_WAIT).ok_or_else(busy)?);
         let uri = format!(
             "file:{}?{}",
             percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC),
@@ -105,8 +105,13 @@ impl Database {
             | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(uri, flags).map_err(|error| failure(place, error))?;
         connection.busy_timeout(patience).at(place)?;
-        let database =
-            Self { place: place.clone(), connection, tables: BTreeMap::new(), _pinned: pinned, _turn: turn };
+        let database = Self {
+            place: place.clone(),
+            connection,
+            tables: BTreeMap::new(),
+            _pinned: pinned,
+            _lock: thread_lock,
+        };
         // Otherwise SQLite would spill the text into temporary files.
         database.query("PRAGMA temp_store = MEMORY", &[], |_| {})?;
         Ok(database)

@@ -1,11 +1,17 @@
 //! The questions that a host can ask of a database.
 
+use std::collections::HashMap;
+
 use rusqlite::ErrorCode;
 
 use super::{Database, Row};
-use crate::path::Place;
-use crate::view::{Missed, Result, Unreadable, watch};
+use crate::path::{Fault, Place};
+use crate::view::{Result, Unreadable};
 use crate::wire::Reason;
+
+/// A column and a value.
+type Filter<'a> = (&'a str, &'a str);
+const AMONG: &str = "IN (SELECT value FROM json_each(?1))";
 
 impl Database {
     pub(crate) fn pragma(&self, name: &'static str) -> Result<u64> {
@@ -16,6 +22,11 @@ impl Database {
 
     pub(crate) fn has(&self, table: &str) -> bool {
         self.tables.contains_key(table)
+    }
+
+    /// Whether it is a table of sqlite-vec.
+    pub(crate) fn has_vectors(&self, table: &str) -> bool {
+        ["rowids", "vector_chunks00"].iter().all(|shadow| self.has(&format!("{table}_{shadow}")))
     }
 
     /// The tables that hold rows of their own: not the inner tables of a search index, and no vectors.
@@ -48,45 +59,32 @@ impl Database {
         self.select(["", ""], table, columns, None, each)
     }
 
-    /// Like [`Self::rows`], for the rows whose `column` is `value`.
+    /// Like [`Self::rows`], for the rows in which a column has a value.
     pub(crate) fn rows_where(
         &self,
         table: &str,
         columns: &[&str],
-        (column, value): (&str, &str),
+        is: Filter,
         each: impl FnMut(&Row),
     ) -> Result<()> {
-        self.select(["", "= ?1"], table, columns, Some((column, value)), each)
+        self.select(["", "= ?1"], table, columns, Some(is), each)
     }
 
-    /// Like [`Self::rows`], for the rows whose `column` is one of `values`.
+    /// The same, for the first few such rows, with all their columns.
+    pub(crate) fn first_rows(&self, table: &str, is: Filter, each: impl FnMut(&Row)) -> Result<()> {
+        self.select(["", "= ?1 LIMIT 16"], table, &["*"], Some(is), each)
+    }
+
+    /// Like [`Self::rows`], for the rows whose first column is one of `values`.
     pub(crate) fn rows_among(
         &self,
         table: &str,
         columns: &[&str],
-        (column, values): (&str, impl IntoIterator<Item = impl AsRef<str>>),
+        values: impl IntoIterator<Item = impl AsRef<str>>,
         each: impl FnMut(&Row),
     ) -> Result<()> {
         let values = serde_json::Value::from_iter(values.into_iter().map(|value| value.as_ref().to_owned()));
-        self.select(
-            ["", "IN (SELECT value FROM json_each(?1))"],
-            table,
-            columns,
-            Some((column, &values.to_string())),
-            each,
-        )
-    }
-
-    /// Like [`Self::rows_where`], for at most `limit` rows.
-    pub(crate) fn first_rows_where(
-        &self,
-        table: &str,
-        columns: &[&str],
-        filter: (&str, &str),
-        limit: usize,
-        each: impl FnMut(&Row),
-    ) -> Result<()> {
-        self.select(["", &format!("= ?1 LIMIT {limit}")], table, columns, Some(filter), each)
+        self.select(["", AMONG], table, columns, Some((columns[0], &values.to_string())), each)
     }
 
     pub(crate) fn distinct(&self, table: &str, column: &str) -> Result<Vec<String>> {
@@ -95,20 +93,27 @@ impl Database {
         Ok(values)
     }
 
-    /// The size of `columns` in the rows whose `column` is `value`.
-    pub(crate) fn bytes_where(
+    /// For each value of `column`, or only for `wanted` ones, the size of `sized` in its rows.
+    pub(crate) fn sizes(
         &self,
-        table: &str,
-        columns: &[&str],
-        (column, value): (&str, &str),
-    ) -> Result<u64> {
-        let (present, mut bytes) = (self.columns(table)?, 0);
-        for sized in columns.iter().filter(|name| present.iter().any(|found| found == *name)) {
-            let [sized, table, column] = [*sized, table, column].map(quoted);
-            let sql = format!("SELECT total(octet_length({sized})) FROM {table} WHERE {column} = ?1");
-            self.query(&sql, &[value], |row| bytes += row.number(0))?;
+        (table, column): (&str, &str),
+        sized: &[&str],
+        wanted: Option<&[String]>,
+    ) -> Result<HashMap<String, u64>> {
+        let (present, mut sizes) = (self.columns(table)?, HashMap::new());
+        let sized = sized.iter().filter(|name| present.iter().any(|found| found == *name));
+        let totals: Vec<_> = sized.map(|name| format!("total(octet_length({}))", quoted(name))).collect();
+        if !totals.is_empty() {
+            let (totals, table, column) = (totals.join(" + "), quoted(table), quoted(column));
+            let wanted = wanted.map(|values| serde_json::json!(values).to_string());
+            let filter = wanted.as_ref().map(|_| format!("WHERE {column} {AMONG}"));
+            let sql =
+                format!("SELECT {column}, {totals} FROM {table} {} GROUP BY 1", filter.unwrap_or_default());
+            self.query(&sql, wanted.as_deref().as_slice(), |row| {
+                sizes.extend(row.text(0).map(|it| (it, row.number(1))))
+            })?;
         }
-        Ok(bytes)
+        Ok(sizes)
     }
 
     fn select(
@@ -161,7 +166,8 @@ pub(crate) fn failure(place: &Place, error: rusqlite::Error) -> Unreadable {
     match error.sqlite_error_code() {
         Some(ErrorCode::DatabaseBusy) => Unreadable { reason: Reason::Busy, ..Unreadable::new(place, error) },
         Some(ErrorCode::SystemIoFailure | ErrorCode::OutOfMemory | ErrorCode::CannotOpen) => {
-            watch::noted(Missed::Failed, Unreadable::new(place, error))
+            place.note_failed_read(Fault::System, error.to_string());
+            Unreadable::new(place, error)
         }
         _ => Unreadable::new(place, error),
     }

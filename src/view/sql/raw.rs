@@ -23,7 +23,7 @@ pub(crate) fn read_raw<T>(place: &Place, read: impl FnOnce(&File) -> io::Result<
     let Some((path, _pinned)) = pinned_path(place)? else { return Ok(None) };
     match sys::sqlite::read_raw(&path, read) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        result => result.map(Some).map_err(|error| Unreadable::io(place, error)),
+        result => result.map(Some).map_err(|error| Unreadable::new(place, error)),
     }
 }
 

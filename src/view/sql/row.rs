@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rusqlite::types::ValueRef;
 
 use crate::formats::lines;
-use crate::formats::needles::Needles;
+use crate::formats::needles::{Meaning, Needles};
 use crate::view::decoded_cell;
 
 pub(crate) struct Row<'a>(pub(super) &'a rusqlite::Row<'a>);
@@ -33,12 +33,12 @@ impl Row<'_> {
     }
 
     /// The needles in its cells, and whether each compressed one could be read.
-    pub(crate) fn scan<T: Clone + Ord>(&self, needles: &Needles<T>) -> (BTreeSet<T>, bool) {
+    pub(crate) fn scan<T: Meaning>(&self, needles: &Needles<T>) -> (BTreeSet<T>, bool) {
         self.scan_lines(needles, |_| true)
     }
 
     /// The same, in the lines whose start `is_wanted`.
-    pub(crate) fn scan_lines<T: Clone + Ord>(
+    pub(crate) fn scan_lines<T: Meaning>(
         &self,
         needles: &Needles<T>,
         is_wanted: impl Fn(&[u8]) -> bool,

@@ -168,3 +168,24 @@ fn only_a_change_rolls_back_a_killed_writers_journal() {
     home.assert_nowhere(&a.secret);
     assert_eq!(home.agent_db().query("SELECT label FROM session_nodes"), [format!("About {}", b.secret)]);
 }
+
+#[test]
+fn a_row_that_the_host_deleted_is_cleared_though_no_gap_follows_its_key() {
+    let home = OpenClaw::with_state_db();
+    let a = home.chat("a");
+    let database = home.database(STATE_DB).open();
+    database
+        .execute_batch(
+            "PRAGMA secure_delete = OFF; CREATE TABLE sent (number DEFAULT 'one', key, channel, text)",
+        )
+        .unwrap();
+    for (key, text) in [("other", "stays"), (&a.key, &a.secret), ("other", "stays")] {
+        database
+            .execute("INSERT INTO sent (key, channel, text) VALUES (?1, 'telegram', ?2)", [key, text])
+            .unwrap();
+    }
+    database.execute("DELETE FROM sent WHERE key = ?1", [&a.key]).unwrap();
+    drop(database);
+    home.delete(&a.key).assert_ok();
+    home.assert_nowhere(&a.secret);
+}

@@ -90,6 +90,9 @@ impl Ui {
             _ => "error",
         };
         self.labelled(label, Style::new().red(), &failure.message);
+        if failure.is_any(&[session_delete::Reason::OutOfScope]) {
+            self.labelled("note", Style::new().cyan(), "Here an extra root is given with --extra-root.");
+        }
     }
 
     pub fn failed_paths(&self, paths: &[Failed]) {
@@ -115,7 +118,7 @@ impl Ui {
 
     fn labelled(&self, label: &str, colour: Style, message: &str) {
         let label = colour.for_stderr().bold().apply_to(format!("{label}:"));
-        let line = format!("{label} {}", self.clean(&text::in_flags(message)));
+        let line = format!("{label} {}", self.clean(message));
         _ = writeln!(io::stderr(), "{}", text::wrap(&line, columns(&Term::stderr()), "  "));
     }
 

@@ -41,22 +41,6 @@ pub fn escape(text: &str, spell: impl Fn(char) -> String) -> String {
     escaped
 }
 
-/// The library's messages name the wire's fields. Here those are flags.
-pub fn in_flags(message: &str) -> String {
-    let flags = [
-        ("`extraRoots`", "--extra-root"),
-        ("`tempDir`", "--temp-dir"),
-        ("`root`", "--root"),
-        ("`host`", "--host"),
-        ("`text`", "the text"),
-        ("after `ifIdleSince`", "in the meantime"),
-        ("A dry run of `sweep`", "`sessdel sweep --dry-run`"),
-        ("`find`", "`sessdel find`"),
-        ("`list`", "`sessdel list`"),
-    ];
-    flags.iter().fold(message.into(), |message, (field, flag)| message.replace(field, flag))
-}
-
 /// Breaks lines only at spaces, so that a name or path can still be copied.
 pub fn wrap(text: &str, width: Option<usize>, later_indent: &str) -> String {
     let options = textwrap::Options::new(width.unwrap_or(usize::MAX))

@@ -1,80 +1,53 @@
 //! The memory index: chunks of transcripts and notes, with their search words and vectors.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-
 use super::dreams::Dreams;
-use crate::hosts::openclaw::databases::KnownDatabase;
-use crate::hosts::openclaw::doomed::{Doomed, Fate};
-use crate::hosts::openclaw::home::Home;
-use crate::hosts::openclaw::key::Key;
-use crate::path::Place;
-use crate::plan::{JobId, Plan, RowEdit, Stage};
-use crate::view::{self, Database};
-use crate::wire::{Kept, Why};
-
-pub(super) struct Tables {
-    sources: &'static str,
-    chunks: &'static str,
-    words: &'static str,
-    vectors: &'static str,
-    embeddings: &'static str,
-}
-
-/// The names in 2026.4, and since.
-pub(super) const TABLES: [Tables; 2] = [
-    Tables {
-        sources: "files",
-        chunks: "chunks",
-        words: "chunks_fts",
-        vectors: "chunks_vec",
-        embeddings: "embedding_cache",
-    },
-    Tables {
-        sources: "memory_index_sources",
-        chunks: "memory_index_chunks",
-        words: "memory_index_chunks_fts",
-        vectors: "memory_index_chunks_vec",
-        embeddings: "memory_embedding_cache",
-    },
-];
+use crate::hosts::kit::*;
+use crate::hosts::openclaw::layout::schema::{MEMORY, MemoryTables, WINDOWS};
+use crate::hosts::openclaw::ownership::doomed::Doomed;
+use crate::hosts::openclaw::ownership::home::OpenClawHome;
 
 /// The stem of the session file that an indexed path names: `sessions/[<agent>/]<file>`.
-pub(crate) fn stem_of<'a>(home: &Home, path: &'a str) -> Option<&'a str> {
+pub(crate) fn stem_of<'a>(home: &OpenClawHome, path: &'a str) -> Option<&'a str> {
     let name = path.strip_prefix("sessions/")?.rsplit('/').next()?;
     // A workspace can have a folder of that name too.
     name.contains(".jsonl").then(|| home.stem_of(name))
 }
 
-/// The databases in which each conversation's transcripts are indexed.
-pub(crate) fn indexes_by_key<'a>(home: &'a Home) -> view::Result<BTreeMap<&'a Key, BTreeSet<&'a Place>>> {
-    let mut indexes = BTreeMap::<_, BTreeSet<_>>::new();
-    for known in home.databases.iter().filter(|known| known.agent.is_some()) {
+/// The databases in which these conversations' transcripts are indexed.
+pub(super) fn indexes_of(holders: &Doomed) -> view::Result<Vec<(JobId, Place)>> {
+    let (home, mut indexes) = (holders.home, Vec::new());
+    for known in home.inventory.databases.iter().filter(|known| known.agent.is_some()) {
         let Some(database) = Database::open(&known.place)? else { continue };
-        let store = home.store_of(known.agent.as_deref());
-        for tables in &TABLES {
+        let holder = |path: &String| {
+            holders.job_of(home.owner(home.dir_of(known.agent.as_deref()), stem_of(home, path)?)?)
+        };
+        for tables in &MEMORY {
             let paths = database.distinct(tables.sources, "path")?;
-            for key in paths.iter().filter_map(|path| home.owner(store, stem_of(home, path)?)) {
-                indexes.entry(key).or_default().insert(&known.place);
-            }
+            indexes.extend(paths.iter().filter_map(holder).map(|number| (number, known.place.clone())));
         }
     }
     Ok(indexes)
 }
 
+/// A sweep also takes the rows of a transcript that is gone, whoever removed it.
 pub(super) fn plan(
     plan: &mut Plan,
     doomed: &Doomed,
-    known: &KnownDatabase,
+    agent: &str,
     database: &Database,
     dreams: &Dreams,
 ) -> view::Result<()> {
-    let agent = known.agent.as_deref().unwrap_or(&doomed.home.default_agent);
-    let store = doomed.home.store_of(Some(agent));
-    for tables in &TABLES {
+    let dir = doomed.home.dir_of(Some(agent));
+    let knows_all = doomed.is_sweep() && doomed.inventory().gap_in(Some(agent)).is_none();
+    let present = knows_all.then(|| transcripts_of(doomed.home, agent, database)).transpose()?;
+    let is_stale =
+        |path: &str| present.as_ref().zip(path.rsplit('/').next()).is_some_and(|(all, it)| !all.contains(it));
+    for tables in &MEMORY {
         let mut going = BTreeMap::new();
         for path in tables.paths(database)? {
-            let mut jobs = match stem_of(doomed.home, &path).map(|stem| doomed.fate(store, stem)) {
+            let mut jobs = match stem_of(doomed.home, &path).map(|stem| doomed.fate_of_id(dir, stem)) {
                 Some(Fate::Goes(jobs)) => jobs.into_iter().collect(),
+                Some(_) if is_stale(&path) => BTreeSet::from([SWEEP_REST]),
                 Some(_) => continue,
                 None => dreams.jobs_changing(agent, &path),
             };
@@ -96,38 +69,14 @@ pub(super) fn plan(
     Ok(())
 }
 
-pub(super) fn plan_stale(
-    plan: &mut Plan,
-    doomed: &Doomed,
-    known: &KnownDatabase,
-    database: &Database,
-    job: JobId,
-) -> view::Result<()> {
-    let (home, agent) = (doomed.home, known.agent.as_deref().unwrap_or_default());
-    if home.obstacle(agent).is_some() {
-        return Ok(());
-    }
-    let files = home.stores.iter().filter(|store| store.serves(agent)).flat_map(|store| &store.files);
-    let mut present: HashSet<String> = files.map(|file| file.place.name().into_owned()).collect();
-    present
-        .extend(database.distinct("session_windows", "session_id")?.iter().map(|id| format!("{id}.jsonl")));
-    let is_stale = |path: &String| {
-        let is_planned = |stem| matches!(doomed.fate(home.store_of(Some(agent)), stem), Fate::Goes(_));
-        stem_of(home, path).is_some_and(|stem| !is_planned(stem))
-            && path.rsplit('/').next().is_some_and(|name| !present.contains(name))
-    };
-    for tables in &TABLES {
-        let stale = tables.paths(database)?.into_iter().filter(is_stale);
-        tables.delete(plan, database, &stale.map(|path| (path, vec![job])).collect())?;
-    }
-    Ok(())
+/// By their file names, also those that are in the database.
+fn transcripts_of(home: &OpenClawHome, agent: &str, database: &Database) -> view::Result<HashSet<String>> {
+    let files = home.dirs.iter().filter(|dir| dir.serves(agent)).flat_map(|dir| &dir.files);
+    let windows = database.distinct(WINDOWS, "session_id")?.into_iter().map(|id| format!("{id}.jsonl"));
+    Ok(files.map(|file| file.place.name().into_owned()).chain(windows).collect())
 }
 
-impl Tables {
-    pub(super) fn names(&self) -> [&'static str; 4] {
-        [self.sources, self.chunks, self.words, self.embeddings]
-    }
-
+impl MemoryTables {
     fn paths(&self, database: &Database) -> view::Result<BTreeSet<String>> {
         let paths = [database.distinct(self.sources, "path")?, database.distinct(self.chunks, "path")?];
         Ok(paths.into_iter().flatten().collect())
@@ -142,7 +91,7 @@ impl Tables {
         if going.is_empty() {
             return Ok(());
         }
-        let mut edit = |jobs: &[JobId], edit| plan.edit_rows(jobs, Stage::Records, &database.place, edit);
+        let mut edit = |jobs: &[JobId], edit| plan.edit_rows(jobs, Stage::Record, &database.place, edit);
         for (path, jobs) in going {
             for table in [self.sources, self.chunks, self.words] {
                 if database.has(table) {
@@ -150,13 +99,13 @@ impl Tables {
                 }
             }
         }
-        let has_vectors = database.has(&format!("{}_rowids", self.vectors));
+        let has_vectors = database.has_vectors(self.vectors);
         let (mut freed, mut used) = (BTreeMap::new(), HashSet::new());
         database.rows(self.chunks, &["path", "id", "hash"], |row| {
             match row.text(0).and_then(|path| going.get(&path)) {
                 Some(jobs) => {
                     if let Some(id) = row.text(1).filter(|_| has_vectors) {
-                        edit(jobs, RowEdit::DeleteVector { table: self.vectors, id });
+                        edit(jobs, RowEdit::delete(self.vectors, "id", &id));
                     }
                     freed.extend(row.text(2).map(|hash| (hash, jobs)));
                 }

@@ -1,96 +1,58 @@
-//! Plans each kind of place in which a conversation leaves something.
+//! Plans the places whose owners only the host's own rules can tell.
 
 mod dreams;
 mod elsewhere;
-mod entries;
-mod media;
+mod index_copies;
+mod left_alone;
+pub(super) mod media;
 pub(super) mod memory;
-mod reports;
+mod read_caches;
 mod run_records;
-pub(super) mod session_rows;
-mod state_rows;
-pub(super) mod trajectories;
-mod transcripts;
-mod unedited_rows;
-pub(super) mod workspaces;
+mod session_rows;
+mod trajectories;
 
-use super::databases::STATE;
-use super::doomed::Doomed;
-use crate::path::Place;
-use crate::plan::{JobId, Plan};
-use crate::view::{self, Database};
+pub(super) use index_copies::concerns;
+pub(super) use left_alone::{SCHEDULE, text_places};
+
+use super::ownership::doomed::Doomed;
+use crate::hosts::kit::*;
 
 /// The order matters among records: each comes before whatever is needed to find it.
 pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
     let home = doomed.home;
-    let (workspaces, needles) = (workspaces::find(home), doomed.needles());
-    let removed = transcripts::plan(plan, doomed)?;
-    elsewhere::keep(plan, doomed, &removed)?;
-    trajectories::plan(plan, doomed, &removed)?;
-    media::plan(plan, doomed, &workspaces, &removed)?;
-    entries::plan_caches_and_copies(plan, doomed, &needles)?;
+    elsewhere::keep(plan, doomed)?;
+    trajectories::plan(plan, doomed)?;
+    index_copies::plan(plan, doomed)?;
 
-    let dreams = dreams::Dreams::read(doomed, &workspaces, &needles)?;
+    let dreams = dreams::read(doomed)?;
     dreams.plan_citations(plan);
-    let concerned = home.databases.iter().filter(|known| {
-        known.agent.as_ref().is_none_or(|agent| {
-            !doomed.jobs_in(agent).is_empty()
-                || dreams.concern(agent)
-                || plan.jobs.iter().any(|job| job.resumes)
-        })
-    });
-    let mut concerned: Vec<_> = concerned.collect();
-    concerned.sort_by_key(|known| known.agent.is_none());
-    let read_caches = transcripts::read_caches(plan, doomed);
-    let mut damaged = Vec::new();
-    for known in &concerned {
+    let read_caches = read_caches::find(plan, doomed);
+    let is_concerned =
+        |agent: &String| doomed.is_sweep() || !doomed.jobs_in(agent).is_empty() || dreams.concern(agent);
+    let mut databases = Vec::from_iter(
+        home.inventory.databases.iter().filter(|it| it.agent.as_ref().is_none_or(is_concerned)),
+    );
+    databases.sort_by_key(|known| known.agent.is_none());
+    for known in databases {
         let Some(database) = Database::open(&known.place)? else { continue };
-        let planned = plan.steps.len();
-        let read = memory::plan(plan, doomed, known, &database, &dreams)
-            .and_then(|()| session_rows::plan(plan, doomed, known, &database, &read_caches))
-            .and_then(|()| state_rows::plan(plan, doomed, &database))
+        let agent = known.agent.as_deref().unwrap_or(&home.default_agent);
+        let read = memory::plan(plan, doomed, agent, &database, &dreams)
+            .and_then(|()| session_rows::plan(plan, doomed, agent, &database, &read_caches))
             .and_then(|()| dreams.plan_rows(plan, doomed, &database))
-            .and_then(|()| unedited_rows::keep_other_tables(plan, doomed, &database, &needles));
+            .and_then(|()| left_alone::keep_job_rows(plan, doomed, &database));
         match read {
-            // It is only a memory index.
-            Err(error) if known.agent.is_some() && !known.has_sessions => {
-                plan.steps.truncate(planned);
-                plan.keep_unread(&doomed.keys.values().copied().collect::<Vec<_>>(), &error);
-                damaged.push(&known.place);
-            }
+            Err(error) if known.is_derived => plan.give_up_on(&known.place, &error),
             read => read.map(|()| run_records::plan_rows(plan, doomed, &database))?,
         }
     }
-    run_records::plan_files(plan, doomed, &workspaces);
+    run_records::plan_files(plan, doomed);
     dreams.plan_sources(plan);
-    transcripts::plan_read_caches(plan, read_caches);
-    entries::plan_listings(plan, doomed)?;
-
-    for known in concerned.into_iter().filter(|known| !damaged.contains(&&known.place)) {
-        unedited_rows::compact_residue(plan, &known.place, &needles)?;
-    }
-    reports::plan(plan, doomed, &workspaces, &needles);
-    plan.host_running = home.gateway.is_running;
-    if !plan.host_running && !plan.steps.is_empty() {
-        plan.guards.extend(home.gateway.startup_locks.iter().cloned());
-    }
+    read_caches::plan(plan, read_caches);
+    left_alone::keep(plan, doomed);
     Ok(())
 }
 
-/// The notes and dreams that quote these conversations.
-pub(super) fn quoting(conversations: &Doomed) -> view::Result<Vec<(JobId, Place)>> {
-    let (workspaces, needles) = (workspaces::find(conversations.home), conversations.needles());
-    let state = conversations.home.in_root(STATE);
-    Ok(dreams::Dreams::read(conversations, &workspaces, &needles)?.places(&state))
-}
-
-/// Cache and search rows whose transcript is gone, whoever removed it.
-pub(super) fn plan_stale_caches(plan: &mut Plan, doomed: &Doomed, job: JobId) -> view::Result<()> {
-    entries::plan_stale_usage(plan, doomed, job)?;
-    for known in doomed.home.databases.iter().filter(|known| known.agent.is_some()) {
-        if let Some(database) = Database::open(&known.place)? {
-            memory::plan_stale(plan, doomed, known, &database, job)?;
-        }
-    }
-    Ok(())
+/// The memory indexes, notes and dreams that repeat these conversations.
+pub(super) fn repeating(holders: &Doomed) -> view::Result<Vec<(JobId, Place)>> {
+    Ok([memory::indexes_of(holders)?, dreams::read(holders)?.places(holders.home)].concat())
 }

@@ -1,21 +1,10 @@
 //! Which run records go. One holds a parent's task and a child's result, so it is both conversations'.
 
-use std::collections::{HashMap, HashSet};
-
-use super::workspaces::Workspaces;
-use crate::formats::is_uuid;
-use crate::formats::json::{Match, Selector};
-use crate::formats::lines::LineEdit;
-use crate::hosts::openclaw::doomed::{Doomed, Grounds};
-use crate::hosts::openclaw::key::Key;
-use crate::hosts::openclaw::runs::{Location, Run};
-use crate::hosts::openclaw::scope::StoredPath;
-use crate::plan::{Action, JobId, Plan, RowEdit, Stage};
-use crate::view::{self, Database};
-use crate::wire::{Kept, What, Why};
-
-const DELIVERIES: &str = "task_delivery_state";
-pub(super) const TABLES: [&str; 4] = ["subagent_runs", "task_runs", DELIVERIES, "flow_runs"];
+use crate::hosts::kit::*;
+use crate::hosts::openclaw::layout::runs::{RecordAt, RunRecord};
+use crate::hosts::openclaw::layout::schema::{FLOWS, TASK_DELIVERIES, TASKS};
+use crate::hosts::openclaw::layout::{Key, StoredPath};
+use crate::hosts::openclaw::ownership::doomed::Doomed;
 
 enum Verdict<'a> {
     Goes(JobId),
@@ -24,9 +13,9 @@ enum Verdict<'a> {
 }
 
 /// The records that concern what goes. A flow follows its tasks, and a cron run's task follows its log.
-fn verdicts<'a>(doomed: &Doomed<'a>) -> Vec<(&'a Run, Verdict<'a>)> {
+fn verdicts<'a>(doomed: &Doomed<'a>) -> Vec<(&'a RunRecord, Verdict<'a>)> {
     let (runs, cron_jobs) = (&doomed.home.runs, going_cron_jobs(doomed));
-    let own = |run: &'a Run| own_verdict(doomed, &cron_jobs, run);
+    let own = |run: &'a RunRecord| own_verdict(doomed, &cron_jobs, run);
     let (mut going_links, mut needed_flows) = (HashMap::new(), HashSet::new());
     for run in runs.iter().filter(|run| !is_flow(run)) {
         match own(run) {
@@ -37,7 +26,7 @@ fn verdicts<'a>(doomed: &Doomed<'a>) -> Vec<(&'a Run, Verdict<'a>)> {
         }
     }
     let follows = |link: &String| going_links.get(link).map(|&job| Verdict::Goes(job));
-    let verdict = |run: &'a Run| match &run.flow {
+    let verdict = |run: &'a RunRecord| match &run.flow {
         Some(flow) if is_flow(run) && needed_flows.contains(flow) => None,
         Some(flow) if is_flow(run) => own(run).or_else(|| follows(flow)),
         _ if run.worker_id.is_some() => own(run),
@@ -47,7 +36,11 @@ fn verdicts<'a>(doomed: &Doomed<'a>) -> Vec<(&'a Run, Verdict<'a>)> {
 }
 
 /// By the keys that the record itself names.
-fn own_verdict<'a>(doomed: &Doomed, cron_jobs: &HashMap<&str, JobId>, run: &'a Run) -> Option<Verdict<'a>> {
+fn own_verdict<'a>(
+    doomed: &Doomed,
+    cron_jobs: &HashMap<&str, JobId>,
+    run: &'a RunRecord,
+) -> Option<Verdict<'a>> {
     if let Some(job) = run.worker.as_ref().and_then(|worker| doomed.job_of(worker)) {
         return Some(Verdict::Goes(job));
     }
@@ -61,11 +54,11 @@ fn own_verdict<'a>(doomed: &Doomed, cron_jobs: &HashMap<&str, JobId>, run: &'a R
 
 /// The ids of the cron jobs that go with all their runs.
 fn going_cron_jobs<'a>(doomed: &'a Doomed) -> HashMap<&'a str, JobId> {
-    if !matches!(doomed.grounds, Grounds::Keys { cascade: true }) {
+    if !doomed.home.asked.request().is_some_and(|request| request.cascade) {
         return HashMap::new();
     }
     let mut going: HashMap<&str, JobId> =
-        doomed.keys.iter().filter_map(|(key, &job)| Some((key.cron_job()?, job))).collect();
+        doomed.keys.iter().filter_map(|(key, job)| Some((key.cron_job()?, *job))).collect();
     // A job that was given to another agent has a key there too.
     for id in doomed.home.live.keys().filter(|key| doomed.survives(key)).filter_map(Key::cron_job) {
         going.remove(id);
@@ -73,44 +66,44 @@ fn going_cron_jobs<'a>(doomed: &'a Doomed) -> HashMap<&'a str, JobId> {
     going
 }
 
-fn is_flow(run: &Run) -> bool {
-    matches!(run.location, Location::Row { table: "flow_runs", .. })
+fn is_flow(run: &RunRecord) -> bool {
+    matches!(run.location, RecordAt::Row { table: FLOWS, .. })
 }
 
 pub(super) fn plan_rows(plan: &mut Plan, doomed: &Doomed, database: &Database) {
     for (run, verdict) in verdicts(doomed).into_iter().filter(|(run, _)| run.place == database.place) {
-        let Location::Row { table, column, id } = &run.location else { continue };
+        let RecordAt::Row { table, column, id } = &run.location else { continue };
         match verdict {
             Verdict::Shared(job, user) => {
                 plan.keep(&[job], Kept::at(&run.place, Why::Shared).by(user).in_table(table))
             }
             Verdict::Goes(job) => {
                 // In 2026.4 this table does not cascade.
-                let delivery = (*table == "task_runs" && database.has(DELIVERIES)).then_some(DELIVERIES);
+                let delivery = (*table == TASKS && database.has(TASK_DELIVERIES)).then_some(TASK_DELIVERIES);
                 for table in delivery.into_iter().chain([*table]) {
-                    plan.edit_rows(&[job], Stage::Records, &run.place, RowEdit::delete(table, column, id));
+                    plan.edit_rows(&[job], Stage::Record, &run.place, RowEdit::delete(table, column, id));
                 }
             }
         }
     }
 }
 
-pub(super) fn plan_files(plan: &mut Plan, doomed: &Doomed, workspaces: &Workspaces) {
+pub(super) fn plan_files(plan: &mut Plan, doomed: &Doomed) {
     for (run, verdict) in verdicts(doomed) {
         match (&run.location, verdict) {
-            (Location::Row { .. }, Verdict::Shared(..)) => {}
+            (RecordAt::Row { .. }, Verdict::Shared(..)) => {}
             (_, Verdict::Shared(job, user)) => plan.keep(&[job], Kept::at(&run.place, Why::Shared).by(user)),
             (location, Verdict::Goes(job)) => {
-                plan_attachments(plan, doomed, workspaces, run, job);
+                plan_attachments(plan, doomed, run, job);
                 match location {
-                    Location::Row { .. } => {}
-                    Location::Member(id) => {
-                        let record = Selector::new(&["runs"], Match::Name, id);
+                    RecordAt::Row { .. } => {}
+                    RecordAt::Member(id) => {
+                        let record = Selector::new(&["runs"], By::Name, id);
                         plan.drop_json(job, &run.place, What::Records, record);
                     }
-                    Location::Line(text) => {
+                    RecordAt::Line(text) => {
                         let edit = LineEdit { text: text.clone(), keep_numbering: false };
-                        plan.add(&[job], Stage::Records, &run.place, What::Records, Action::EditLines(edit));
+                        plan.add(&[job], Stage::Record, &run.place, What::Records, Action::EditLines(edit));
                     }
                 }
             }
@@ -119,21 +112,23 @@ pub(super) fn plan_files(plan: &mut Plan, doomed: &Doomed, workspaces: &Workspac
 }
 
 /// The files given to a sub-agent. The record's path is data, so only `.openclaw/attachments/<uuid>` counts.
-fn plan_attachments(plan: &mut Plan, doomed: &Doomed, workspaces: &Workspaces, run: &Run, job: JobId) {
+fn plan_attachments(plan: &mut Plan, doomed: &Doomed, run: &RunRecord, job: JobId) {
     let Some(path) = run.attachments.as_deref().and_then(StoredPath::absolute) else { return };
     let name = path.name();
     let is_the_hosts =
         is_uuid(name) && path.clone().join("../../..").join(".openclaw/attachments").join(name) == path;
-    let in_workspaces = workspaces
+    let in_workspaces = doomed
+        .home
+        .workspaces
         .inside
         .iter()
         .filter_map(|workspace| workspace.place.at(".openclaw/attachments").child(name));
     let mut candidates =
         doomed.home.scope.place_of(&path).into_iter().chain(in_workspaces).filter(|_| is_the_hosts);
     if let Some(folder) = candidates.find(|place| matches!(view::exists(place), Ok(true))) {
-        plan.remove_tree(&[job], Stage::Attachments, &folder, What::Attachment);
-    } else if path.local().is_some_and(|path| view::may_exist(&path))
-        && doomed.home.scope.place_of(&path).is_none_or(|place| view::may_exist(&place.path()))
+        plan.remove_tree(&[job], Stage::Attachment, &folder, What::Attachment);
+    } else if doomed.home.scope.may_exist(&path)
+        && doomed.home.scope.place_of(&path).is_none_or(|place| view::may_exist(&place))
     {
         plan.keep(&[job], Kept::at(&path, if is_the_hosts { Why::Outside } else { Why::Unproven }));
     }

@@ -1,97 +1,27 @@
-//! The sessions of an agent database. Most of their tables cascade from the node and its windows.
+//! The rows of an agent database that no one column ties to a conversation.
 
-use crate::formats::needles::Needles;
-use crate::hosts::openclaw::databases::{KnownDatabase, NODES};
-use crate::hosts::openclaw::doomed::{Doomed, Fate};
-use crate::hosts::openclaw::key::Key;
-use crate::path::Place;
-use crate::plan::{Action, JobId, Plan, RowEdit, Stage};
-use crate::view::{self, Database};
-use crate::wire::{Kept, What, Why};
-
-const WINDOWS: &str = "session_windows";
-const ARCHIVES: &str = "session_transcript_archives";
-pub(super) const WORDS: &str = "session_transcript_fts_rows";
-pub(super) const CACHE: &str = "cache_entries";
-
-/// The tables that have a session's id in `session_id`, and do not cascade.
-pub(super) const BY_ID: [&str; 5] =
-    [ARCHIVES, WORDS, "memory_entry_origins", "context_engine_turn_outbox", WINDOWS];
-/// Likewise for its key.
-pub(super) const BY_KEY: [(&str, &str); 3] = [
-    ("conversation_deliveries", "source_session_key"),
-    ("session_goal_operations", "session_key"),
-    ("message_tool_run_outcomes", "session_key"),
-];
-
-/// The size of one id's text.
-pub(crate) fn size(database: &Database, id: &str) -> view::Result<u64> {
-    let tables = ["transcript_events", "trajectory_runtime_events", "session_transcript_cold_archives"];
-    tables
-        .iter()
-        .map(|table| {
-            database.bytes_where(table, &["event_json", "event_zstd", "archive_blob"], ("session_id", id))
-        })
-        .sum()
-}
+use crate::hosts::kit::*;
+use crate::hosts::openclaw::layout::schema::{ARCHIVES, CACHE, DELIVERIES, WINDOWS, WORDS};
+use crate::hosts::openclaw::layout::{Key, key};
+use crate::hosts::openclaw::ownership::doomed::Doomed;
 
 pub(super) fn plan(
     plan: &mut Plan,
     doomed: &Doomed,
-    known: &KnownDatabase,
-    database: &Database,
-    read_caches: &[(Place, Vec<JobId>)],
-) -> view::Result<()> {
-    let (home, place) = (doomed.home, &database.place);
-    let agent = known.agent.as_deref().unwrap_or(&home.default_agent);
-    let store = home.store_of(Some(agent));
-    plan_cache(plan, doomed, database, agent, read_caches)?;
-    for table in BY_ID {
-        for id in database.distinct(table, "session_id")? {
-            let Fate::Goes(jobs) = doomed.fate(store, &id) else { continue };
-            let bytes = match table {
-                WINDOWS => size(database, &id)?,
-                ARCHIVES => database.bytes_where(table, &["archive_blob"], ("session_id", &id))?,
-                _ => 0,
-            };
-            let action = Action::EditRows(RowEdit::delete(table, "session_id", &id));
-            plan.add_sized(&jobs, Stage::Listing, place, What::Database, bytes, action);
-        }
-    }
-    for (table, column) in BY_KEY {
-        for key in database.distinct(table, column)? {
-            if let Some(job) = doomed.job_of(&Key::stored(&key, agent)) {
-                plan.edit_rows(&[job], Stage::Listing, place, RowEdit::delete(table, column, &key));
-            }
-        }
-    }
-    hand_over_shared(plan, doomed, database, agent)?;
-    for (key, &job) in &doomed.keys {
-        for node in home.listings(key).filter(|listing| listing.database() == Some(place)) {
-            let edit = RowEdit::delete(NODES, "session_key", &node.entry.selector.value);
-            plan.edit_rows(&[job], Stage::Listing, place, edit);
-        }
-    }
-    Ok(())
-}
-
-/// The cache has no column for a session. Its keys hold an id, a file's name or a delivery's id.
-fn plan_cache(
-    plan: &mut Plan,
-    doomed: &Doomed,
-    database: &Database,
     agent: &str,
+    database: &Database,
     read_caches: &[(Place, Vec<JobId>)],
 ) -> view::Result<()> {
+    // The cache's keys hold an id, a file's name or a delivery's id.
     let mut names = Vec::new();
     for (copy, jobs) in read_caches {
         names.extend(jobs.iter().map(|&job| (copy.name().into_owned(), job)));
     }
-    for ((id, _), job) in doomed.names().into_iter().filter(|((_, owner), _)| *owner == agent) {
+    for ((_, id), &job) in doomed.ids().iter().filter(|((owner, _), _)| key::parts(owner).0 == agent) {
         let spellings = [format!(":{id}:"), format!("/{id}.jsonl"), format!(r"\{id}.jsonl")];
         names.extend(spellings.map(|name| (name, job)));
     }
-    database.rows("conversation_deliveries", &["source_session_key", "operation_id"], |row| {
+    database.rows(DELIVERIES, &["source_session_key", "operation_id"], |row| {
         let job = row.text(0).and_then(|key| doomed.job_of(&Key::stored(&key, agent)));
         names.extend(row.text(1).zip(job));
     })?;
@@ -100,26 +30,26 @@ fn plan_cache(
         let jobs = Vec::from_iter(names.in_bytes(row.bytes(1)));
         if let Some((scope, key)) = row.text(0).zip(row.text(1)).filter(|_| !jobs.is_empty()) {
             let edit = RowEdit::Delete { table: CACHE, columns: columns.into(), values: vec![scope, key] };
-            plan.edit_rows(&jobs, Stage::Records, &database.place, edit);
+            plan.edit_rows(&jobs, Stage::Record, &database.place, edit);
         }
-    })
+    })?;
+    reassign_windows(plan, doomed, database, agent)
 }
 
 /// A window that another node cites would cascade away with ours, so it goes to that node, as in the host's delete.
-fn hand_over_shared(plan: &mut Plan, doomed: &Doomed, database: &Database, agent: &str) -> view::Result<()> {
+fn reassign_windows(plan: &mut Plan, doomed: &Doomed, database: &Database, agent: &str) -> view::Result<()> {
     let (home, place) = (doomed.home, &database.place);
-    let store = home.store_of(Some(agent));
-    let node_of = |key: &Key| {
-        home.listings(key).find(|listing| doomed.survives(key) && listing.database() == Some(place))
-    };
+    let dir = home.dir_of(Some(agent));
+    let node_of =
+        |key: &Key| home.listings(key).find(|listing| doomed.survives(key) && listing.record == *place);
     for table in [WINDOWS, ARCHIVES] {
         database.rows(table, &["session_key", "session_id"], |row| {
             let Some((key, id)) = row.text(0).zip(row.text(1)) else { return };
             if doomed.job_of(&Key::stored(&key, agent)).is_none() {
                 return;
             }
-            let Fate::Shared(jobs, user) = doomed.fate(store, &id) else { return };
-            let heir = home.claims(store, &id).into_iter().find_map(|claim| node_of(&claim.key));
+            let Fate::Shared(jobs, user) = doomed.fate_of_id(dir, &id) else { return };
+            let heir = home.claims_on(dir, &id).into_iter().find_map(|claim| node_of(&claim.key));
             match heir {
                 Some(heir) if table == WINDOWS => {
                     let to = heir.entry.selector.value.clone();

@@ -1,18 +1,9 @@
 //! Reads a workspace's notes, corpus and dream reports.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use super::rows::{WrittenNote, is_named_as_reset_note};
-use crate::formats::lines::{self, LineEdit};
-use crate::formats::needles::Needles;
-use crate::formats::sha256_hex;
-use crate::hosts::openclaw::doomed::Doomed;
-use crate::hosts::openclaw::places::workspaces::Workspace;
-use crate::limits::{MAX_RECORD_BYTES, MAX_STORE_BYTES};
-use crate::path::Place;
-use crate::plan::{Action, JobId, Plan, Stage};
-use crate::view::{self, FileKind};
-use crate::wire::{Reason, What};
+use super::origins::{WrittenNote, is_named_as_reset_note};
+use crate::hosts::kit::*;
+use crate::hosts::openclaw::ownership::doomed::Doomed;
+use crate::hosts::openclaw::ownership::home::Workspace;
 
 const CORPUS: &str = "memory/.dreams/session-corpus";
 
@@ -35,7 +26,6 @@ impl<'a> Quoted<'a> {
     pub(super) fn read(
         workspace: &'a Workspace,
         doomed: &Doomed,
-        needles: &Needles<JobId>,
         written: &[WrittenNote],
     ) -> view::Result<Self> {
         let mut quoted = Self {
@@ -47,7 +37,7 @@ impl<'a> Quoted<'a> {
             outside: None,
         };
         let read = quoted
-            .read_notes(needles, written)
+            .read_notes(doomed.needles(), written)
             .and_then(|()| quoted.read_corpus(doomed))
             .and_then(|()| quoted.read_reports());
         match read {
@@ -73,7 +63,7 @@ impl<'a> Quoted<'a> {
 
     pub(super) fn edit(&self, plan: &mut Plan, path: &str, job: JobId, edit: LineEdit) {
         if let Some(place) = self.place(path) {
-            plan.add(&[job], Stage::Records, &place, What::Memory, Action::EditLines(edit));
+            plan.add(&[job], Stage::Record, &place, What::Memory, Action::EditLines(edit));
         }
     }
 
@@ -203,5 +193,5 @@ pub(super) fn job_of_session_path(doomed: &Doomed, path: &str) -> Option<JobId> 
     let (home, mut parts) = (doomed.home, path.rsplit('/'));
     let name = parts.next()?;
     let stem = if name.contains(".jsonl") { home.stem_of(name) } else { name };
-    doomed.job_deleting(home.store_of(parts.next()), stem)
+    doomed.job_deleting(home.dir_of(parts.next()), stem)
 }

@@ -1,45 +1,18 @@
-//! The rows that tie notes and dreaming's claims to a conversation.
+//! Dreaming's rows in the state database.
 
-use std::collections::{BTreeSet, HashMap};
-
-use super::Dreams;
+use super::files::Dreams;
+use super::origins::{Origin, PROVENANCE, is_named_as_reset_note, provenance_job};
 use super::quoted::{Quoted, job_of_session_path};
-use crate::formats::json::Container;
-use crate::hosts::openclaw::databases::STATE;
-use crate::hosts::openclaw::doomed::Doomed;
-use crate::hosts::openclaw::names;
-use crate::plan::{JobId, Plan, RowEdit, Stage};
-use crate::view::{self, Database};
-use crate::wire::{Kept, Why};
-
-pub(crate) const PLUGIN_STATE: &str = "plugin_state_entries";
-const PROVENANCE: &str = "core:memory-artifact-provenance";
-
-/// Where a claim or a row came from.
-#[derive(Clone, Copy)]
-pub(super) enum Origin {
-    Only(JobId),
-    AlsoASurvivor(JobId),
-}
-
-impl Origin {
-    pub(super) fn job(self) -> JobId {
-        let (Self::Only(job) | Self::AlsoASurvivor(job)) = self;
-        job
-    }
-}
+use crate::hosts::kit::*;
+use crate::hosts::openclaw::layout::schema::PLUGIN_STATE;
+use crate::hosts::openclaw::ownership::doomed::Doomed;
 
 impl<'a> Dreams<'a> {
-    /// Dreaming's rows in the state database: quotes under a claim, cursors under an id, and notes' provenance.
-    pub(crate) fn plan_rows(
-        &self,
-        plan: &mut Plan,
-        doomed: &Doomed,
-        database: &Database,
-    ) -> view::Result<()> {
+    /// Quotes under a claim, cursors under an id, and notes' provenance.
+    pub(crate) fn plan_rows(&self, plan: &mut Plan, doomed: &Doomed, state: &Database) -> view::Result<()> {
         const COLUMNS: [&str; 4] = ["plugin_id", "namespace", "entry_key", "value_json"];
         let mut rows = Vec::new();
-        database.rows(PLUGIN_STATE, &COLUMNS, |row| {
+        state.rows(PLUGIN_STATE, &COLUMNS, |row| {
             rows.push(([0, 1, 2].map(|at| row.text(at).unwrap_or_default()), row.bytes(3).to_vec()))
         })?;
         let mut claims = self.claims.clone();
@@ -69,15 +42,15 @@ impl<'a> Dreams<'a> {
                         columns: COLUMNS[..3].into(),
                         values: identity.into(),
                     };
-                    plan.edit_rows(&[job], Stage::Records, &database.place, edit);
+                    plan.edit_rows(&[job], Stage::Record, &state.place, edit);
                 }
                 Some(Origin::AlsoASurvivor(job)) => {
-                    plan.keep(&[job], Kept::at(&database.place, Why::Shared).in_table(PLUGIN_STATE))
+                    plan.keep(&[job], Kept::at(&state.place, Why::Shared).in_table(PLUGIN_STATE))
                 }
                 None => {
-                    let jobs = self.needles.in_bytes(&json);
+                    let jobs = doomed.needles().in_bytes(&json);
                     let why = if identity[0] == PROVENANCE { Why::Note } else { Why::Unproven };
-                    plan.keep(&jobs, Kept::at(&database.place, why).in_table(PLUGIN_STATE));
+                    plan.keep(&jobs, Kept::at(&state.place, why).in_table(PLUGIN_STATE));
                 }
             }
         }
@@ -106,60 +79,4 @@ impl<'a> Dreams<'a> {
             None => self.workspace_of(row)?.own_notes.get(key).copied(),
         }
     }
-}
-
-/// A memory file that the conversation was the last to write, as the host's provenance row describes it.
-pub(super) struct WrittenNote {
-    pub agent: String,
-    pub path: String,
-    pub hash: String,
-    pub job: JobId,
-}
-
-/// `memory/<date>-<time or slug>.md`. The daily note, which all conversations write to, has only the date.
-pub(super) fn is_named_as_reset_note(path: &str) -> bool {
-    path.strip_prefix("memory/").is_some_and(|name| names::starts_like(name, "0000-00-00-"))
-}
-
-fn provenance_job(doomed: &Doomed, row: &Container) -> Option<JobId> {
-    let by_key = || doomed.job_of(&doomed.home.key(&row.text("sessionKey")?)).filter(|_| !doomed.is_sweep());
-    by_key().or_else(|| doomed.job_deleting(None, &row.text("sessionId")?))
-}
-
-pub(super) fn written_notes(doomed: &Doomed) -> view::Result<Vec<WrittenNote>> {
-    let mut notes = Vec::new();
-    let Some(state) = Database::open(&doomed.home.in_root(STATE))? else { return Ok(notes) };
-    state.rows_where(PLUGIN_STATE, &["value_json"], ("plugin_id", PROVENANCE), |row| {
-        let fields = Container::head(row.bytes(0));
-        let note = || {
-            let agent = doomed.home.key(&fields.text("sessionKey")?).agent().to_owned();
-            Some(WrittenNote {
-                agent,
-                path: fields.text("relativePath")?,
-                hash: fields.text("fileHash")?,
-                job: provenance_job(doomed, &fields)?,
-            })
-        };
-        notes.extend(note());
-    })?;
-    Ok(notes)
-}
-
-pub(super) fn claims(doomed: &Doomed) -> view::Result<HashMap<String, Origin>> {
-    let (mut claims, mut shared) = (HashMap::new(), BTreeSet::new());
-    for known in doomed.home.databases.iter().filter(|known| known.has_sessions) {
-        let Some(database) = Database::open(&known.place)? else { continue };
-        let store = doomed.home.store_of(known.agent.as_deref());
-        database.rows("memory_entry_origins", &["entry_key", "session_id"], |row| {
-            match row.text(1).and_then(|id| doomed.job_deleting(store, &id)) {
-                Some(job) => claims.extend(row.text(0).map(|claim| (claim, job))),
-                None => shared.extend(row.text(0)),
-            }
-        })?;
-    }
-    let with_origin = |(claim, job)| {
-        let origin = if shared.contains(&claim) { Origin::AlsoASurvivor(job) } else { Origin::Only(job) };
-        (claim, origin)
-    };
-    Ok(claims.into_iter().map(with_origin).collect())
 }

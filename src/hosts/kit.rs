@@ -1,0 +1,64 @@
+//! All of the library that a host may use. Nothing here writes, or knows an operation.
+
+pub(super) use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+pub(super) use std::path::{Path, PathBuf};
+pub(super) use std::sync::Arc;
+pub(super) use std::time::Duration;
+
+pub(super) use crate::formats::json::{self, By, Container, Selector};
+pub(super) use crate::formats::lines::{self, LineEdit};
+pub(super) use crate::formats::needles::Needles;
+pub(super) use crate::formats::{is_uuid, sha256_hex, without_bom};
+pub(super) use crate::inventory::*;
+pub(super) use crate::limits::{MAX_DEPTH, MAX_RECORD_BYTES, MAX_STORE_BYTES};
+pub(super) use crate::parallel;
+pub(super) use crate::path::{Place, Roots};
+pub(super) use crate::plan::*;
+pub(super) use crate::sys::{Stamp, epoch_ms, owner_id, process, usual_spelling};
+pub(super) use crate::view::{
+    self, At, Database, DirEntry, FileKind, Folder, LockFormat, OpenFile, OpenFolders, Row, Unreadable,
+};
+pub(super) use crate::wire::{
+    CallerStore, HostCall, Kept, Kind, Reason, Refusal, ViaHost, WarningCode, What, Why,
+};
+
+pub(crate) trait Host: Sync {
+    /// Its name on the wire.
+    fn name(&self) -> &'static str;
+
+    /// The state directory that the host would use in this environment.
+    fn default_root(&self) -> Option<PathBuf>;
+
+    /// Other state directories of this user, each with its profile's name.
+    fn profile_roots(&self) -> Vec<(PathBuf, Option<String>)> {
+        Vec::new()
+    }
+
+    fn default_temp_dirs(&self) -> Vec<PathBuf> {
+        vec![std::env::temp_dir()]
+    }
+
+    /// Whether this folder looks like its state directory.
+    fn recognises(&self, root: &Place) -> view::Result<bool>;
+
+    /// Reads all that it can. What it cannot is among the inventory's gaps, or is its refusal.
+    fn read<'a>(&self, roots: &'a Roots, asked: Asked<'a>, context: &'a Context) -> Box<dyn Home + 'a>;
+}
+
+/// Whether any of these paths is in a folder.
+pub(super) fn has_any(folder: &Place, signs: &[&'static str]) -> view::Result<bool> {
+    signs.iter().try_fold(false, |found, sign| Ok(found || view::exists(&folder.at(sign))?))
+}
+
+/// An environment variable that is not blank.
+pub(super) fn setting(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+/// A path as a host's settings mean it: `~` is `home`, and a relative one starts at the working directory.
+pub(super) fn expand(path: &str, home: Option<PathBuf>) -> Option<PathBuf> {
+    match path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(['/', '\\'])) {
+        Some(rest) => std::path::absolute(home?.join(rest.trim_start_matches(['/', '\\']))).ok(),
+        None => std::path::absolute(path).ok(),
+    }
+}

@@ -1,0 +1,98 @@
+//! The few settings of `openclaw.json` that move a conversation's data.
+
+use serde_json::Value;
+
+use super::config_file;
+use super::key::is_agent_id;
+use super::scope::StoredPath;
+use crate::hosts::kit::*;
+
+pub(crate) fn user_home() -> Option<PathBuf> {
+    let system = setting("HOME").or_else(|| setting("USERPROFILE")).and_then(|home| expand(&home, None));
+    let system = system.or_else(std::env::home_dir);
+    setting("OPENCLAW_HOME").map_or(system.clone(), |home| expand(&home, system))
+}
+
+pub(crate) struct Config {
+    pub path: PathBuf,
+    settings: Value,
+    /// What `~` stands for.
+    home: Option<PathBuf>,
+}
+
+impl Config {
+    pub(crate) fn read(roots: &Roots) -> (Self, view::Result<()>) {
+        let root = roots.root.path();
+        // The root may be another user's.
+        let is_in_a_home = [".openclaw", ".clawdbot"].iter().any(|name| roots.root.name().starts_with(name));
+        let home = if is_in_a_home && !roots.is_default_root {
+            root.parent().map(PathBuf::from)
+        } else {
+            user_home()
+        };
+        let chosen = setting("OPENCLAW_CONFIG_PATH")
+            .filter(|_| roots.is_default_root)
+            .and_then(|path| expand(&path, home.clone()));
+        let usual = ["openclaw.json", "clawdbot.json"].map(|name| root.join(name));
+        let path = chosen
+            .or_else(|| usual.iter().find(|path| view::may_exist(&roots.root.outside(path))).cloned())
+            .unwrap_or_else(|| usual[0].clone());
+        let mut config = Self { path, settings: Value::Null, home };
+        let read =
+            config_file::read(&roots.root.outside(&config.path)).map(|settings| config.settings = settings);
+        (config, read)
+    }
+
+    /// Each configured agent's id and settings.
+    pub(crate) fn agents(&self) -> Vec<(String, &Value)> {
+        let agents = &self.settings["agents"];
+        let listed = agents["list"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|agent| Some((agent["id"].as_str()?, agent)));
+        let keyed =
+            agents["entries"].as_object().into_iter().flatten().map(|(id, agent)| (id.as_str(), agent));
+        listed
+            .chain(keyed)
+            .filter(|(id, _)| is_agent_id(id))
+            .map(|(id, agent)| (id.to_ascii_lowercase(), agent))
+            .collect()
+    }
+
+    pub(crate) fn default_agent(&self) -> String {
+        let agents = self.agents();
+        let flagged = agents.iter().find(|(_, agent)| agent["default"] == true);
+        flagged.or(agents.first()).map_or("main".into(), |(id, _)| id.clone())
+    }
+
+    /// What follows the agent in the key of its main session.
+    pub(crate) fn main_key(&self) -> String {
+        self.settings["session"]["mainKey"].as_str().map_or("main".into(), |key| key.trim().to_lowercase())
+    }
+
+    pub(crate) fn index(&self, agent: &str) -> Option<StoredPath> {
+        self.path_in(&self.settings["session"]["store"], agent)
+    }
+
+    pub(crate) fn memory_index(&self, agent: &str) -> Option<StoredPath> {
+        let own = self.agents().into_iter().find(|(id, _)| id == agent).map(|(_, settings)| settings);
+        let mut candidates = own.into_iter().chain([&self.settings["agents"]["defaults"]]);
+        candidates.find_map(|settings| self.path_in(&settings["memorySearch"]["store"]["path"], agent))
+    }
+
+    /// The workspaces that it names, by agent.
+    pub(crate) fn workspaces(&self) -> BTreeMap<String, StoredPath> {
+        let fallback = (self.default_agent(), &self.settings["agents"]["defaults"]);
+        let named = std::iter::once(fallback).chain(self.agents());
+        named
+            .filter_map(|(id, settings)| Some((id.clone(), self.path_in(&settings["workspace"], &id)?)))
+            .collect()
+    }
+
+    fn path_in(&self, setting: &Value, agent: &str) -> Option<StoredPath> {
+        let path =
+            setting.as_str().map(str::trim).filter(|path| !path.is_empty())?.replace("{agentId}", agent);
+        StoredPath::absolute(&path).or_else(|| Some(StoredPath::of(&expand(&path, self.home.clone())?)))
+    }
+}

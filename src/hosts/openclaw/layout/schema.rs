@@ -1,0 +1,170 @@
+//! The host's databases and tables: which there are, and whether we know their schemas.
+
+use crate::hosts::kit::Holds::{Messages, Text};
+use crate::hosts::kit::Stage::{Listing, Record};
+use crate::hosts::kit::*;
+
+pub(crate) const STATE: &str = "state/openclaw.sqlite";
+/// Where 2026.4 keeps what later moved into the state database.
+pub(crate) const EARLY_STATE: [&str; 2] = ["tasks/runs.sqlite", "flows/registry.sqlite"];
+pub(crate) const AGENT_FILE: &str = "openclaw-agent.sqlite";
+
+pub(crate) const NODES: &str = "session_nodes";
+pub(crate) const WINDOWS: &str = "session_windows";
+pub(crate) const EVENTS: &str = "transcript_events";
+pub(crate) const ARCHIVES: &str = "session_transcript_archives";
+pub(crate) const PENDING_INPUTS: &str = "session_pending_inputs";
+/// Maps a session's id to its rows in the search table. Its trigger clears those.
+pub(crate) const WORDS: &str = "session_transcript_fts_rows";
+pub(crate) const DELIVERIES: &str = "conversation_deliveries";
+pub(crate) const CLAIM_ORIGINS: &str = "memory_entry_origins";
+pub(crate) const CACHE: &str = "cache_entries";
+pub(crate) const AGENT_DATABASES: &str = "agent_databases";
+pub(crate) const AUDIT: &str = "audit_events";
+pub(crate) const REPLAYS: &str = "acp_replay_sessions";
+pub(crate) const PLACEMENTS: &str = "worker_session_placements";
+pub(crate) const REPLY_IMAGES: &str = "managed_outgoing_image_records";
+pub(crate) const PLUGIN_STATE: &str = "plugin_state_entries";
+pub(crate) const SANDBOXES: &str = "sandbox_registry_entries";
+pub(crate) const WORKTREES: &str = "worktrees";
+pub(crate) const SUBAGENT_RUNS: &str = "subagent_runs";
+pub(crate) const TASKS: &str = "task_runs";
+pub(crate) const TASK_DELIVERIES: &str = "task_delivery_state";
+pub(crate) const FLOWS: &str = "flow_runs";
+pub(crate) const CRON_JOBS: &str = "cron_jobs";
+pub(crate) const CRON_RUNS: &str = "cron_run_logs";
+
+const fn by_id(name: &'static str, stage: Stage) -> Table {
+    Table::new(name, "session_id", Marks::Id, stage)
+}
+
+const fn by_key(name: &'static str, stage: Stage) -> Table {
+    Table::new(name, "session_key", Marks::Session, stage)
+}
+
+/// The tables whose rows belong to one conversation, in whichever database they turn up. Many more cascade from these.
+const TABLES: &[Table] = &[
+    by_id(EVENTS, Listing).holding(Messages, &["event_json", "event_zstd"]),
+    by_id(ARCHIVES, Listing).holding(Messages, &["archive_blob"]),
+    by_id("session_transcript_cold_archives", Listing).holding(Messages, &["archive_blob"]),
+    by_id(PENDING_INPUTS, Listing).holding(Messages, &[]),
+    by_id("trajectory_runtime_events", Listing).holding(Text, &["event_json", "event_zstd"]),
+    by_id(WORDS, Listing),
+    by_id(CLAIM_ORIGINS, Listing),
+    by_id("context_engine_turn_outbox", Listing),
+    by_id(WINDOWS, Listing),
+    by_key(NODES, Listing).holding(Text, &[]),
+    by_key("session_goal_operations", Listing),
+    by_key("message_tool_run_outcomes", Listing),
+    Table::new(DELIVERIES, "source_session_key", Marks::Session, Listing),
+    by_key("acp_replay_events", Record).holding(Messages, &[]),
+    by_key(REPLAYS, Record).holding(Text, &[]),
+    by_key("acp_sessions", Record),
+    by_key(AUDIT, Record),
+    by_id(AUDIT, Record),
+    by_key("command_log_entries", Record),
+    by_key("commitments", Record),
+    by_key(CRON_RUNS, Record),
+    by_key("delivery_queue_entries", Record),
+    by_key(REPLY_IMAGES, Record),
+    by_key("session_state_events", Record),
+    by_id("session_state_events", Record),
+    by_key("session_state_heads", Record),
+    by_key("session_upstream_links", Record),
+    by_key("tui_last_sessions", Record),
+    by_key(PLACEMENTS, Record),
+    by_id(PLACEMENTS, Record),
+    Table::new("current_conversation_bindings", "target_session_key", Marks::Session, Record),
+    Table::new("operator_approvals", "source_session_key", Marks::Session, Record),
+    Table::new("session_watch_cursors", "target_session_key", Marks::Session, Record),
+    Table::new("session_watch_cursors", "watcher_session_key", Marks::Session, Record),
+    // A job's prompt can name an upload.
+    Table::new(CRON_JOBS, "job_id", Marks::Nobody, Record).holding(Messages, &[]),
+];
+
+pub(crate) struct MemoryTables {
+    pub sources: &'static str,
+    pub chunks: &'static str,
+    pub words: &'static str,
+    pub vectors: &'static str,
+    pub embeddings: &'static str,
+}
+
+/// The memory index in 2026.4, and since.
+pub(crate) const MEMORY: [MemoryTables; 2] = [
+    MemoryTables {
+        sources: "files",
+        chunks: "chunks",
+        words: "chunks_fts",
+        vectors: "chunks_vec",
+        embeddings: "embedding_cache",
+    },
+    MemoryTables {
+        sources: "memory_index_sources",
+        chunks: "memory_index_chunks",
+        words: "memory_index_chunks_fts",
+        vectors: "memory_index_chunks_vec",
+        embeddings: "memory_embedding_cache",
+    },
+];
+
+/// The tables that `places` cleans, those that a trigger or the host keeps in step with them, and the credentials.
+fn accounted_for(database: &Database) -> Vec<&'static str> {
+    let mut tables = vec![CACHE, PLUGIN_STATE, SANDBOXES, SUBAGENT_RUNS, TASKS, TASK_DELIVERIES, FLOWS];
+    tables.extend(MEMORY.iter().flat_map(|it| [it.sources, it.chunks, it.words, it.embeddings]));
+    tables.extend([
+        "memory_index_paths_fts",
+        "session_canonical_validation_pending",
+        "memory_session_tombstones",
+    ]);
+    tables.extend(database.has(WORDS).then_some("session_transcript_fts"));
+    tables.extend(["auth_profile_store", "auth_profile_state"]);
+    tables
+}
+
+pub(crate) fn describe(database: &Database, agent: Option<String>) -> Tables {
+    Tables {
+        place: database.place.clone(),
+        // While an agent's sessions are in files, its database is only its memory index.
+        is_derived: agent.is_some() && !database.has(NODES),
+        agent,
+        tables: TABLES,
+        accounted_for: accounted_for(database),
+        is_cache: false,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// An agent's memory index and, in the SQLite generation, its sessions.
+    Agent,
+    /// Records about all agents' sessions.
+    State,
+    /// The memory index of 2026.4.
+    EarlyMemory,
+    EarlyState,
+}
+
+/// Opens it, unless it has a schema that no captured release has.
+pub(crate) fn open_checked(place: &Place, purpose: Purpose) -> view::Result<Option<Database>> {
+    let Some(database) = Database::open(place)? else { return Ok(None) };
+    let known = match purpose {
+        Purpose::Agent if database.has(NODES) => &[23][..],
+        Purpose::Agent => &[1],
+        Purpose::State => &[1, 18],
+        Purpose::EarlyMemory | Purpose::EarlyState => &[0],
+    };
+    let mut versions = vec![database.pragma("user_version")?];
+    if versions == [0] && database.content_tables().is_empty() {
+        return Ok(None);
+    }
+    database.rows_where("schema_meta", &["schema_version"], ("meta_key", "primary"), |row| {
+        versions.push(row.number(0))
+    })?;
+    match versions.into_iter().find(|version| !known.contains(version)) {
+        Some(version) => {
+            Err(Unreadable::unsupported(place, format!("it has schema {version}, and we know {known:?}")))
+        }
+        None => Ok(Some(database)),
+    }
+}

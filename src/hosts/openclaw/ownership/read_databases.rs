@@ -1,0 +1,154 @@
+//! Finds the databases, and reads the sessions that are in them.
+
+use super::evidence;
+use super::home::{Listing, OpenClawHome};
+use super::id_claims::IdClaim;
+use crate::hosts::kit::*;
+use crate::hosts::openclaw::layout::key::is_agent_id;
+use crate::hosts::openclaw::layout::schema::*;
+use crate::hosts::openclaw::layout::{Entry, Key, StoredPath, runs, schema};
+
+/// Agents, each with the stored path of a database.
+type Registered = BTreeSet<(String, String)>;
+/// Agents, each with a database, or with why that is out of reach.
+type Found = Vec<(String, view::Result<Place>)>;
+
+impl OpenClawHome<'_> {
+    pub(super) fn read_databases(&mut self, agent_folders: &[(String, Place)]) {
+        let mut registered = BTreeSet::new();
+        self.read_database(self.in_root(STATE), Purpose::State, None, &mut registered);
+        for file in EARLY_STATE {
+            self.read_database(self.in_root(file), Purpose::EarlyState, None, &mut registered);
+        }
+        let (own, early) = (self.agent_databases(agent_folders, registered), self.early_memory_indexes());
+        for (purpose, found) in [(Purpose::Agent, own), (Purpose::EarlyMemory, early)] {
+            for (agent, place) in found {
+                match place {
+                    Ok(place) => self.read_database(place, purpose, Some(agent), &mut BTreeSet::new()),
+                    Err(error) => self.note_unseen(&agent, error),
+                }
+            }
+        }
+    }
+
+    /// In each agent's folder, and wherever the state database has `registered` one.
+    fn agent_databases(&self, agent_folders: &[(String, Place)], registered: Registered) -> Found {
+        let mut found = Found::new();
+        for (agent, folder) in agent_folders {
+            found.push((agent.clone(), Ok(self.granted_target(folder.at("agent")).at(AGENT_FILE))));
+        }
+        let root = StoredPath::of(&self.roots.root.path());
+        for (agent, path) in registered {
+            let path = StoredPath::absolute(&path).unwrap_or_else(|| root.clone().join(&path));
+            // The usual place under another root is ours, after a move.
+            if path.in_agents("agent").is_none() || self.scope.place_of(&path).is_some() {
+                found.push((agent, self.reach(&path, "the config")));
+            }
+        }
+        found
+    }
+
+    /// In `memory/`, and wherever the config puts one.
+    fn early_memory_indexes(&self) -> Found {
+        let mut found = Found::new();
+        // A link is listed with the places that are out of reach.
+        for file in view::places_in(&self.roots.root.at("memory"), |_| true).unwrap_or_default() {
+            if let Some(agent) = file.name().strip_suffix(".sqlite").filter(|agent| is_agent_id(agent)) {
+                found.push((agent.to_ascii_lowercase(), Ok(file.clone())));
+            }
+        }
+        for agent in &self.agents {
+            if let Some(path) = self.config.memory_index(agent) {
+                found.push((agent.clone(), self.reach(&path, "`memorySearch.store.path`")));
+            }
+        }
+        found
+    }
+
+    /// Adds to `registered` the paths that it lists.
+    fn read_database(
+        &mut self,
+        place: Place,
+        purpose: Purpose,
+        agent: Option<String>,
+        registered: &mut Registered,
+    ) {
+        if self.inventory.databases.iter().any(|known| known.place == place) {
+            return;
+        }
+        let read = schema::open_checked(&place, purpose).and_then(|database| {
+            let Some(database) = database else { return Ok(()) };
+
+            if purpose == Purpose::State {
+                self.has_audit = Some(database.has(AUDIT));
+            }
+            let owner = agent.clone().unwrap_or_else(|| self.default_agent.clone());
+            database.rows(AGENT_DATABASES, &["agent_id", "path"], |row| {
+                registered.extend(row.text(0).zip(row.text(1)))
+            })?;
+            self.read_sessions(&database, &owner)?;
+            self.runs.append(&mut runs::in_database(&database, &owner)?);
+            evidence::from_database(self, &database, &owner)?;
+            self.inventory.databases.push(schema::describe(&database, agent.clone()));
+            Ok(())
+        });
+        let Err(error) = read else { return };
+        match agent.filter(|agent| purpose == Purpose::Agent && self.may_hold_sessions(agent, &error)) {
+            _ if error.reason == Reason::Busy || purpose == Purpose::State => self.unknown_owners.push(error),
+            Some(agent) => self.note_unseen(&agent, error),
+            None => self.inventory.gaps.push(error),
+        }
+    }
+
+    /// While an agent's sessions are in files, its database is only its memory index.
+    fn may_hold_sessions(&self, agent: &str, error: &Unreadable) -> bool {
+        let is_in_files = self.live.iter().any(|(key, listings)| key.agent() == agent && !listings[0].is_row);
+        let has_sqlite_sessions =
+            !self.gateway.startup_locks.is_empty() || self.session_databases().next().is_some();
+        error.reason != Reason::UnreadableStore || !is_in_files || has_sqlite_sessions
+    }
+
+    fn read_sessions(&mut self, database: &Database, agent: &str) -> view::Result<()> {
+        let key = |text: Option<String>| text.map(|text| Key::stored(&text, agent));
+        let columns = [
+            "session_key",
+            "entry_json",
+            "current_session_id",
+            "spawned_by",
+            "fork_source_session_key",
+            "status",
+            "label?",
+            "updated_at",
+            "last_activity_at?",
+        ];
+        database.rows(NODES, &columns, |row| {
+            let Some(spelled) = row.text(0) else { return };
+            let mut entry =
+                Entry::new(Selector::new(&[], By::Name, &spelled), agent, &Container::head(row.bytes(1)));
+            entry.id = row.text(2).or(entry.id);
+            entry.spawned_by = key(row.text(3)).or(entry.spawned_by);
+            entry.forked_from = key(row.text(4)).or(entry.forked_from);
+            entry.is_running |= row.bytes(5) == b"running";
+            entry.title = row.text(6).or(entry.title);
+            entry.updated_at = entry.updated_at.max(Some(row.number(7).max(row.number(8))));
+            let owned = entry.id.iter().chain(&entry.earlier.ids).map(|id| (id, Witness::Entry));
+            for (id, witness) in owned.chain(entry.borrowed.ids.iter().map(|id| (id, Witness::Borrower))) {
+                self.id_claims.add(IdClaim::id(&entry.key, id, None, witness));
+            }
+            self.add_listing(Listing { entry, record: database.place.clone(), is_row: true, outside: None });
+        })?;
+        database.rows(WINDOWS, &["session_key", "session_id"], |row| {
+            if let Some((key, id)) = key(row.text(0)).zip(row.text(1)) {
+                self.id_claims.add(IdClaim::id(&key, &id, None, Witness::Entry));
+                self.windows.entry(key).or_default().push(id);
+            }
+        })?;
+        let columns = ["session_key", "consumed_event_id?"];
+        database.rows_where(PENDING_INPUTS, &columns, ("state", "queued"), |row| {
+            self.in_turn.extend(key(row.text(0)).filter(|_| row.text(1).is_none()));
+        })?;
+        database.rows(PLACEMENTS, &["session_key", "turn_claim_owner?"], |row| {
+            self.in_turn.extend(key(row.text(0)).filter(|_| row.text(1).is_some()));
+        })
+    }
+}

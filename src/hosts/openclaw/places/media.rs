@@ -1,0 +1,155 @@
+//! Uploads and reply images, with the copies that the host stages in a workspace for the agent.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use crate::hosts::kit::*;
+use crate::hosts::openclaw::layout::schema::REPLY_IMAGES;
+use crate::hosts::openclaw::ownership::home::OpenClawHome;
+
+const INBOUND: &str = "media/inbound";
+const OUTBOUND: &str = "media/outbound";
+const ORIGINALS: &str = "media/outgoing/originals";
+/// What JavaScript's `encodeURIComponent` escapes, near enough for a file name.
+const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+
+/// The host's record of an image in a reply.
+struct ReplyImage {
+    id: String,
+    key: Option<String>,
+    original: Option<String>,
+    alt: Option<String>,
+    /// `None` if the record is a row.
+    record: Option<Place>,
+}
+
+pub(crate) fn describe(home: &OpenClawHome, plan: &mut Plan) -> view::Result<Attachments> {
+    let (jobs, mut folders) = (plan.open_jobs(), Vec::new());
+    for workspace in &home.workspaces.inside {
+        // Only the transcript leads here, and a rerun would not have that. So if the disk failed, the engine refuses.
+        let error = read_stagings(&workspace.place, &mut folders).err().filter(|error| !error.may_pass);
+        error.inspect(|error| plan.keep_unread(&jobs, error));
+    }
+    let read = read_files(&home.roots.root, &folders).and_then(|files| Ok((files, read_reply_images(home)?)));
+    let (mut loose, images) = match read {
+        Err(link) if link.reason == Reason::OutOfScope => {
+            plan.keep_unread(&jobs, &link);
+            return Ok(Attachments::default());
+        }
+        read => read?,
+    };
+    let mut items: Vec<_> = images.into_iter().map(|image| image.gather(home, &mut loose)).collect();
+    items.extend(loose.into_values());
+    // 2026.4 names a small upload nowhere, and only inlines it.
+    Ok(Attachments { items, folders, neighbours: Vec::new(), inline_sign: Some(r#""mimeType":"image/"#) })
+}
+
+/// Each message's folder, with all in it but its `.gitignore`.
+fn read_stagings(workspace: &Place, folders: &mut Vec<AttachmentFolder>) -> view::Result<()> {
+    let is_staging =
+        |entry: &DirEntry| entry.kind == FileKind::Folder && entry.text().starts_with("openclaw-staged-");
+    let read = view::places_in(&workspace.at(INBOUND), is_staging)?.into_iter().map(|place| {
+        let files = view::places_in(&place, |entry| entry.name != ".gitignore")?;
+        folders.push(AttachmentFolder { place, what: What::Attachment, files, owner: None });
+        Ok(())
+    });
+    // One that cannot be read hides none of the others.
+    read.collect::<Vec<_>>().into_iter().collect()
+}
+
+/// An item for each file, with its staged copies, `input-<name>`.
+fn read_files(root: &Place, stagings: &[AttachmentFolder]) -> view::Result<BTreeMap<Place, Attachment>> {
+    let mut items = BTreeMap::new();
+    for folder in [INBOUND, OUTBOUND, ORIGINALS].map(|folder| root.at(folder)) {
+        for found in view::walk(&folder, |_| true) {
+            let (file, kind) = found?;
+            if kind == FileKind::Link && file == folder {
+                return Err(Unreadable::outside(&file, "it is a link"));
+            }
+            items.insert(file.clone(), Attachment { files: vec![file.clone()], ..named_for(&file) });
+        }
+    }
+    let by_name: BTreeMap<String, Place> =
+        items.keys().map(|file| (file.name().into(), file.clone())).collect();
+    for copy in stagings.iter().flat_map(|staging| &staging.files) {
+        let name = copy.name();
+        let Some(name) = name.strip_prefix("input-") else { continue };
+        // The upload itself may have expired.
+        if let Some(upload) = by_name.get(name).cloned().or_else(|| root.at(INBOUND).child(name)) {
+            items.entry(upload).or_insert_with_key(named_for).files.insert(0, copy.clone());
+        }
+    }
+    Ok(items)
+}
+
+fn read_reply_images(home: &OpenClawHome) -> view::Result<Vec<ReplyImage>> {
+    let mut images = Vec::new();
+    let records = home.roots.root.at("media/outgoing/records");
+    for record in view::places_in(&records, |entry| entry.kind == FileKind::File)? {
+        let Some((bytes, _)) = view::read(&record, MAX_RECORD_BYTES)? else { continue };
+        let fields = Container::head(&bytes);
+        images.push(ReplyImage {
+            id: fields.text("attachmentId").unwrap_or_else(|| record.name().trim_end_matches(".json").into()),
+            key: fields.text("sessionKey"),
+            original: fields.nested("original").text("path"),
+            alt: fields.text("alt"),
+            record: Some(record),
+        });
+    }
+    if let Some(state) = home.open_state()? {
+        let columns = ["attachment_id", "session_key", "original_media_id?", "alt?"];
+        state.rows(REPLY_IMAGES, &columns, |row| {
+            let [id, key, original, alt] = [0, 1, 2, 3].map(|column| row.text(column));
+            images.push(ReplyImage { id: id.unwrap_or_default(), key, original, alt, record: None });
+        })?;
+    }
+    Ok(images)
+}
+
+impl ReplyImage {
+    /// Takes its files out of `loose`.
+    fn gather(self, home: &OpenClawHome, loose: &mut BTreeMap<Place, Attachment>) -> Attachment {
+        let root = &home.roots.root;
+        let original =
+            self.original.and_then(|path| root.at(ORIGINALS).child(path.rsplit(['/', '\\']).next()?));
+        // `alt` is free text, unless it has the uuid that the host gives the second copy.
+        let copy = self.alt.filter(|alt| uuid_in(alt).is_some()).and_then(|alt| root.at(OUTBOUND).child(alt));
+        let mut item = Attachment {
+            record: self.record,
+            owner: self.key.map(|key| home.key(&key).0),
+            links: vec![format!("/{}/full", self.id)],
+            names: vec![self.id],
+            ..Attachment::new(What::Attachment, GoesIf::Carried)
+        };
+        for mut part in original.into_iter().chain(copy).filter_map(|file| loose.remove(&file)) {
+            item.files.append(&mut part.files);
+
+            item.links.append(&mut part.links);
+            item.names.append(&mut part.names);
+        }
+        item
+    }
+}
+
+/// An item, as yet without files, that is mentioned as `file` is.
+fn named_for(file: &Place) -> Attachment {
+    let name = file.name().into_owned();
+    let folder = file.split().map(|(folder, _)| folder.name().into_owned()).unwrap_or_default();
+    let in_url = utf8_percent_encode(&name, IN_URL).to_string();
+    let links = vec![format!("{folder}/{name}"), format!("{folder}/{in_url}"), format!(r"{folder}\\{name}")];
+    let names = uuid_in(&name).map_or_else(|| vec![name.clone(), in_url], |uuid| vec![uuid.into()]);
+    let goes_if = match uuid_in(&name) {
+        // The host puts a uuid in each name, so the user or the agent put this one there.
+        None => GoesIf::Never(Why::Unproven),
+        Some(_) if file.below().starts_with(INBOUND) => GoesIf::SentByUser,
+        Some(_) => GoesIf::Carried,
+    };
+    Attachment { links, names, ..Attachment::new(What::Attachment, goes_if) }
+}
+
+fn uuid_in(name: &str) -> Option<&str> {
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    [stem, name]
+        .into_iter()
+        .filter_map(|text| text.get(text.len().checked_sub(36)?..))
+        .find(|tail| is_uuid(tail))
+}

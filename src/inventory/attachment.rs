@@ -1,0 +1,91 @@
+//! Files that bear no conversation's mark. Only messages say whose they are.
+
+use std::sync::Arc;
+
+use super::data::{Log, Name};
+use crate::formats::json::Selector;
+use crate::path::Place;
+use crate::sys::Touch;
+use crate::view::LockFormat;
+use crate::wire::{What, Why};
+
+#[derive(Default)]
+pub(crate) struct Attachments {
+    pub items: Vec<Attachment>,
+    pub folders: Vec<AttachmentFolder>,
+    /// The logs of the user's other homes, which may name any file that is not [`GoesIf::Asked`].
+    pub neighbours: Vec<Log>,
+    /// A message with this in it has a file in base64, and may name it nowhere.
+    pub inline_sign: Option<&'static str>,
+}
+
+/// Files that stay or go together, such as an image and its scaled copies.
+#[derive(Clone)]
+pub(crate) struct Attachment {
+    pub what: What,
+    /// Removed in this order.
+    pub files: Vec<Place>,
+    /// Other names of those, which free no room.
+    pub hard_links: Vec<Place>,
+    /// For files that the host reuses: how each was before any log was read.
+    pub touches: Vec<(Place, Touch)>,
+    /// A file that leads to the others, and so goes after them.
+    pub record: Option<Place>,
+    /// Its member of a shared file, with the lock on that.
+    pub member: Option<(Place, Selector, &'static LockFormat)>,
+    /// Files that may be copies of it. They are only listed.
+    pub lookalikes: Arc<[Place]>,
+    /// The conversation that its record or its folder names.
+    pub owner: Option<Name>,
+    /// It is, or may be, in use outside this home: by this conversation, if we know which.
+    pub used_elsewhere: Option<Option<Name>>,
+    /// A message that has one of these carries it.
+    pub links: Vec<String>,
+    /// Any of these in a survivor is enough to keep it.
+    pub names: Vec<String>,
+    pub goes_if: GoesIf,
+}
+
+/// What it takes, beside that no survivor names it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum GoesIf {
+    Carried,
+    /// A tool's output or a reply can list any upload, so only the user's message counts.
+    SentByUser,
+    /// The host keeps one copy for all who send the same bytes, so it takes `unsharedAttachments` or `orphans`.
+    Asked,
+    /// The host did not write it, or we cannot look into it.
+    Never(Why),
+}
+
+/// A folder that goes whole when all its files do.
+pub(crate) struct AttachmentFolder {
+    pub place: Place,
+    pub what: What,
+    pub files: Vec<Place>,
+    /// Without one, an empty folder is what a killed delete left, and goes with any attachment.
+    pub owner: Option<Name>,
+}
+
+impl Attachment {
+    pub(crate) fn new(what: What, goes_if: GoesIf) -> Self {
+        Self {
+            what,
+            files: Vec::new(),
+            hard_links: Vec::new(),
+            touches: Vec::new(),
+            record: None,
+            member: None,
+            lookalikes: Arc::default(),
+            owner: None,
+            used_elsewhere: None,
+            links: Vec::new(),
+            names: Vec::new(),
+            goes_if,
+        }
+    }
+
+    pub(crate) fn places(&self) -> impl Iterator<Item = &Place> {
+        self.files.iter().chain(&self.hard_links).chain(&self.record)
+    }
+}

@@ -1,0 +1,10 @@
+//! The words in which a host describes its disk, and the one rule for what goes.
+
+mod attachment;
+mod data;
+mod going;
+mod home;
+mod ledger;
+mod mentions;
+
+pub(crate) use self::{attachment::*, data::*, going::*, home::*, ledger::*, mentions::*};

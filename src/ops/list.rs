@@ -1,0 +1,84 @@
+//! Lists conversations, newest first.
+
+use std::collections::HashMap;
+
+use super::{prompts, trees, writers};
+use crate::inventory::{Home, Ledger, Mark, Name, Session, Tables};
+use crate::parallel;
+use crate::plan::Context;
+use crate::view::{self, Database, Unreadable};
+use crate::wire::{Kind, ListReply, ListRequest, SessionInfo};
+
+const TITLE_CHARS: usize = 200;
+
+pub(crate) fn list(home: &dyn Home, request: &ListRequest) -> ListReply {
+    let inventory = home.inventory();
+    let mut unreadable = inventory.gaps.clone();
+    let names: Vec<&Name> =
+        inventory.sessions.iter().filter(|(_, it)| it.is_listed).map(|(name, _)| name).collect();
+    let members = inventory.sessions.iter().filter(|(_, it)| it.is_listed || it.goes_with().is_some());
+    let (members, nobody) = (Vec::from_iter(members.map(|(name, _)| name)), Context::default());
+    let uses = parallel::map_with(&members, |near, &name| {
+        ((name, home.used_at(name, near)), (name, writers::sign_of(home, name, &nobody, near).is_some()))
+    });
+    let (used_at, is_active) = uses.into_iter().unzip();
+    let used_at = trees::greatest_beneath(used_at, inventory);
+    let is_active = trees::greatest_beneath(is_active, inventory);
+    let labels = parallel::map_with(&names, |folders, name| home.label(name, folders));
+    let mut titles = names.iter().copied().zip(labels).collect();
+    unreadable.extend(prompts::fill(home, &mut titles).err());
+    let sizes = sizes(home, &mut unreadable);
+
+    let describe = |name: &Name| {
+        let Session { kind, parent, source, .. } = &inventory.sessions[name];
+        let title = titles[name].as_deref().map(str::trim).filter(|title| !title.is_empty());
+        SessionInfo {
+            session: name.to_string(),
+            title: title.map(|title| title.chars().take(TITLE_CHARS).collect()),
+            kind: kind.unwrap_or(Kind::Chat),
+            parent: parent.as_ref().map(|(parent, _)| parent).or(source.as_ref()).map(Name::to_string),
+            agent: home.agent_of(name).map(String::from),
+            updated_at: used_at[name],
+            bytes: sizes.get(name).copied().unwrap_or(0),
+            active: is_active[name],
+        }
+    };
+    let mut sessions: Vec<_> = names.into_iter().map(describe).filter(|it| is_wanted(request, it)).collect();
+    sessions.sort_by(|a, b| (b.updated_at, &a.session).cmp(&(a.updated_at, &b.session)));
+    ListReply { sessions, unreadable: view::once_each(unreadable), ..ListReply::default() }
+}
+
+fn is_wanted(request: &ListRequest, session: &SessionInfo) -> bool {
+    let is_agents =
+        |agent: &String| session.agent.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(agent));
+    request.idle_since.is_none_or(|since| session.updated_at <= since)
+        && request.kinds.as_ref().is_none_or(|kinds| kinds.contains(&session.kind))
+        && request.agent.as_ref().is_none_or(is_agents)
+}
+
+/// Of each one's parts and rows. What a scheduled job shares with its newest run counts once, for the job.
+fn sizes(ledger: &dyn Ledger, unreadable: &mut Vec<Unreadable>) -> HashMap<Name, u64> {
+    let (inventory, mut sizes) = (ledger.inventory(), HashMap::new());
+    let mut add = |mark: &Mark, bytes: u64| {
+        let owners = ledger.owners(mark);
+        let is_its_jobs =
+            |name: &Name| inventory.sessions.get(name)?.run_of().filter(|job| owners.contains(job));
+        for owner in owners.iter().filter(|owner| is_its_jobs(owner).is_none()) {
+            *sizes.entry(owner.clone()).or_default() += bytes;
+        }
+    };
+    let part_sizes = parallel::map_with(&inventory.parts, |folders, part| part.size(folders));
+    inventory.parts.iter().zip(part_sizes).for_each(|(part, bytes)| add(&part.mark, bytes));
+    let mut add_rows = |tables: &Tables| {
+        let Some(database) = Database::open(&tables.place)? else { return Ok(()) };
+        for table in tables.tables.iter().filter(|table| !table.sized.is_empty()) {
+            for (value, bytes) in database.sizes((table.name, table.column), table.sized, None)? {
+                add(&ledger.mark_of_row(tables, table, &value), bytes);
+            }
+        }
+        Ok(())
+    };
+    unreadable
+        .extend(inventory.databases.iter().filter(|it| !it.is_derived).filter_map(|it| add_rows(it).err()));
+    sizes
+}

@@ -1,0 +1,15 @@
+//! Each operation, written once over a host's inventory. A delete and a sweep only make a plan.
+
+mod attachments;
+pub(crate) mod delete;
+mod family;
+pub(crate) mod find;
+mod left_alone;
+pub(crate) mod list;
+mod places;
+mod prompts;
+mod relatives;
+mod rows;
+pub(crate) mod sweep;
+mod trees;
+mod writers;

@@ -1,0 +1,101 @@
+//! A conversation's rows, the tables that we do not know, and when a database is compacted.
+
+use std::collections::BTreeSet;
+
+use crate::inventory::{Going, Mark, Marks, Table, Tables};
+use crate::plan::{Action, JobId, Plan, RowEdit, Stage};
+use crate::view::{self, Database};
+use crate::wire::{Kept, What, Why};
+
+/// The databases that may have something of what goes.
+pub(super) fn concerned<'a>(plan: &Plan, going: &Going<'a>) -> Vec<&'a Tables> {
+    let is_concerned = |tables: &&Tables| {
+        tables.agent.as_ref().is_none_or(|agent| !going.jobs_in(agent).is_empty())
+            || plan.interrupted_jobs().next().is_some()
+            || plan.steps.iter().any(|step| step.place == tables.place)
+    };
+    going
+        .inventory()
+        .databases
+        .iter()
+        .filter(is_concerned)
+        .filter(|it| !plan.damaged.contains(&it.place))
+        .collect()
+}
+
+/// Gives the jobs that the rows with a mark go with.
+type JobsOf<'a> = &'a mut dyn FnMut(&Mark) -> Option<Vec<JobId>>;
+
+pub(super) fn plan(plan: &mut Plan, going: &Going, tables: &Tables, jobs_of: JobsOf) -> view::Result<()> {
+    match delete(plan, going, tables, jobs_of) {
+        Err(error) if tables.is_derived => plan.give_up_on(&tables.place, &error),
+        read => read?,
+    }
+    Ok(())
+}
+
+fn delete(plan: &mut Plan, going: &Going, tables: &Tables, jobs_of: JobsOf) -> view::Result<()> {
+    let Some(database) = Database::open(&tables.place)? else { return Ok(()) };
+    // A sweep's name may have other ids, which nothing proves deleted.
+    let has_ids = |name| tables.tables.iter().any(|table| table.name == name && table.marks == Marks::Id);
+    let is_proof = |table: &&Table| table.marks == Marks::Id || !(going.is_sweep() && has_ids(table.name));
+    for table @ &Table { name, column, .. } in tables.tables.iter().filter(is_proof) {
+        let with_jobs =
+            |value: String| Some((jobs_of(&going.ledger.mark_of_row(tables, table, &value))?, value));
+        let (jobs, values): (Vec<_>, Vec<_>) =
+            database.distinct(name, column)?.into_iter().filter_map(with_jobs).unzip();
+        let sizes = database.sizes((name, column), table.sized, Some(&values))?;
+        for (jobs, value) in jobs.iter().zip(&values) {
+            let action = Action::EditRows(RowEdit::delete(name, column, value));
+            plan.add(jobs, table.stage, &tables.place, What::Database, action).bytes =
+                *sizes.get(value).unwrap_or(&0);
+        }
+    }
+    keep_others(plan, going, &database, tables)
+}
+
+/// Hosts add tables without changing their schema number, so all that no rule cleans are searched.
+fn keep_others(plan: &mut Plan, going: &Going, database: &Database, tables: &Tables) -> view::Result<()> {
+    let described = tables.tables.iter().map(|table| table.name);
+    let (mut known, mut others) =
+        (BTreeSet::from_iter(described.chain(tables.accounted_for.iter().copied())), Vec::new());
+    for table in database.content_tables().into_iter().filter(|table| !known.contains(table)) {
+        others.push((table, database.cascades_from(table)?));
+    }
+    while let Some(at) = others.iter().position(|(_, parents)| parents.iter().any(|it| known.contains(&**it)))
+    {
+        known.insert(others.swap_remove(at).0);
+    }
+    for (table, _) in others {
+        let mut jobs = BTreeSet::new();
+        database.rows(table, &["*"], |row| jobs.append(&mut row.scan(going.needles()).0))?;
+        plan.keep(&jobs, Kept::at(&database.place, Why::Unproven).in_table(table));
+    }
+    Ok(())
+}
+
+/// A database whose rows we delete is compacted anyway. These are the others: rows that the host or a killed run
+/// of ours deleted have left their text in free pages and in the WAL.
+pub(super) fn compact(
+    plan: &mut Plan,
+    going: &Going,
+    all: &[&Tables],
+    logless: &[JobId],
+) -> view::Result<()> {
+    let needles = going.needles().clone().within_words();
+    for Tables { place, is_cache, .. } in all {
+        let mut jobs: BTreeSet<JobId> = plan.interrupted_jobs().collect();
+        jobs.extend(logless.iter().filter(|_| *is_cache));
+        if plan.steps.iter().all(|step| step.place != *place) && !plan.damaged.contains(place) {
+            for file in [place.clone(), place.with_suffix("-wal")] {
+                view::read_raw(&file, |bytes| needles.in_stream(bytes, &mut jobs))?;
+            }
+        }
+        // A survivor's row can name a conversation for good, so this alone must not make it known.
+        let jobs: Vec<JobId> = jobs.intersection(&plan.busy_jobs()).copied().collect();
+        if !jobs.is_empty() && !plan.damaged.contains(place) {
+            plan.add(&jobs, Stage::Listing, place, What::Database, Action::Compact);
+        }
+    }
+    Ok(())
+}

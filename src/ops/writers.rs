@@ -1,0 +1,22 @@
+//! Whether a conversation is in use.
+
+use std::ffi::OsStr;
+
+use crate::inventory::Home;
+use crate::plan::{Context, Guard};
+use crate::sys;
+use crate::view::{At, Folder, OpenFolders};
+
+/// Why we take it that the host is writing it. A lock that cannot be tested counts as held.
+pub(super) fn sign_of(home: &dyn Home, name: &str, ours: &Context, near: &mut OpenFolders) -> Option<String> {
+    let held = home.guards(name).into_iter().filter(|guard| !ours.held.contains(guard)).find_map(|guard| {
+        let Guard::Writer { file, semaphores } = &guard else { return None };
+        let probe =
+            |(folder, name): (&Folder, &OsStr)| sys::Lock::has_writer(&folder.dir, name, semaphores).at(file);
+        match near.around(file).and_then(|found| found.map_or(Ok(false), probe)) {
+            Ok(is_held) => is_held.then(|| format!("{file} is held")),
+            Err(error) => Some(format!("{file} cannot be tested ({})", error.cause)),
+        }
+    });
+    held.or_else(|| home.sign_of_turn(name))
+}
