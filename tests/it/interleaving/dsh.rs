@@ -12,6 +12,7 @@ pub struct Harness {
     target: Session,
     subagent: Session,
     bystander: Session,
+    image: String,
     at_start: Snapshot,
     workspace: Value,
     lock: Option<File>,
@@ -71,7 +72,9 @@ impl Harness {
                     zstd_frame(str::from_utf8(&log).unwrap().split_once('\n').unwrap().1),
                 );
                 self.home.log_events(&fork, &[event("session/end-seed", json!({"inherited": true}))]);
-                (Owner::Other, [self.say(&fork, text), vec![self.add_to_workspace(&fork)]].concat())
+                let mut traces = [self.say(&fork, text), vec![self.add_to_workspace(&fork)]].concat();
+                traces.extend(self.home.exists(&self.image).then(|| Trace::File(self.image.clone())));
+                (Owner::Other, traces)
             }
             Act::Rewrite => {
                 let pointer = String::from("/tables/workspaces/w1/title");
@@ -85,8 +88,7 @@ impl Harness {
                     json!({"parentSession": self.target.id, "origin": "subagent", "delegationDepth": 1});
                 let child = self.create(text, header);
                 self.home.log_events(&self.target, &[just_now(catalog_event(&child))]);
-                self.home.log_events(&child, &[just_now(user_message(text))]);
-                (Owner::Target, vec![text_of(&child, text)])
+                (Owner::Target, self.say(&child, text))
             }
             Act::MessageToBystander => (Owner::Other, self.say(&self.bystander, text)),
             _ => (Owner::Target, self.say(self.written(act).unwrap(), text)),
@@ -101,11 +103,11 @@ impl Model for Harness {
         let (target, bystander) = (home.chat("a"), home.chat("b"));
         let subagent = home.subagent("a1", &target);
         let hash = sha256(&target.secret);
-        home.write(&format!("root/attachments/v1/objects/{}/{hash}", &hash[..2]), &target.secret);
+        let image = home.write(&format!("root/attachments/v1/objects/{}/{hash}", &hash[..2]), &target.secret);
         let content = json!([{"attachment": {"attachmentId": format!("sha256:{hash}")}}]);
         home.log_events(&target, &[event("user/message", json!({"content": content}))]);
         let at_start = home.snapshot();
-        Self { home, target, subagent, bystander, at_start, workspace: Value::Null, lock: None }
+        Self { home, target, subagent, bystander, image, at_start, workspace: Value::Null, lock: None }
     }
 
     fn home(&self) -> &Home {
@@ -151,7 +153,8 @@ impl Model for Harness {
 
     fn unguarded(&self, act: Act) -> Vec<String> {
         match act {
-            Act::New | Act::Fork | Act::Rewrite => vec![WORKSPACE.into()],
+            Act::Fork => vec![WORKSPACE.into(), self.image.clone()],
+            Act::New | Act::Rewrite => vec![WORKSPACE.into()],
             _ => Vec::new(),
         }
     }

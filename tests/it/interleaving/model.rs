@@ -133,19 +133,23 @@ pub fn replace_json(home: &Home, file: &str, value: &Value) {
     home.rename(&home.write_json("next.json", value), file);
 }
 
-/// The conversations that both models of OpenClaw start with.
+/// The conversations that both models of OpenClaw start with, and the target's upload.
 pub struct Chats {
     pub target: Chat,
     pub subagent: Chat,
     pub bystander: Chat,
+    pub upload: String,
 }
 
 impl Chats {
     /// Writes the upload, and gives the message that names it.
     pub fn new(home: &Home, target: Chat, subagent: Chat, bystander: Chat) -> (Self, String) {
         let name = format!("inbound/{}.png", uuid("an upload"));
-        home.write(&format!("root/media/{name}"), &target.secret);
-        (Self { target, subagent, bystander }, format!("[media attached: media://{name} (image/png)]"))
+        let upload = home.write(&format!("root/media/{name}"), &target.secret);
+        (
+            Self { target, subagent, bystander, upload },
+            format!("[media attached: media://{name} (image/png)]"),
+        )
     }
 
     /// The conversation that an act starts from.

@@ -84,14 +84,14 @@ impl Model for Gateway7 {
     }
 
     fn unguarded(&self, act: Act) -> Vec<String> {
-        vec![INDEX.into(), self.chats.subject(act).transcript()]
+        let file = match act {
+            Act::Fork => self.chats.upload.clone(),
+            _ => self.chats.subject(act).transcript(),
+        };
+        vec![INDEX.into(), file]
     }
 
     fn commit(&mut self, act: Act, text: &str) -> Option<Commit> {
-        // A spawn is one move.
-        if act == Act::Spawn {
-            self.begin(act);
-        }
         let subject = self.chats.subject(act).clone();
         let (mut chat, is_listed) = match self.listed(&subject) {
             Some(chat) => (chat, true),
@@ -113,7 +113,12 @@ impl Model for Gateway7 {
                 let header =
                     merged(fork.header(), json!({"parentSession": self.home.abs(&chat.transcript())}));
                 self.home.write(&fork.transcript(), jsonl(&[header]) + messages);
-                self.say(&fork, text, json!({"parentSessionKey": chat.key, "forkedFromParent": true}))
+                let mut traces =
+                    self.say(&fork, text, json!({"parentSessionKey": chat.key, "forkedFromParent": true}));
+                if messages.contains("media://") && self.home.exists(&self.chats.upload) {
+                    traces.push(Trace::File(self.chats.upload.clone()));
+                }
+                traces
             }
             Act::Spawn => {
                 self.say(&Chat::named(&format!("subagent:{text}")), text, json!({"spawnedBy": chat.key}))

@@ -115,7 +115,11 @@ impl Gateway9 {
                      FROM transcript_events WHERE session_id = '{id}' AND seq > 0",
                     fork.id
                 ));
-                self.say(&fork, text)
+                let mut traces = self.say(&fork, text);
+                if *id == subject.id && self.home.exists(&self.chats.upload) {
+                    traces.push(Trace::File(self.chats.upload.clone()));
+                }
+                traces
             }
             Act::Spawn => {
                 let child = Chat::named(&format!("subagent:{text}"));

@@ -1,5 +1,6 @@
 //! Chosen orders, each of which once lost data.
 
+use super::dsh::Harness;
 use super::model::{Act, Model};
 use super::openclaw_files::Gateway7;
 use super::openclaw_sqlite::Gateway9;
@@ -58,4 +59,36 @@ fn a_new_chat_that_begins_during_the_second_look_keeps_its_entry() {
         let race = race::<Gateway7>(only_if_idle, Act::New, is_our_rename, SLOW);
         assert_eq!(race.calls[race.writes[0].ended].kind, Kind::Sleep);
     }
+}
+
+/// The host acts at each of the last calls before we first remove something, when our plan is long made.
+#[track_caller]
+fn just_before_our_first_removal<M: Model>(act: Act, calls: usize) {
+    let model = &mut M::new();
+    let alone = Race::run(model, false, &[]).calls;
+    let removal = alone.iter().position(Call::replaces_a_file).unwrap();
+    for after in (removal - calls..removal).rev() {
+        let race = Race::run(model, false, &[Cue { act, after, lasts: 0 }]);
+        assert_eq!(race.faults(model), NONE, "\n{}", race.story());
+    }
+}
+
+#[test]
+fn a_late_fork_in_files_keeps_its_upload() {
+    just_before_our_first_removal::<Gateway7>(Act::Fork, 8);
+}
+
+#[test]
+fn a_late_fork_in_sqlite_keeps_its_upload() {
+    just_before_our_first_removal::<Gateway9>(Act::Fork, 8);
+}
+
+#[test]
+fn a_late_fork_in_dsh_keeps_its_image() {
+    just_before_our_first_removal::<Harness>(Act::Fork, 8);
+}
+
+#[test]
+fn a_sub_agent_that_is_spawned_across_our_rename_is_not_left_behind() {
+    race::<Gateway7>(false, Act::Spawn, |call| call.kind == Kind::Rename && call.path == INDEX, SLOW);
 }
