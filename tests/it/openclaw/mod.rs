@@ -16,6 +16,7 @@ mod loss;
 mod media;
 mod memory;
 mod records;
+mod releases;
 mod reported;
 mod silence;
 mod sqlite;

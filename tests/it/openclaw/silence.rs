@@ -133,7 +133,8 @@ fn a_retired_agents_database_refuses_only_that_agents_conversations() {
     let (home, ..) = sqlite_with_bystander();
     home.create_agent_db("retired");
     let (a, old) = (home.node("a"), home.node("agent:retired:old"));
-    home.database(&old.agent_db()).execute("PRAGMA user_version = 7");
+    home.database(&old.agent_db())
+        .execute("PRAGMA user_version = 7; ALTER TABLE session_nodes RENAME TO sessions");
 
     home.assert_refuses(json!({"sessions": [old.key]}), "unsupported-version");
     home.delete(&a.key).assert_ok().assert_kept(&old.agent_db(), &["unreadable"]);

@@ -149,8 +149,8 @@ fn a_cold_transcript_goes_by_its_first_line() {
 }
 
 #[test]
-fn another_schema_is_refused_with_its_number() {
-    for (database, version) in [(AGENT_DB, 19), (AGENT_DB, 24), (STATE_DB, 17), (STATE_DB, 19)] {
+fn a_newer_schema_is_refused_with_its_number() {
+    for (database, version) in [(AGENT_DB, 24), (STATE_DB, 19)] {
         let home = OpenClaw::sqlite();
         let a = home.node("a");
         home.add(&a, json!({}));

@@ -40,6 +40,15 @@ impl OpenClaw {
         home
     }
 
+    /// 2026.8.2: the same, with no compressed events and no map of the search rows.
+    pub fn early_sqlite() -> Self {
+        let home = Self::new();
+        home.create_database(STATE_DB, STATE_15_SCHEMA);
+        home.create_database(AGENT_DB, AGENT_19_SCHEMA);
+        home.write(&home.sqlite_gateway_lock(), "");
+        home
+    }
+
     pub fn create_agent_db(&self, agent: &str) {
         let path = format!("agents/{agent}/agent/openclaw-agent.sqlite");
         let schema = format!("{AGENT_23_SCHEMA} UPDATE schema_meta SET agent_id = '{agent}'");
@@ -98,15 +107,18 @@ impl OpenClaw {
     pub fn window(&self, chat: &Chat) {
         let Chat { key, id, secret, .. } = chat;
         let search_row = i64::from_str_radix(&sha256(id)[..12], 16).unwrap();
-        self.database(&chat.agent_db()).insert(json!([
+        let database = self.database(&chat.agent_db());
+        database.insert(json!([
             ["session_windows", {"session_id": id, "session_key": key, "updated_at": THEN}],
             ["transcript_events", {"session_id": id, "seq": 0, "event_json": chat.header(), "created_at": THEN}],
             ["transcript_events", {"session_id": id, "seq": 1, "event_json": message(secret), "created_at": THEN}],
             ["transcript_event_identities", {"session_id": id, "event_id": "e1", "seq": 1}],
             ["trajectory_runtime_events", {"session_id": id, "seq": 0, "event_json": chat.trajectory_text()}],
-            ["session_transcript_fts_rows", {"id": search_row, "session_id": id}],
             ["session_transcript_fts", {"rowid": search_row, "session_id": id, "text": secret}],
         ]));
+        if !database.query("PRAGMA table_info(session_transcript_fts_rows)").is_empty() {
+            database.insert(json!([["session_transcript_fts_rows", {"id": search_row, "session_id": id}]]));
+        }
     }
 
     /// One more message, stored as the host stores a long one.

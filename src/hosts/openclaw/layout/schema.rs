@@ -14,8 +14,9 @@ pub(crate) const WINDOWS: &str = "session_windows";
 pub(crate) const EVENTS: &str = "transcript_events";
 pub(crate) const ARCHIVES: &str = "session_transcript_archives";
 pub(crate) const PENDING_INPUTS: &str = "session_pending_inputs";
-/// Maps a session's id to its rows in the search table. Its trigger clears those.
-pub(crate) const WORDS: &str = "session_transcript_fts_rows";
+const SEARCH: &str = "session_transcript_fts";
+/// From 2026.9.6, this maps a session's id to its rows in the search table. Its trigger clears those.
+const SEARCH_MAP: &str = "session_transcript_fts_rows";
 pub(crate) const DELIVERIES: &str = "conversation_deliveries";
 pub(crate) const CLAIM_ORIGINS: &str = "memory_entry_origins";
 pub(crate) const CACHE: &str = "cache_entries";
@@ -44,12 +45,14 @@ const fn by_key(name: &'static str, stage: Stage) -> Table {
 
 /// The tables whose rows belong to one conversation, in whichever database they turn up. Many more cascade from these.
 const TABLES: &[Table] = &[
+    // First, so that it can be left out where the map spares us a scan of it.
+    by_id(SEARCH, Listing),
     by_id(EVENTS, Listing).holding(Messages, &["event_json", "event_zstd"]),
     by_id(ARCHIVES, Listing).holding(Messages, &["archive_blob"]),
     by_id("session_transcript_cold_archives", Listing).holding(Messages, &["archive_blob"]),
     by_id(PENDING_INPUTS, Listing).holding(Messages, &[]),
     by_id("trajectory_runtime_events", Listing).holding(Text, &["event_json", "event_zstd"]),
-    by_id(WORDS, Listing),
+    by_id(SEARCH_MAP, Listing),
     by_id(CLAIM_ORIGINS, Listing),
     by_id("context_engine_turn_outbox", Listing),
     by_id(WINDOWS, Listing),
@@ -117,9 +120,14 @@ fn accounted_for(database: &Database) -> Vec<&'static str> {
         "session_canonical_validation_pending",
         "memory_session_tombstones",
     ]);
-    tables.extend(database.has(WORDS).then_some("session_transcript_fts"));
+    tables.extend(database.has(SEARCH_MAP).then_some(SEARCH));
     tables.extend(["auth_profile_store", "auth_profile_state"]);
     tables
+}
+
+/// The table from which a session's search rows are deleted, by `session_id`.
+pub(crate) fn search_rows(database: &Database) -> Option<&'static str> {
+    [SEARCH_MAP, SEARCH].into_iter().find(|table| database.has(table))
 }
 
 pub(crate) fn describe(database: &Database, agent: Option<String>) -> Tables {
@@ -128,7 +136,7 @@ pub(crate) fn describe(database: &Database, agent: Option<String>) -> Tables {
         // While an agent's sessions are in files, its database is only its memory index.
         is_derived: agent.is_some() && !database.has(NODES),
         agent,
-        tables: TABLES,
+        tables: if database.has(SEARCH_MAP) { &TABLES[1..] } else { TABLES },
         accounted_for: accounted_for(database),
         is_cache: false,
     }
@@ -145,26 +153,26 @@ pub(crate) enum Purpose {
     EarlyState,
 }
 
-/// Opens it, unless it has a schema that no captured release has.
+/// Opens it, unless it is too new. One number covers several layouts, so each reader asks for what it needs.
 pub(crate) fn open_checked(place: &Place, purpose: Purpose) -> view::Result<Option<Database>> {
     let Some(database) = Database::open(place)? else { return Ok(None) };
-    let known = match purpose {
-        Purpose::Agent if database.has(NODES) => &[23][..],
-        Purpose::Agent => &[1],
-        Purpose::State => &[1, 18],
-        Purpose::EarlyMemory | Purpose::EarlyState => &[0],
+    let (newest, layout) = match purpose {
+        Purpose::Agent if database.has(NODES) => (23, ""),
+        // Some betas keep their sessions in other tables.
+        Purpose::Agent => (1, " without the table session_nodes"),
+        Purpose::State => (18, ""),
+        Purpose::EarlyMemory | Purpose::EarlyState => (0, ""),
     };
-    let mut versions = vec![database.pragma("user_version")?];
-    if versions == [0] && database.content_tables().is_empty() {
+    let mut version = database.pragma("user_version")?;
+    if version == 0 && database.content_tables().is_empty() {
         return Ok(None);
     }
     database.rows_where("schema_meta", &["schema_version"], ("meta_key", "primary"), |row| {
-        versions.push(row.number(0))
+        version = version.max(row.number(0))
     })?;
-    match versions.into_iter().find(|version| !known.contains(version)) {
-        Some(version) => {
-            Err(Unreadable::unsupported(place, format!("it has schema {version}, and we know {known:?}")))
-        }
-        None => Ok(Some(database)),
+    if version > newest {
+        let cause = format!("it has schema {version}, and the newest that we know{layout} is {newest}");
+        return Err(Unreadable::unsupported(place, cause));
     }
+    Ok(Some(database))
 }

@@ -1,7 +1,7 @@
 //! The rows of an agent database that no one column ties to a conversation.
 
 use crate::hosts::kit::*;
-use crate::hosts::openclaw::layout::schema::{ARCHIVES, CACHE, DELIVERIES, WINDOWS, WORDS};
+use crate::hosts::openclaw::layout::schema::{ARCHIVES, CACHE, DELIVERIES, WINDOWS, search_rows};
 use crate::hosts::openclaw::layout::{Key, key};
 use crate::hosts::openclaw::ownership::doomed::Doomed;
 
@@ -58,8 +58,10 @@ fn reassign_windows(plan: &mut Plan, doomed: &Doomed, database: &Database, agent
                     plan.edit_rows(&jobs, Stage::Listing, place, edit);
                 }
                 // Its user is not in this database, so the window goes with our node, and its words must too.
-                None if table == WINDOWS && database.has(WORDS) => {
-                    let edit = RowEdit::delete(WORDS, "session_id", &id);
+                None if table == WINDOWS
+                    && let Some(words) = search_rows(database) =>
+                {
+                    let edit = RowEdit::delete(words, "session_id", &id);
                     return plan.edit_rows(&jobs, Stage::Listing, place, edit);
                 }
                 _ => {}

@@ -9,6 +9,10 @@ pub const FLOWS_SCHEMA: &str = include_str!("openclaw-flows-0.sql");
 pub const AGENT_1_SCHEMA: &str = include_str!("openclaw-agent-1.sql");
 pub const STATE_1_SCHEMA: &str = include_str!("openclaw-state-1.sql");
 
+/// OpenClaw 2026.8.2.
+pub const AGENT_19_SCHEMA: &str = include_str!("openclaw-agent-19.sql");
+pub const STATE_15_SCHEMA: &str = include_str!("openclaw-state-15.sql");
+
 /// OpenClaw 2026.9.6.
 pub const AGENT_23_SCHEMA: &str = include_str!("openclaw-agent-23.sql");
 pub const STATE_18_SCHEMA: &str = include_str!("openclaw-state-18.sql");
