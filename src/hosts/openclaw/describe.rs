@@ -87,10 +87,19 @@ fn session(home: &OpenClawHome, key: &Key) -> Session {
             .cloned(),
         source: source.filter(|_| spawner.is_none()).map(|source| source.0.clone()),
         parent: key.job_of_run().map(|job| (job.0, Link::Run)).or(spawner),
-        obstacle,
+        obstacle: obstacle.or_else(|| in_another_agents_database(home, key)),
         kind: Some(kind),
         ..Session::default()
     }
+}
+
+/// No release that we have seen shares a database, and a delete looks only in that of the key's agent.
+fn in_another_agents_database(home: &OpenClawHome, key: &Key) -> Option<Refusal> {
+    let is_anothers = |known: &&Tables| known.agent.as_deref() != Some(key.agent());
+    let mut nodes = home.listings(key).filter(|it| it.is_row);
+    let known = nodes
+        .find_map(|it| home.session_databases().find(|known| known.place == it.record).filter(is_anothers))?;
+    Some(Unreadable::unsupported(&known.place, format!("it is another agent's, and has {key}")).into())
 }
 
 /// For a thread that began as a copy of its channel, only its transcript's header names that.

@@ -54,8 +54,8 @@ impl Home for OpenClawHome<'_> {
         (self.gateway.is_running && is_marked).then(|| "the gateway is running a turn of it".into())
     }
 
-    fn attachments(&self, _: &Going, plan: &mut Plan) -> view::Result<Attachments> {
-        places::media::describe(self, plan)
+    fn attachments(&self, going: &Going, plan: &mut Plan) -> view::Result<Attachments> {
+        places::media::describe(self, going, plan)
     }
 
     fn refine(&self, going: &Going, plan: &mut Plan) -> view::Result<()> {

@@ -201,3 +201,79 @@ fn an_upload_that_a_tool_only_listed_stays() {
         assert_eq!([&listed, &carried].map(|file| home.exists(file)), [true, false]);
     }
 }
+
+/// A conversation in `main`'s database, under a key that does not name that agent.
+fn guest_node(home: &OpenClaw, key: &str) -> Chat {
+    let chat = Chat { key: key.into(), ..home.node("former") };
+    home.agent_db().execute(&format!(
+        "BEGIN; PRAGMA defer_foreign_keys = ON;
+         UPDATE session_nodes SET session_key = '{key}' WHERE session_key = 'agent:main:former';
+         UPDATE session_windows SET session_key = '{key}' WHERE session_key = 'agent:main:former'; COMMIT"
+    ));
+    chat
+}
+
+#[test]
+fn a_live_node_whose_key_does_not_name_its_agent_is_no_orphan() {
+    for key in ["global", "agent:ops:x"] {
+        let (home, ..) = sqlite_with_bystander();
+        let live = guest_node(&home, key);
+        let archive = home.write(&live.file(&format!(".jsonl.reset.{STAMP}")), live.transcript_text());
+        let rows = home.agent_db().rows();
+
+        home.sweep(true);
+        // An audit row still pairs the id with the key that it had.
+        home.delete("agent:main:former");
+
+        assert_eq!(home.agent_db().rows(), rows, "{key}");
+        assert!(home.exists(&archive), "{key}");
+    }
+}
+
+#[test]
+fn the_history_of_a_live_global_session_is_no_orphan() {
+    let home = OpenClaw::with_state_db();
+    let live = Chat { key: "global".into(), ..Chat::named("now") };
+    home.add(&live, json!({}));
+    let [reset, deleted] = ["reset", "deleted"].map(|seed| live.with_id(&uuid(seed)));
+    let audit = |chat: &Chat| {
+        let row = json!({"agent_id": "main", "session_key": "global", "session_id": chat.id});
+        home.state_db().insert(json!([["audit_events", row]]));
+    };
+    audit(&reset);
+    home.write(&reset.file(&format!(".jsonl.reset.{STAMP}")), reset.transcript_text());
+    let before = home.snapshot();
+    home.sweep(true);
+    before.assert_unchanged();
+
+    audit(&deleted);
+    home.write(&deleted.file(&format!(".jsonl.deleted.{STAMP}")), deleted.transcript_text());
+    home.sweep(false);
+    before.assert_restored();
+}
+
+#[test]
+fn a_node_in_another_agents_database_is_not_called_deleted() {
+    let (home, ..) = sqlite_with_bystander();
+    let guest = guest_node(&home, "agent:ops:x");
+    home.audit(&guest);
+    home.assert_refuses(json!({"sessions": [guest.key]}), "unsupported-version");
+}
+
+#[test]
+fn a_reply_image_of_a_live_jobs_run_stays() {
+    let home = OpenClaw::new();
+    let job = home.chat("cron:job");
+    let (id, run) = (uuid("image"), format!("{}:run:{}", job.key, uuid("run")));
+    let image = home.write(&format!("root/media/outgoing/originals/{}.png", uuid("original")), "pixels");
+    let record = json!({"attachmentId": id, "sessionKey": run, "original": {"path": home.abs(&image)}});
+    home.write_json(&format!("root/media/outgoing/records/{id}.json"), &record);
+    let before = home.snapshot();
+    let a = home.chat("a");
+    home.append(&a.transcript(), jsonl(&[message(&format!("/api/chat/media/outgoing/run/{id}/full"))]));
+
+    let reply = home.delete(&a.key);
+
+    before.assert_restored();
+    reply.assert_ok().assert_kept(&image, &["shared"]);
+}

@@ -62,7 +62,9 @@ impl IdClaims {
         let holds = |claim: &IdClaim, name: &str| match within {
             None => claim.name == name,
             Some((id, dir)) => {
+                // A key such as `global` names no agent, so its record may be about any folder.
                 let is_here = claim.dir == Some(id)
+                    || (claim.dir.is_none() && !claim.key.is_addressable())
                     || (dir.serves(claim.key.agent()) && (claim.is_id || claim.dir.is_none()));
                 is_here && (claim.name == name || is_same_file(dir, claim))
             }

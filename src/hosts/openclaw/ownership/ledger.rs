@@ -42,10 +42,9 @@ impl Ledger for OpenClawHome<'_> {
             .files()
             .filter(|&(dir, file)| file.role == FileRole::Deleted && self.is_the_hosts(dir, file));
         let files = files.map(|(dir, File { stem, .. })| {
-            (
-                self.owner(Some(dir), stem).cloned().unwrap_or_else(|| stand_in(&self.dirs[dir].agents[0])),
-                &**stem,
-            )
+            // A proof holds only in the folders of its key's agent.
+            let owner = self.owner(Some(dir), stem).filter(|key| self.dirs[dir].serves(key.agent()));
+            (owner.cloned().unwrap_or_else(|| stand_in(&self.dirs[dir].agents[0])), &**stem)
         });
         let rows = self.evidence.archived.iter().map(|(key, id)| (key.clone(), &**id));
         let tombstone = |(key, stem): (Key, &str)| {

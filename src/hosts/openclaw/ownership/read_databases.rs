@@ -110,6 +110,8 @@ impl OpenClawHome<'_> {
 
     fn read_sessions(&mut self, database: &Database, agent: &str) -> view::Result<()> {
         let key = |text: Option<String>| text.map(|text| Key::stored(&text, agent));
+        // Its rows are judged in this folder, whichever agent their key names.
+        let dir = self.dir_of(Some(agent));
         let columns = [
             "session_key",
             "entry_json",
@@ -133,13 +135,13 @@ impl OpenClawHome<'_> {
             entry.updated_at = entry.updated_at.max(Some(row.number(7).max(row.number(8))));
             let owned = entry.id.iter().chain(&entry.earlier.ids).map(|id| (id, Witness::Entry));
             for (id, witness) in owned.chain(entry.borrowed.ids.iter().map(|id| (id, Witness::Borrower))) {
-                self.id_claims.add(IdClaim::id(&entry.key, id, None, witness));
+                self.id_claims.add(IdClaim::id(&entry.key, id, dir, witness));
             }
             self.add_listing(Listing { entry, record: database.place.clone(), is_row: true, outside: None });
         })?;
         database.rows(WINDOWS, &["session_key", "session_id"], |row| {
             if let Some((key, id)) = key(row.text(0)).zip(row.text(1)) {
-                self.id_claims.add(IdClaim::id(&key, &id, None, Witness::Entry));
+                self.id_claims.add(IdClaim::id(&key, &id, dir, Witness::Entry));
                 self.windows.entry(key).or_default().push(id);
             }
         })?;

@@ -22,7 +22,7 @@ struct ReplyImage {
     record: Option<Place>,
 }
 
-pub(crate) fn describe(home: &OpenClawHome, plan: &mut Plan) -> view::Result<Attachments> {
+pub(crate) fn describe(home: &OpenClawHome, going: &Going, plan: &mut Plan) -> view::Result<Attachments> {
     let (jobs, mut folders) = (plan.open_jobs(), Vec::new());
     for workspace in &home.workspaces.inside {
         // Only the transcript leads here, and a rerun would not have that. So if the disk failed, the engine refuses.
@@ -37,7 +37,7 @@ pub(crate) fn describe(home: &OpenClawHome, plan: &mut Plan) -> view::Result<Att
         }
         read => read?,
     };
-    let mut items: Vec<_> = images.into_iter().map(|image| image.gather(home, &mut loose)).collect();
+    let mut items: Vec<_> = images.into_iter().map(|image| image.gather(home, going, &mut loose)).collect();
     items.extend(loose.into_values());
     // 2026.4 names a small upload nowhere, and only inlines it.
     Ok(Attachments { items, folders, neighbours: Vec::new(), inline_sign: Some(r#""mimeType":"image/"#) })
@@ -107,15 +107,24 @@ fn read_reply_images(home: &OpenClawHome) -> view::Result<Vec<ReplyImage>> {
 
 impl ReplyImage {
     /// Takes its files out of `loose`.
-    fn gather(self, home: &OpenClawHome, loose: &mut BTreeMap<Place, Attachment>) -> Attachment {
+    fn gather(
+        self,
+        home: &OpenClawHome,
+        going: &Going,
+        loose: &mut BTreeMap<Place, Attachment>,
+    ) -> Attachment {
         let root = &home.roots.root;
         let original =
             self.original.and_then(|path| root.at(ORIGINALS).child(path.rsplit(['/', '\\']).next()?));
         // `alt` is free text, unless it has the uuid that the host gives the second copy.
         let copy = self.alt.filter(|alt| uuid_in(alt).is_some()).and_then(|alt| root.at(OUTBOUND).child(alt));
+        // This record may be all that names a run, which lives as long as its job.
+        let owner = self.key.map(|key| home.key(&key)).map(|key| {
+            key.job_of_run().filter(|job| going.job_of(&key).is_none() && going.survives(job)).unwrap_or(key)
+        });
         let mut item = Attachment {
             record: self.record,
-            owner: self.key.map(|key| home.key(&key).0),
+            owner: owner.map(|key| key.0),
             links: vec![format!("/{}/full", self.id)],
             names: vec![self.id],
             ..Attachment::new(What::Attachment, GoesIf::Carried)
