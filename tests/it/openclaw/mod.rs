@@ -1,6 +1,7 @@
 //! OpenClaw, in every generation. `a` is deleted and `b` is a bystander, unless a test says otherwise.
 
 mod batches;
+mod channels;
 mod confinement;
 mod dreams;
 mod family;

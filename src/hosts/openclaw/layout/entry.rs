@@ -1,6 +1,7 @@
 //! A conversation's entry, wherever it is kept.
 
 use super::key::Key;
+use super::route::Route;
 use crate::hosts::kit::*;
 
 pub(crate) const TIMES: [&str; 3] = ["updatedAt", "lastInteractionAt", "lastActivityAt"];
@@ -36,6 +37,8 @@ pub(crate) struct Entry {
     pub backends: Vec<(String, String)>,
     /// The id of a git checkout that the host manages for it.
     pub worktree: Option<String>,
+    /// The chats of channels that it last talked to.
+    pub routes: Vec<Route>,
     /// The field that has `id`.
     id_field: &'static str,
 }
@@ -72,6 +75,7 @@ impl Entry {
             saved_at: fields.number("updatedAt"),
             backends: backends(fields),
             worktree: fields.nested("worktree").text("id"),
+            routes: Route::in_entry(fields),
             id_field: if fields.text("sessionId").is_some() { "sessionId" } else { "id" },
             updated_at: TIMES.iter().filter_map(|name| fields.number(name)).max(),
             is_running: fields.text("status").as_deref() == Some("running"),

@@ -9,6 +9,7 @@ mod gateway;
 mod index;
 pub(super) mod key;
 pub(super) mod names;
+pub(super) mod route;
 pub(super) mod runs;
 pub(super) mod schema;
 mod scope;

@@ -18,6 +18,10 @@ const SEARCH: &str = "session_transcript_fts";
 /// From 2026.9.6, this maps a session's id to its rows in the search table. Its trigger clears those.
 const SEARCH_MAP: &str = "session_transcript_fts_rows";
 pub(crate) const DELIVERIES: &str = "conversation_deliveries";
+/// The chats of channels, which all of an agent's sessions share.
+pub(crate) const PEERS: &str = "conversations";
+pub(crate) const PEER_LINKS: &str = "session_conversations";
+pub(crate) const INGRESS: &str = "channel_ingress_events";
 pub(crate) const CLAIM_ORIGINS: &str = "memory_entry_origins";
 pub(crate) const CACHE: &str = "cache_entries";
 pub(crate) const AGENT_DATABASES: &str = "agent_databases";
@@ -113,7 +117,8 @@ pub(crate) const MEMORY: [MemoryTables; 2] = [
 
 /// The tables that `places` cleans, those that a trigger or the host keeps in step with them, and the credentials.
 fn accounted_for(database: &Database) -> Vec<&'static str> {
-    let mut tables = vec![CACHE, PLUGIN_STATE, SANDBOXES, SUBAGENT_RUNS, TASKS, TASK_DELIVERIES, FLOWS];
+    let mut tables =
+        vec![CACHE, PEERS, PLUGIN_STATE, SANDBOXES, SUBAGENT_RUNS, TASKS, TASK_DELIVERIES, FLOWS];
     tables.extend(MEMORY.iter().flat_map(|it| [it.sources, it.chunks, it.words, it.embeddings]));
     tables.extend([
         "memory_index_paths_fts",

@@ -1,11 +1,13 @@
 //! Plans the places whose owners only the host's own rules can tell.
 
+mod channels;
 mod dreams;
 mod elsewhere;
 mod index_copies;
 mod left_alone;
 pub(super) mod media;
 pub(super) mod memory;
+mod peers;
 mod read_caches;
 mod run_records;
 mod session_rows;
@@ -23,6 +25,7 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
     elsewhere::keep(plan, doomed)?;
     trajectories::plan(plan, doomed)?;
     index_copies::plan(plan, doomed)?;
+    channels::plan(plan, doomed)?;
 
     let dreams = dreams::read(doomed)?;
     dreams.plan_citations(plan);
@@ -38,6 +41,7 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
         let agent = known.agent.as_deref().unwrap_or(&home.default_agent);
         let read = memory::plan(plan, doomed, agent, &database, &dreams)
             .and_then(|()| session_rows::plan(plan, doomed, agent, &database, &read_caches))
+            .and_then(|()| peers::plan(plan, doomed, agent, &database))
             .and_then(|()| dreams.plan_rows(plan, doomed, &database))
             .and_then(|()| left_alone::keep_job_rows(plan, doomed, &database));
         match read {

@@ -1,0 +1,47 @@
+//! An agent's row for a chat of a channel, which has the peer's id and name. It goes with its last user.
+
+use crate::hosts::kit::*;
+use crate::hosts::openclaw::layout::Key;
+use crate::hosts::openclaw::layout::schema::{DELIVERIES, PEER_LINKS, PEERS, WINDOWS};
+use crate::hosts::openclaw::ownership::doomed::Doomed;
+
+const ID: &str = "conversation_id";
+
+pub(super) fn plan(plan: &mut Plan, doomed: &Doomed, agent: &str, database: &Database) -> view::Result<()> {
+    let (dir, mut users) = (doomed.home.dir_of(Some(agent)), HashMap::<String, Vec<_>>::new());
+    let mut add = |row: &Row, job: Option<JobId>| {
+        row.text(0).into_iter().for_each(|peer| users.entry(peer).or_default().push(job))
+    };
+    for (table, column) in [(PEER_LINKS, ID), (WINDOWS, "primary_conversation_id?")] {
+        database.rows(table, &[column, "session_id"], |row| {
+            add(row, row.text(1).and_then(|id| doomed.job_deleting(dir, &id)))
+        })?;
+    }
+    // A survivor's deliveries would cascade away with it.
+    database.rows(DELIVERIES, &[ID, "source_session_key"], |row| {
+        add(row, row.text(1).and_then(|key| doomed.job_of(&Key::stored(&key, agent))))
+    })?;
+    let known = doomed
+        .keys
+        .iter()
+        .filter(|(key, _)| key.agent() == agent && doomed.inventory().sessions.contains_key(&key.0));
+    let by_key = HashMap::<_, _>::from_iter(known.map(|(key, job)| (key.rest(), *job)));
+    database.rows(PEERS, &[ID, "channel?", "account_id?", "kind?", "peer_id?", "thread_id?", "*"], |row| {
+        let [id, channel, account, kind, peer, thread] =
+            [0, 1, 2, 3, 4, 5].map(|at| row.text(at).unwrap_or_default());
+        // The host's own delete leaves no link, and then only the key names the peer.
+        let keys = [format!("{channel}:{kind}:{peer}"), format!("{channel}:{account}:{kind}:{peer}")];
+        let named =
+            keys.iter().filter(|_| thread.is_empty()).find_map(|key| by_key.get(&*key.to_lowercase()));
+        let users = users.remove(&id).unwrap_or_else(|| Vec::from_iter(named.map(|&job| Some(job))));
+        let jobs = Vec::from_iter(BTreeSet::from_iter(users.iter().flatten().copied()));
+        if jobs.is_empty() {
+            let kept = Kept::at(&database.place, Why::Unproven).in_table(PEERS);
+            plan.keep(&row.scan(doomed.needles()).0, kept);
+        } else if users.contains(&None) {
+            plan.keep(&jobs, Kept::at(&database.place, Why::Shared).in_table(PEERS));
+        } else {
+            plan.edit_rows(&jobs, Stage::Listing, &database.place, RowEdit::delete(PEERS, ID, &id));
+        }
+    })
+}
