@@ -180,3 +180,129 @@ fn in_sqlite_media_behind_a_link_are_kept() {
     home.symlink("root/media", &home.rename("root/media", "elsewhere"));
     home.delete(&a.key).assert_ok().assert_kept(&file, &["outside"]);
 }
+
+/// A file that came over a channel in 2026.7, and its copy. The message names only the copy.
+fn sent_over_a_channel(home: &OpenClaw, chat: &Chat, workspace: &str) -> String {
+    let file = format!("scan---{}.pdf", name(chat, "scan"));
+    home.write(&format!("root/media/inbound/{file}"), &chat.secret);
+    let staging = format!("{workspace}/media/inbound/openclaw-staged-{}", name(chat, "staging"));
+    let copy = home.write(&format!("{staging}/{file}"), &chat.secret);
+    cite(home, chat, &copy);
+    staging
+}
+
+fn tool_names(home: &OpenClaw, chat: &Chat, file: &str) {
+    let line = json!({"type": "message", "message": {"role": "toolResult", "content": home.abs(file)}});
+    home.append(&chat.transcript(), jsonl(&[line]));
+}
+
+#[test]
+fn a_staged_copy_with_no_prefix_goes_with_its_original_and_what_the_agent_wrote_beside_it_stays() {
+    let (home, b, _) = with_bystander(OpenClaw::new());
+    let photo = |chat: &Chat| {
+        let staging = sent_over_a_channel(&home, chat, "root/workspace");
+        cite(&home, chat, &home.write(&format!("{staging}/IMG_1.jpg"), &chat.secret));
+        staging
+    };
+    photo(&b);
+    home.write("root/media/inbound/IMG_1.jpg", "the user's");
+    let a = Chat::named("a");
+    let output = format!("root/workspace/media/inbound/openclaw-staged-{}/summary.md", name(&a, "staging"));
+    home.write(&output, "written for the user");
+    let before = home.snapshot();
+    photo(&home.chat("a"));
+    tool_names(&home, &a, &output);
+    home.delete(&a.key).assert_ok().assert_kept(&output, &["unproven"]);
+    before.assert_restored();
+}
+
+#[test]
+fn what_tools_saved_anywhere_in_media_goes_unless_a_survivor_names_it() {
+    let (home, b, _) = with_bystander(OpenClaw::new());
+    let save = |chat: &Chat| {
+        let folders = ["browser/", "tool-image-generation/", "a-plugin/deep/", ""];
+        let files = folders.map(|folder| format!("{folder}{}.png", name(chat, folder)));
+        for file in files.into_iter().chain([format!("remote-cache/{}/IMG_1.jpg", name(chat, "slug"))]) {
+            tool_names(&home, chat, &home.write(&format!("root/media/{file}"), &chat.secret));
+        }
+    };
+    save(&b);
+    let shared = format!("root/media/browser/{}.png", name(&b, "browser/"));
+    let users = home.write("root/media/browser/logo.png", "the user's");
+    home.mkdir(&format!("root/media/remote-cache/{}", name(&Chat::named("a"), "slug")));
+    let before = home.snapshot();
+    let a = home.chat("a");
+    save(&a);
+    [&shared, &users].into_iter().for_each(|file| tool_names(&home, &a, file));
+    let reply = home.delete(&a.key);
+    reply.assert_ok().assert_kept(&shared, &["shared"]);
+    reply.assert_kept(&users, &["unproven"]);
+    before.assert_restored();
+}
+
+#[test]
+fn an_upload_whose_name_the_host_masked_goes_with_the_last_one_that_names_it() {
+    let home = OpenClaw::new();
+    let file = home.write("root/media/inbound/0b1c2d3e-1111-4222-9efc-89530aa28fdc.png", "pixels");
+    let chats = [home.chat("a"), home.chat("c")];
+    chats.iter().for_each(|chat| cite(&home, chat, &file.replace("fc-89530aa28fdc", "***")));
+    home.delete(&chats[0].key).assert_ok().assert_kept(&file, &["shared"]);
+    assert!(home.exists(&file));
+    home.delete(&chats[1].key).assert_ok();
+    assert!(!home.exists(&file));
+}
+
+#[test]
+fn in_sqlite_what_a_subagent_was_given_goes() {
+    let (home, b, _) = sqlite_with_bystander();
+    let spawn = |name, parent: &Chat| {
+        let child = home.subagent_node(name, parent);
+        let folder = format!("root/attachments/subagents/main/{}", &sha256(&child.key)[..32]);
+        home.write(&format!("{folder}/{}/brief.txt", uuid(name)), &parent.secret);
+    };
+    spawn("subagent:of-b", &b);
+    let before = home.snapshot();
+    let a = home.node("a");
+    spawn("subagent:of-a", &a);
+    home.delete(&a.key).assert_ok();
+    before.assert_restored();
+}
+
+#[test]
+fn each_agents_folder_in_a_shared_workspace_is_cleaned_or_listed() {
+    for (base, key) in [("root/work", "a"), ("root/work", "agent:second:a"), ("work", "agent:second:a")] {
+        let home = OpenClaw::new();
+        let agents =
+            json!({"defaults": {"workspace": home.abs(base)}, "list": [{"id": "main"}, {"id": "second"}]});
+        home.write_json("root/openclaw.json", &json!({"agents": agents}));
+        let a = home.chat(key);
+        let workspace = format!("{base}/{}", a.agent());
+        let staging = sent_over_a_channel(&home, &a, &workspace);
+        let reply = home.delete(&a.key);
+        assert_eq!(home.exists(&staging), base == "work");
+        if base == "work" {
+            reply.assert_ok().assert_kept(&workspace, &["outside"]);
+        }
+    }
+}
+
+#[cfg(feature = "cli")]
+#[test]
+fn a_profiles_workspace_and_the_environments_are_listed_until_they_are_granted() {
+    for (root, workspace, variable) in
+        [(".openclaw-job", ".openclaw/workspace-job", "UNUSED"), ("state", "desk", "OPENCLAW_WORKSPACE_DIR")]
+    {
+        for is_granted in [false, true] {
+            let home = OpenClaw::new();
+            let a = home.chat("a");
+            let staging = sent_over_a_channel(&home, &a, workspace);
+            home.rename("root", root);
+            let extra = Vec::from_iter(is_granted.then(|| home.abs(workspace)));
+            let request = json!({"sessions": [a.key], "root": home.abs(root), "extraRoots": extra});
+            let reply =
+                home.call_in_child(&home.request(request).to_string(), &[(variable, &home.abs(workspace))]);
+            assert_eq!(reply.assert_ok().paths("kept").contains(&workspace.into()), !is_granted);
+            assert_eq!(home.exists(&staging), !is_granted);
+        }
+    }
+}

@@ -18,6 +18,8 @@ pub(crate) struct Config {
     settings: Value,
     /// What `~` stands for.
     home: Option<PathBuf>,
+    /// Where the environment or a profile puts the default agent's workspace.
+    implied_workspaces: Vec<PathBuf>,
 }
 
 impl Config {
@@ -37,7 +39,14 @@ impl Config {
         let path = chosen
             .or_else(|| usual.iter().find(|path| view::may_exist(&roots.root.outside(path))).cloned())
             .unwrap_or_else(|| usual[0].clone());
-        let mut config = Self { path, settings: Value::Null, home };
+        let from_environment = setting("OPENCLAW_WORKSPACE_DIR").and_then(|path| expand(&path, home.clone()));
+        let of_profile = roots
+            .root
+            .name()
+            .strip_prefix(".openclaw-")
+            .map(|name| root.with_file_name(".openclaw").join(format!("workspace-{name}")));
+        let implied_workspaces = from_environment.into_iter().chain(of_profile).collect();
+        let mut config = Self { path, settings: Value::Null, home, implied_workspaces };
         let read =
             config_file::read(&roots.root.outside(&config.path)).map(|settings| config.settings = settings);
         (config, read)
@@ -88,6 +97,14 @@ impl Config {
         named
             .filter_map(|(id, settings)| Some((id.clone(), self.path_in(&settings["workspace"], &id)?)))
             .collect()
+    }
+
+    /// Where else some release may have put this agent's workspace.
+    pub(crate) fn possible_workspaces(&self, agent: &str) -> Vec<StoredPath> {
+        let shared = self.path_in(&self.settings["agents"]["defaults"]["workspace"], agent);
+        let bases = shared.into_iter().chain(self.workspaces().remove(&self.default_agent()));
+        let implied = self.implied_workspaces.iter().filter(|_| agent == self.default_agent());
+        bases.map(|base| base.join(agent)).chain(implied.map(|path| StoredPath::of(path))).collect()
     }
 
     fn path_in(&self, setting: &Value, agent: &str) -> Option<StoredPath> {

@@ -1,14 +1,18 @@
-//! Uploads and reply images, with the copies that the host stages in a workspace for the agent.
+//! Uploads, reply images and what tools saved, with the copies that the host stages in a workspace for the agent.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::hosts::kit::*;
 use crate::hosts::openclaw::layout::schema::REPLY_IMAGES;
+use crate::hosts::openclaw::ownership::doomed::Doomed;
 use crate::hosts::openclaw::ownership::home::OpenClawHome;
 
 const INBOUND: &str = "media/inbound";
 const OUTBOUND: &str = "media/outbound";
 const ORIGINALS: &str = "media/outgoing/originals";
+const RECORDS: &str = "media/outgoing/records";
+/// Uploads that were fetched from another machine, in a folder for each conversation and under their own names.
+const REMOTE: &str = "media/remote-cache";
 /// What JavaScript's `encodeURIComponent` escapes, near enough for a file name.
 const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
@@ -39,8 +43,35 @@ pub(crate) fn describe(home: &OpenClawHome, going: &Going, plan: &mut Plan) -> v
     };
     let mut items: Vec<_> = images.into_iter().map(|image| image.gather(home, going, &mut loose)).collect();
     items.extend(loose.into_values());
+    let is_unread = |folder: &Place| {
+        ![INBOUND, OUTBOUND, ORIGINALS, RECORDS].iter().any(|it| folder.below() == Path::new(it))
+    };
+    for found in view::walk(&home.roots.root.at("media"), is_unread) {
+        match found {
+            Ok((file, _)) => items.push(Attachment { files: vec![file.clone()], ..named_for(&file) }),
+            Err(error) => plan.keep_unread(&jobs, &error),
+        }
+    }
     // 2026.4 names a small upload nowhere, and only inlines it.
     Ok(Attachments { items, folders, neighbours: Vec::new(), inline_sign: Some(r#""mimeType":"image/"#) })
+}
+
+/// 2026.9 keeps what a sub-agent was given under the hash of its key.
+pub(super) fn plan_handed_over(plan: &mut Plan, doomed: &Doomed) {
+    let hashes = doomed.keys.iter().map(|(key, job)| (sha256_hex(key.as_bytes())[..32].to_owned(), *job));
+    let jobs: HashMap<String, JobId> = hashes.collect();
+    let agents =
+        view::places_in(&doomed.home.in_root("attachments/subagents"), |it| it.kind != FileKind::File);
+    let folders = agents.map(|agents| agents.iter().map(|agent| view::places_in(agent, |_| true)).collect());
+    for folders in folders.unwrap_or_else(|error| vec![Err(error)]) {
+        for folder in
+            folders.inspect_err(|error| plan.keep_unread(&plan.open_jobs(), error)).unwrap_or_default()
+        {
+            if let Some(&job) = jobs.get(&*folder.name()) {
+                plan.remove_tree(&[job], Stage::Attachment, &folder, What::Attachment);
+            }
+        }
+    }
 }
 
 /// Each message's folder, with all in it but its `.gitignore`.
@@ -56,7 +87,7 @@ fn read_stagings(workspace: &Place, folders: &mut Vec<AttachmentFolder>) -> view
     read.collect::<Vec<_>>().into_iter().collect()
 }
 
-/// An item for each file, with its staged copies, `input-<name>`.
+/// An item for each file, with its staged copies: `<name>`, or in 2026.9 `input-<name>`.
 fn read_files(root: &Place, stagings: &[AttachmentFolder]) -> view::Result<BTreeMap<Place, Attachment>> {
     let mut items = BTreeMap::new();
     for folder in [INBOUND, OUTBOUND, ORIGINALS].map(|folder| root.at(folder)) {
@@ -72,10 +103,25 @@ fn read_files(root: &Place, stagings: &[AttachmentFolder]) -> view::Result<BTree
         items.keys().map(|file| (file.name().into(), file.clone())).collect();
     for copy in stagings.iter().flat_map(|staging| &staging.files) {
         let name = copy.name();
-        let Some(name) = name.strip_prefix("input-") else { continue };
+        let name = match name.strip_prefix("input-") {
+            Some(original) if !by_name.contains_key(&*name) => original,
+            _ if uuid_in(&name).is_some() => &name,
+            // Its original is not the host's, and the agent can write here too.
+            _ => {
+                let links = links_to(copy, 2);
+                let item = Attachment::new(What::Attachment, GoesIf::SentByUser);
+                items.insert(
+                    copy.clone(),
+                    Attachment { files: vec![copy.clone()], names: links.clone(), links, ..item },
+                );
+                continue;
+            }
+        };
         // The upload itself may have expired.
         if let Some(upload) = by_name.get(name).cloned().or_else(|| root.at(INBOUND).child(name)) {
-            items.entry(upload).or_insert_with_key(named_for).files.insert(0, copy.clone());
+            let item = items.entry(upload).or_insert_with_key(named_for);
+            item.files.insert(0, copy.clone());
+            item.links.extend(links_to(copy, 2));
         }
     }
     Ok(items)
@@ -83,7 +129,7 @@ fn read_files(root: &Place, stagings: &[AttachmentFolder]) -> view::Result<BTree
 
 fn read_reply_images(home: &OpenClawHome) -> view::Result<Vec<ReplyImage>> {
     let mut images = Vec::new();
-    let records = home.roots.root.at("media/outgoing/records");
+    let records = home.roots.root.at(RECORDS);
     for record in view::places_in(&records, |entry| entry.kind == FileKind::File)? {
         let Some((bytes, _)) = view::read(&record, MAX_RECORD_BYTES)? else { continue };
         let fields = Container::head(&bytes);
@@ -141,18 +187,38 @@ impl ReplyImage {
 
 /// An item, as yet without files, that is mentioned as `file` is.
 fn named_for(file: &Place) -> Attachment {
-    let name = file.name().into_owned();
-    let folder = file.split().map(|(folder, _)| folder.name().into_owned()).unwrap_or_default();
-    let in_url = utf8_percent_encode(&name, IN_URL).to_string();
-    let links = vec![format!("{folder}/{name}"), format!("{folder}/{in_url}"), format!(r"{folder}\\{name}")];
-    let names = uuid_in(&name).map_or_else(|| vec![name.clone(), in_url], |uuid| vec![uuid.into()]);
-    let goes_if = match uuid_in(&name) {
-        // The host puts a uuid in each name, so the user or the agent put this one there.
-        None => GoesIf::Never(Why::Unproven),
-        Some(_) if file.below().starts_with(INBOUND) => GoesIf::SentByUser,
-        Some(_) => GoesIf::Carried,
+    let (name, mut links) = (file.name(), links_to(file, 2));
+    let (names, goes_if) = match uuid_in(&name) {
+        Some(uuid) if file.below().starts_with(INBOUND) => (spellings(uuid), GoesIf::SentByUser),
+        Some(uuid) => (spellings(uuid), GoesIf::Carried),
+        None if let Ok(inside) = file.below().strip_prefix(REMOTE)
+            && inside.iter().count() > 1 =>
+        {
+            (std::mem::replace(&mut links, links_to(file, inside.iter().count())), GoesIf::Carried)
+        }
+        // The host puts a uuid in every other name, so the user or the agent put this one there.
+        None => (spellings(&name), GoesIf::Never(Why::Unproven)),
     };
     Attachment { links, names, ..Attachment::new(What::Attachment, goes_if) }
+}
+
+/// The last parts of its path, as a message can have them.
+fn links_to(file: &Place, parts: usize) -> Vec<String> {
+    let all = Vec::from_iter(file.below().iter().map(|part| part.to_string_lossy()));
+    let folders = &all[all.len().saturating_sub(parts)..all.len().saturating_sub(1)];
+    let link = |name: String| ["/", r"\\"].map(|slash| format!("{}{slash}{name}", folders.join(slash)));
+    spellings(&file.name()).into_iter().flat_map(link).collect()
+}
+
+fn spellings(name: &str) -> Vec<String> {
+    let all = BTreeSet::from([name.into(), utf8_percent_encode(name, IN_URL).to_string(), masked(name)]);
+    all.into_iter().collect()
+}
+
+/// Before 2026.9 the host takes the end of one uuid in 256 for a secret, and writes stars in its place.
+fn masked(name: &str) -> String {
+    let secret = uuid_in(name).and_then(|uuid| uuid.get(21..)).filter(|end| end.starts_with("fc-"));
+    secret.map_or(name.into(), |secret| name.replace(secret, "***"))
 }
 
 fn uuid_in(name: &str) -> Option<&str> {

@@ -26,6 +26,7 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
     trajectories::plan(plan, doomed)?;
     index_copies::plan(plan, doomed)?;
     channels::plan(plan, doomed)?;
+    media::plan_handed_over(plan, doomed);
 
     let dreams = dreams::read(doomed)?;
     dreams.plan_citations(plan);
