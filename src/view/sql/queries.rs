@@ -20,6 +20,11 @@ impl Database {
         Ok(value)
     }
 
+    /// Reads all of it.
+    pub(crate) fn is_sound(&self) -> bool {
+        self.texts("PRAGMA quick_check(1)", &[]).is_ok_and(|faults| faults == ["ok"])
+    }
+
     pub(crate) fn has(&self, table: &str) -> bool {
         self.tables.contains_key(table)
     }

@@ -122,9 +122,28 @@ pub(crate) enum CopyKind {
 pub(crate) fn copy_of_index(name: &str, index_name: &str) -> Option<CopyKind> {
     match name.strip_prefix(index_name)?.strip_prefix('.')? {
         ending if ending == "tmp" || ending.ends_with(".tmp") => Some(CopyKind::Temp),
-        ending if ending.starts_with("bak") || ending.starts_with("corrupt-") => Some(CopyKind::Backup),
+        ending if ending.starts_with("bak") || is_upgrades(ending) => Some(CopyKind::Backup),
         _ => None,
     }
+}
+
+/// Whether `name` is a copy of `original` that an upgrade or a repair set aside.
+pub(crate) fn is_copy_of(name: &str, original: &str) -> bool {
+    name.strip_prefix(original).and_then(|rest| rest.strip_prefix('.')).is_some_and(is_upgrades)
+}
+
+fn is_upgrades(ending: &str) -> bool {
+    let is_backup = ["pre-startup-migration-", "doctor-"].iter().any(|start| ending.starts_with(start))
+        && ending.ends_with(".bak");
+    let is_side_file =
+        ["-wal", "-shm", "-journal", ".lock", TEMP_SUFFIX].iter().any(|end| ending.ends_with(end));
+    is_backup || (!is_side_file && (ending.starts_with("migrated") || ending.starts_with("corrupt-")))
+}
+
+/// The file if it is there, and its copies.
+pub(crate) fn with_copies(file: &Place) -> view::Result<Vec<Place>> {
+    let Some((folder, _)) = file.split() else { return Ok(Vec::new()) };
+    view::places_in(&folder, |entry| entry.text() == file.name() || is_copy_of(&entry.text(), &file.name()))
 }
 
 #[cfg(test)]

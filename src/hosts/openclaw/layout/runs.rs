@@ -1,6 +1,7 @@
 //! The host's records of sub-agent runs, tasks and cron runs, wherever a release keeps them.
 
 use super::key::Key;
+use super::names;
 use super::schema::{CRON_RUNS, FLOWS, SUBAGENT_RUNS, TASKS};
 use crate::hosts::kit::*;
 
@@ -123,12 +124,19 @@ pub(crate) fn in_database(database: &Database, agent: &str) -> view::Result<Vec<
 
 pub(crate) fn in_files(subagents: &Place, cron: &Place, agent: &str) -> Vec<view::Result<Vec<RunRecord>>> {
     // An upgrade renames these logs and leaves them there.
-    let is_log = |name: &str| name.ends_with(".jsonl") || name.ends_with(".jsonl.migrated");
-    let logs = match view::places_in(cron, |entry| is_log(&entry.text())) {
+    let is_log = |name: &str| {
+        name.ends_with(".jsonl")
+            || name.find(".jsonl.").is_some_and(|at| names::is_copy_of(&name[at..], ".jsonl"))
+    };
+    let logs: Vec<_> = match view::places_in(cron, |entry| is_log(&entry.text())) {
         Ok(logs) => logs.iter().map(|log| cron_runs(log, agent)).collect(),
         Err(error) => vec![Err(error)],
     };
-    std::iter::once(subagent_runs(subagents, agent)).chain(logs).collect()
+    let spawns = match names::with_copies(subagents) {
+        Ok(files) => files.iter().map(|file| subagent_runs(file, agent)).collect(),
+        Err(error) => vec![Err(error)],
+    };
+    spawns.into_iter().chain(logs).collect()
 }
 
 fn subagent_runs(place: &Place, agent: &str) -> view::Result<Vec<RunRecord>> {

@@ -1,5 +1,7 @@
 //! The host's databases and tables: which there are, and whether we know their schemas.
 
+use std::sync::LazyLock;
+
 use crate::hosts::kit::Holds::{Messages, Text};
 use crate::hosts::kit::Stage::{Listing, Record};
 use crate::hosts::kit::*;
@@ -7,6 +9,8 @@ use crate::hosts::kit::*;
 pub(crate) const STATE: &str = "state/openclaw.sqlite";
 /// Where 2026.4 keeps what later moved into the state database.
 pub(crate) const EARLY_STATE: [&str; 2] = ["tasks/runs.sqlite", "flows/registry.sqlite"];
+/// Where 2026.5 keeps the plugins' rows.
+pub(crate) const EARLY_PLUGIN_STATE: &str = "plugin-state/state.sqlite";
 pub(crate) const AGENT_FILE: &str = "openclaw-agent.sqlite";
 
 pub(crate) const NODES: &str = "session_nodes";
@@ -145,6 +149,13 @@ pub(crate) fn describe(database: &Database, agent: Option<String>) -> Tables {
         accounted_for: accounted_for(database),
         is_cache: false,
     }
+}
+
+/// A database that the host has set aside. Its rows go as the original's do, and are nobody's messages.
+pub(crate) fn describe_copy(database: &Database, agent: Option<String>) -> Tables {
+    static AS_RECORDS: LazyLock<Vec<Table>> =
+        LazyLock::new(|| TABLES.iter().map(|it| Table::new(it.name, it.column, it.marks, Record)).collect());
+    Tables { is_derived: true, tables: &AS_RECORDS, ..describe(database, agent) }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use crate::hosts::kit::*;
 use crate::hosts::openclaw::layout::schema::{ARCHIVES, AUDIT, REPLAYS};
 use crate::hosts::openclaw::layout::{FileRole, FirstLine, Key, names};
 
-fn pair(home: &mut OpenClawHome, key: Key, id: &str, witness: Witness, time: u64) -> Key {
+pub(super) fn pair(home: &mut OpenClawHome, key: Key, id: &str, witness: Witness, time: u64) -> Key {
     let key = key.for_transcript(id);
     if names::is_id(id) {
         home.id_claims.add(IdClaim::id(&key, id, None, witness));

@@ -67,6 +67,8 @@ pub(crate) struct OpenClawHome<'a> {
     pub has_audit: Option<bool>,
     /// What could not be read, and may say who owns what. No change is safe then.
     pub unknown_owners: Vec<Unreadable>,
+    /// Copies of databases that we cannot clean, each with the reason.
+    pub uncleaned: Vec<(Place, Why)>,
     pub inventory: Inventory,
     /// For each key, the folder and position of its files.
     pub files_by_key: OnceLock<HashMap<Key, Vec<(DirId, usize)>>>,
@@ -106,7 +108,8 @@ impl OpenClawHome<'_> {
     }
 
     pub(crate) fn is_before_2026_7(&self) -> bool {
-        let has_early_state = || self.inventory.databases.iter().any(|known| known.agent.is_none());
+        let has_early_state =
+            || self.inventory.databases.iter().any(|known| known.agent.is_none() && !known.is_derived);
         self.has_audit.map_or_else(has_early_state, |has_audit| !has_audit)
     }
 

@@ -7,6 +7,7 @@ pub(super) mod id_claims;
 mod ledger;
 pub(super) mod pointers;
 mod read;
+mod read_copies;
 mod read_databases;
 mod read_dirs;
 mod read_entries;

@@ -33,6 +33,7 @@ impl<'a> OpenClawHome<'a> {
             windows: Default::default(),
             has_audit: None,
             unknown_owners: Vec::from_iter(config_read.err()),
+            uncleaned: Default::default(),
             inventory: Default::default(),
             files_by_key: Default::default(),
         };

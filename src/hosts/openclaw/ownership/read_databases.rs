@@ -21,13 +21,19 @@ impl OpenClawHome<'_> {
             self.read_database(self.in_root(file), Purpose::EarlyState, None, &mut registered);
         }
         let (own, early) = (self.agent_databases(agent_folders, registered), self.early_memory_indexes());
+        let mut originals = vec![(self.in_root(STATE), Purpose::State, None)];
+        originals.extend(EARLY_STATE.map(|file| (self.in_root(file), Purpose::EarlyState, None)));
         for (purpose, found) in [(Purpose::Agent, own), (Purpose::EarlyMemory, early)] {
             for (agent, place) in found {
+                originals.extend(place.iter().map(|place| (place.clone(), purpose, Some(agent.clone()))));
                 match place {
                     Ok(place) => self.read_database(place, purpose, Some(agent), &mut BTreeSet::new()),
                     Err(error) => self.note_unseen(&agent, error),
                 }
             }
+        }
+        if self.asked.is_change() {
+            self.read_copies(originals);
         }
     }
 
@@ -50,13 +56,19 @@ impl OpenClawHome<'_> {
 
     /// In `memory/`, and wherever the config puts one.
     fn early_memory_indexes(&self) -> Found {
-        let mut found = Found::new();
+        let mut indexes = BTreeSet::new();
         // A link is listed with the places that are out of reach.
         for file in view::places_in(&self.roots.root.at("memory"), |_| true).unwrap_or_default() {
-            if let Some(agent) = file.name().strip_suffix(".sqlite").filter(|agent| is_agent_id(agent)) {
-                found.push((agent.to_ascii_lowercase(), Ok(file.clone())));
+            // Only its copies may be left.
+            if let Some((agent, _)) =
+                file.name().split_once(".sqlite").filter(|(agent, _)| is_agent_id(agent))
+            {
+                let index =
+                    file.sibling(format!("{agent}.sqlite")).map(|index| (agent.to_ascii_lowercase(), index));
+                indexes.extend(index);
             }
         }
+        let mut found = Found::from_iter(indexes.into_iter().map(|(agent, index)| (agent, Ok(index))));
         for agent in &self.agents {
             if let Some(path) = self.config.memory_index(agent) {
                 found.push((agent.clone(), self.reach(&path, "`memorySearch.store.path`")));

@@ -26,7 +26,13 @@ struct Message {
 type Talkers = BTreeMap<(&'static str, String), Vec<(Key, Route)>>;
 
 pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
-    let mut messages = in_state(doomed.home)?;
+    let mut messages = Vec::new();
+    for known in doomed.inventory().databases.iter().filter(|known| known.agent.is_none()) {
+        match in_state(&known.place) {
+            Err(error) if known.is_derived => plan.give_up_on(&known.place, &error),
+            read => messages.append(&mut read?),
+        }
+    }
     let files = doomed.home.dirs.iter().flat_map(|dir| &dir.strays);
     for file in files.filter(|file| file.name().contains(CACHE_FILE) && !file.name().ends_with(TEMP_SUFFIX)) {
         in_file(file, &mut messages).unwrap_or_else(|error| plan.keep_unread(&plan.open_jobs(), &error));
@@ -116,8 +122,8 @@ impl Message {
     }
 }
 
-fn in_state(home: &OpenClawHome) -> view::Result<Vec<Message>> {
-    let (Some(state), mut messages) = (home.open_state()?, Vec::new()) else { return Ok(Vec::new()) };
+fn in_state(place: &Place) -> view::Result<Vec<Message>> {
+    let (Some(state), mut messages) = (Database::open(place)?, Vec::new()) else { return Ok(Vec::new()) };
     // 2026.9 retains a group's messages for good.
     let namespaces = ["telegram.message-cache", "@retained.telegram.message-cache", "imessage.sent-echoes"];
     state.rows_among(

@@ -71,7 +71,7 @@ pub(super) fn keep_job_rows(plan: &mut Plan, doomed: &Doomed, database: &Databas
     Ok(())
 }
 
-fn cron_job_ids(doomed: &Doomed) -> Needles<JobId> {
+pub(super) fn cron_job_ids(doomed: &Doomed) -> Needles<JobId> {
     let id = |(key, job): &(Key, JobId)| {
         Some((key.job_of_run().unwrap_or(key.clone()).cron_job()?.to_owned(), *job))
     };

@@ -11,6 +11,7 @@ mod peers;
 mod read_caches;
 mod run_records;
 mod session_rows;
+mod set_aside;
 mod trajectories;
 
 pub(super) use index_copies::concerns;
@@ -54,6 +55,7 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
     dreams.plan_sources(plan);
     read_caches::plan(plan, read_caches);
     left_alone::keep(plan, doomed);
+    set_aside::keep(plan, doomed);
     Ok(())
 }
 
