@@ -21,6 +21,7 @@ mod ops;
 mod parallel;
 mod path;
 mod plan;
+mod search;
 #[allow(clippy::disallowed_methods, unsafe_code)]
 mod sys;
 mod view;

@@ -22,3 +22,13 @@ pub(crate) fn max_decompressed(compressed: u64) -> u64 {
 pub(crate) const HOST_LOCK_WAIT: Duration = Duration::from_secs(10);
 /// For our own other threads and processes, which may be compacting a database.
 pub(crate) const TURN_WAIT: Duration = Duration::from_secs(60);
+
+/// For a delete's search of what is unclaimed: bytes of text, and files or folders.
+pub(crate) const MAX_SEARCHED_BYTES: u64 = 256 << 20;
+pub(crate) const MAX_SEARCHED_FILES: usize = 100_000;
+/// SQLite reads a cell whole.
+pub(crate) const MAX_SEARCHED_CELL_BYTES: i32 = 64 << 20;
+/// For all conversations of a request.
+pub(crate) const MAX_SAMPLES: usize = 4_000;
+/// Samples come from this much of each log.
+pub(crate) const MAX_SAMPLED_BYTES: u64 = 32 << 20;

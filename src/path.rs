@@ -64,13 +64,18 @@ impl Place {
         Self { base: base.into(), below: PathBuf::new() }
     }
 
+    /// The same place, for a reader that reports its own failures. It can only be read.
+    pub(crate) fn unnoted(&self) -> Self {
+        Self { below: self.below.clone(), ..Self::read_only(self.base()) }
+    }
+
     pub(crate) fn may_change(&self) -> bool {
         self.base.may_change
     }
 
     pub(crate) fn note_failed_read(&self, fault: Fault, cause: String) {
         // With a list of its own, or it would keep this one alive for ever.
-        let place = Self { below: self.below.clone(), ..Self::read_only(self.base()) };
+        let place = self.unnoted();
         let mut failed_reads = self.base.failed_reads.lock().unwrap_or_else(PoisonError::into_inner);
         failed_reads.push(FailedRead { place, cause, fault });
     }
@@ -188,6 +193,10 @@ impl Roots {
         let root = Place::read_only(root).with_base(root, true);
         let grant = |paths: &[PathBuf]| paths.iter().map(|path| root.with_base(path, true)).collect();
         Self { temp_dirs: grant(temp_dirs), extra_roots: grant(extra_roots), is_default_root: false, root }
+    }
+
+    pub(crate) fn is_temp(&self, place: &Place) -> bool {
+        self.temp_dirs.iter().any(|temp| temp.base() == place.base())
     }
 
     /// The reads that failed since this was last asked.

@@ -2,6 +2,7 @@
 
 mod checks;
 
+use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
@@ -10,6 +11,7 @@ use checks::{check_delete, check_find, check_paths, host_named, locate};
 use crate::engine::{self, Report};
 use crate::hosts::{self, Host};
 use crate::inventory::Asked;
+use crate::ops::verify::Search;
 use crate::path::{Place, Roots};
 use crate::plan::Context;
 use crate::wire::*;
@@ -43,31 +45,43 @@ pub fn call_beside_other_sqlite(request: impl AsRef<[u8]>) -> String {
 
 /// Deletes conversations by name.
 pub fn delete(request: &DeleteRequest) -> DeleteReply {
-    let report = guarded(|| {
+    let reply = |status, Report { results, warnings, calls }| {
+        let bytes = results.iter().map(|result| result.changes.bytes).sum();
+        DeleteReply {
+            status,
+            dry_run: request.dry_run,
+            bytes,
+            warnings,
+            results,
+            calls,
+            ..DeleteReply::default()
+        }
+    };
+    let done = guarded(|| {
         check_delete(request)?;
         let (host, roots) = locate(&request.location)?;
         if request.sessions.is_empty() {
-            return Ok(Report::default());
+            return Ok(reply(Status::default(), Report::default()));
         }
-        change(&roots, request.dry_run, &|context| {
-            ops::delete::plan(&*host.read(&roots, Asked::Delete(request), context), request, context)
-        })
+        let search = RefCell::new(Search::new(&roots, request.verify));
+        let report = change(&roots, request.dry_run, &|context| {
+            let home = host.read(&roots, Asked::Delete(request), context);
+            ops::delete::plan(&*home, request, context, &mut search.borrow_mut())
+        })?;
+        let mut reply = reply(worst(&report.results), report);
+        search.into_inner().after(&mut reply);
+        Ok(reply)
     });
-    let (status, Report { results, warnings, calls }) = match report {
-        Ok(report) => (worst(&report.results), report),
-        Err(refusal) => {
-            let status = Status::from(refusal);
-            let sessions = request.sessions.iter().filter(|_| status.reason != Some(Reason::InvalidRequest));
-            let refused = |session: &String| SessionResult {
-                session: session.clone(),
-                status: status.clone(),
-                ..SessionResult::default()
-            };
-            (status.clone(), Report { results: sessions.map(refused).collect(), ..Report::default() })
-        }
-    };
-    let bytes = results.iter().map(|result| result.changes.bytes).sum();
-    DeleteReply { status, dry_run: request.dry_run, bytes, warnings, results, calls }
+    done.unwrap_or_else(|refusal| {
+        let status = Status::from(refusal);
+        let sessions = request.sessions.iter().filter(|_| status.reason != Some(Reason::InvalidRequest));
+        let refused = |session: &String| SessionResult {
+            session: session.clone(),
+            status: status.clone(),
+            ..SessionResult::default()
+        };
+        reply(status.clone(), Report { results: sessions.map(refused).collect(), ..Report::default() })
+    })
 }
 
 /// Lists conversations, newest first.

@@ -33,6 +33,8 @@ pub(super) fn apply(plan: &Plan, guards: Guards, journal: &mut Journal) -> Progr
         progress: Progress::none(plan),
         stopped: vec![None; plan.jobs.len()],
     };
+    // These would be lost with the text. If there is no room yet, the next save tries again.
+    let _ = journal.save(&Vec::from_iter(run.jobs_with_kept().map(|job| &plan.jobs[job].intent)));
     run.attachments();
     run.stage(Stage::Text);
     // Saved this late so that, on a full disk, the stages above have made room for it.
@@ -190,6 +192,11 @@ impl<'a> Execution<'a> {
         }
     }
 
+    /// The jobs whose intent has to remember a place.
+    fn jobs_with_kept(&self) -> impl Iterator<Item = JobId> {
+        self.plan.busy_jobs().into_iter().filter(|&job| !self.plan.jobs[job].intent.kept.is_empty())
+    }
+
     fn save_intents(&mut self, journal: &mut Journal) {
         let plan = self.plan;
         let unordered =
@@ -198,6 +205,7 @@ impl<'a> Execution<'a> {
         jobs.extend(
             (0..plan.jobs.len()).filter(|&job| plan.jobs[job].needs_intent || plan.jobs[job].stays_open),
         );
+        jobs.extend(self.jobs_with_kept());
         jobs.retain(|job| self.stopped[*job].is_none() && !self.progress.changed.contains(job));
         let intents: Vec<_> = jobs.iter().map(|&job| &plan.jobs[job].intent).collect();
         let mut saved = journal.save(&intents);

@@ -10,11 +10,10 @@ use crate::formats::json::Container;
 use crate::formats::without_bom;
 use crate::limits::MAX_STORE_BYTES;
 use crate::path::Place;
-use crate::plan::{Context, Intent};
+use crate::plan::{Context, Intent, OWN_FOLDER as FOLDER};
 use crate::sys;
 use crate::view::{self, At, Folder, Unreadable};
 
-const FOLDER: &str = ".session-delete";
 const VERSION: u64 = 1;
 
 #[derive(Serialize, Deserialize)]

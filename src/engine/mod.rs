@@ -26,7 +26,7 @@ use root_lock::RootLock;
 use crate::path::{FailedRead, Fault, Roots};
 use crate::plan::{Action, Context, Plan, Saved, Step};
 use crate::view;
-use crate::wire::{Reason, Refusal, Why};
+use crate::wire::{Kept, Reason, Refusal, Why};
 
 /// How often a plan may go stale, or a writer may slip in, before we give up.
 const MAX_PLANS: usize = 8;
@@ -62,22 +62,24 @@ fn make_plan(roots: &Roots, planner: Planner, context: &Context) -> (Result<Plan
             |step: &Step| step.place.may_change() || matches!(step.action, Action::RemoveOutside(_));
         assert!(plan.steps.iter().all(is_confined), "a step is outside the request's roots");
         unread::account_for(&mut plan, roots, &failed_reads)?;
-        remember_kept(&mut plan, context);
+        remember_kept(&mut plan, roots, context);
         Ok(plan)
     });
     (plan, failed_reads)
 }
 
-/// The only record that leads to these places goes with the conversation, so the intent remembers them.
-fn remember_kept(plan: &mut Plan, context: &Context) {
+/// What leads to these places, a link or its own words, goes with the conversation, so the intent remembers them.
+fn remember_kept(plan: &mut Plan, roots: &Roots, context: &Context) {
     for job in plan.jobs.iter_mut().filter(|job| job.refusal.is_none() && job.saved != Some(Saved::Abandons))
     {
-        job.kept.extend(context.intent(&job.intent.session).into_iter().flat_map(|saved| saved.kept.clone()));
+        let saved = context.intent(&job.intent.session).into_iter().flat_map(|saved| saved.kept.clone());
+        let is_there = |kept: &Kept| view::may_exist(&roots.root.outside(kept.path.as_ref()).unnoted());
+        job.kept.extend(saved.filter(|kept| kept.why != Why::Found || is_there(kept)));
         job.kept.sort();
         job.kept.dedup();
-        let unfindable = job.kept.iter().filter(|kept| matches!(kept.why, Why::Backend | Why::Worktree));
+        let unfindable =
+            job.kept.iter().filter(|kept| matches!(kept.why, Why::Backend | Why::Worktree | Why::Found));
         job.intent.kept = unfindable.cloned().collect();
-        job.needs_intent |= !job.intent.kept.is_empty();
     }
 }
 

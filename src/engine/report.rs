@@ -39,9 +39,14 @@ impl Report {
             }
         }
         let waits_for_host = statuses.iter().any(|status| status.reason == Some(Reason::CallHost));
-        let results = plan.jobs.into_iter().zip(statuses).zip(changes).map(|((job, status), changes)| {
-            SessionResult { session: job.session, status, descendants: job.descendants, changes }
-        });
+        let results =
+            plan.jobs.into_iter().zip(statuses).zip(changes).map(|((job, status), changes)| SessionResult {
+                session: job.session,
+                status,
+                erased: false,
+                descendants: job.descendants,
+                changes,
+            });
         Self {
             results: results.collect(),
             warnings: plan.warnings,

@@ -1,6 +1,5 @@
 //! Cuts parts out of a shared file. It is replaced by a synced rename, never written in place.
 
-use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
@@ -8,13 +7,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use super::remove;
-use crate::formats::json::{self, By, Selector};
-use crate::formats::{self, lines};
-use crate::limits::{HOST_LOCK_WAIT, MAX_STORE_BYTES};
+use crate::limits::HOST_LOCK_WAIT;
 use crate::path::Place;
-use crate::plan::{Action, TEMP_SUFFIX, is_abandoned_temp};
+use crate::plan::{self, Action, TEMP_SUFFIX, is_abandoned_temp};
 use crate::sys::{self, Stamp};
-use crate::view::{self, Folder, OpenFile};
+use crate::view::{self, Folder};
 
 /// The disk writes one piece of a copy while we copy the next.
 const PIECE: u64 = 2 << 20;
@@ -44,10 +41,7 @@ pub(super) fn cut<'a>(
     loop {
         let Some(source) = view::open(place)? else { return wanted().map(|_| false) };
         let (actions, stamp) = (&wanted()?, source.stamp);
-        let cuts = match outlined_cuts(actions, stamp) {
-            Some(cuts) => cuts,
-            None => fresh_cuts(&source, actions)?,
-        };
+        let cuts = plan::cuts(&source, actions)?;
         if cuts.is_empty() {
             return Ok(false);
         }
@@ -64,37 +58,6 @@ pub(super) fn cut<'a>(
             return Err(io::Error::other("the host kept rewriting it"));
         }
     }
-}
-
-/// The cuts, without reading, if the file is as the plan saw it.
-fn outlined_cuts(actions: &[&Action], stamp: Stamp) -> Option<Vec<Range<usize>>> {
-    let (mut names, mut seen) = (HashSet::new(), None);
-    for action in actions {
-        let Action::DropJson { selector, outline: Some(outline) } = action else { return None };
-        if outline.stamp != stamp || selector.by != By::Name || !selector.within.is_empty() {
-            return None;
-        }
-        names.insert(&selector.value);
-        seen = Some(outline);
-    }
-    seen.map(|outline| outline.layout.cuts(|at| names.contains(&outline.names[at])))
-}
-
-fn fresh_cuts(source: &OpenFile, actions: &[&Action]) -> io::Result<Vec<Range<usize>>> {
-    let bytes = source.read_whole(MAX_STORE_BYTES)?;
-    let (mut selectors, mut line_edits) = (Vec::<&Selector>::new(), Vec::new());
-    for action in actions {
-        match action {
-            Action::DropJson { selector, .. } => selectors.push(selector),
-            Action::EditLines(edit) => line_edits.push(edit),
-            _ => unreachable!("only edits of a file's text are grouped here"),
-        }
-    }
-    let mut cuts = if line_edits.is_empty() { Vec::new() } else { lines::cuts(&bytes, &line_edits) };
-    if !selectors.is_empty() {
-        cuts.append(&mut json::cuts(&bytes, &selectors).map_err(io::Error::other)?);
-    }
-    Ok(formats::merged(cuts))
 }
 
 fn copy_without(mut source: &File, len: u64, cuts: &[Range<usize>], temp: &mut File) -> io::Result<()> {
@@ -152,6 +115,8 @@ pub(super) fn replace(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::formats::json::{By, Selector};
+    use crate::formats::lines;
 
     #[test]
     fn one_rewrite_drops_members_and_lines() {

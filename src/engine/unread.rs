@@ -32,7 +32,7 @@ pub(super) fn account_for(plan: &mut Plan, roots: &Roots, failed: &[FailedRead])
                 return Err(error.into());
             }
             // The temp directory is everyone's.
-            Fault::Denied if roots.temp_dirs.iter().any(|temp| temp.base() == place.base()) => {}
+            Fault::Denied if roots.is_temp(place) => {}
             Fault::Denied => plan.keep_unread(&jobs, &error),
         }
     }

@@ -2,32 +2,34 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Read};
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
 const CHUNK: usize = 128 << 10;
 
-/// Calls `each` with overlapping windows of `input`, and the position before which a match has to start.
-/// `reach` bytes follow that position, except at the end of the stream.
+/// Calls `each` with overlapping windows of `input`, and the positions at which a match may start.
+/// A few bytes come before those and `reach` bytes after them, except at the ends of the stream.
 pub(crate) fn for_each_window(
     mut input: impl Read,
     reach: usize,
-    mut each: impl FnMut(&[u8], usize) -> ControlFlow<()>,
+    mut each: impl FnMut(&[u8], Range<usize>) -> ControlFlow<()>,
 ) -> io::Result<()> {
-    let mut window = Vec::with_capacity(CHUNK + reach);
+    const BEFORE: usize = 16;
+    let (mut window, mut start) = (Vec::with_capacity(CHUNK + reach + BEFORE), 0);
     loop {
         // What was read before an error is searched all the same.
         let read = input.by_ref().take(CHUNK as u64).read_to_end(&mut window);
         let is_last = !matches!(read, Ok(CHUNK));
-        let end = if is_last { window.len() } else { window.len().saturating_sub(reach) };
-        if each(&window, end).is_break() {
+        let end = if is_last { window.len() } else { window.len().saturating_sub(reach).max(start) };
+        if each(&window, start..end).is_break() {
             return Ok(());
         }
         if is_last {
             return read.map(drop);
         }
-        window.drain(..end);
+        start = end.min(BEFORE);
+        window.drain(..end - start);
     }
 }
 
@@ -76,8 +78,8 @@ impl<T: Clone + Ord> Needles<T> {
 
     /// Adds to `found`, which is worth reading even after an error.
     pub(crate) fn in_stream(&self, input: impl Read, found: &mut BTreeSet<T>) -> io::Result<()> {
-        for_each_window(input, self.searcher.max_pattern_len() + 1, |window, before| {
-            self.search(window, before, found);
+        for_each_window(input, self.searcher.max_pattern_len() + 1, |window, starts| {
+            self.search(&window[starts.start..], starts.len(), found);
             ControlFlow::Continue(())
         })
     }

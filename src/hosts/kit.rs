@@ -62,3 +62,10 @@ pub(super) fn expand(path: &str, home: Option<PathBuf>) -> Option<PathBuf> {
         None => std::path::absolute(path).ok(),
     }
 }
+
+/// The first text in a message's `content`, which is a string or a list of parts.
+pub(super) fn content(message: &Container) -> Option<String> {
+    message
+        .start_of("content")
+        .or_else(|| message.head_of("content").heads().find_map(|(_, part)| part.start_of("text")))
+}

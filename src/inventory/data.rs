@@ -125,8 +125,10 @@ pub(crate) struct Tables {
     /// The only agent whose conversations it has.
     pub agent: Option<String>,
     pub tables: &'static [Table],
-    /// Those that the host's own rules clean, or that hold no conversation. All others are searched.
+    /// Those that the host's `refine` cleans, or that hold no conversation.
     pub accounted_for: Vec<&'static str>,
+    /// Those that a trigger or the host keeps in step with the others. A cascade needs no mention.
+    pub followers: Vec<&'static str>,
     /// It only repeats what is elsewhere, so damage to it refuses nothing.
     pub is_derived: bool,
     /// The host drops the rows of a log that is gone, and leaves their words. So does a sweep, and it compacts.
@@ -188,6 +190,10 @@ impl Part {
 }
 
 impl Tables {
+    pub(crate) fn has_rule_for(&self, table: &str) -> bool {
+        self.tables.iter().any(|described| described.name == table) || self.accounted_for.contains(&table)
+    }
+
     pub(crate) fn of_messages(&self) -> impl Iterator<Item = &'static Table> {
         self.tables.iter().filter(|table| table.holds == Holds::Messages)
     }

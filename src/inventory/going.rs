@@ -60,6 +60,16 @@ impl<'a> Going<'a> {
             && (session.is_alive || session.run_of().is_some_and(|job| self.survives(job)))
     }
 
+    pub(crate) fn surviving_owner(&self, mark: &Mark) -> Option<Name> {
+        match mark {
+            Mark::Session(name) => Some(name.clone()).filter(|name| self.survives(name)),
+            Mark::Id(scope, id) => {
+                self.ledger.claims(*scope, id).into_iter().map(|it| it.session).find(|it| self.survives(it))
+            }
+            Mark::Nobody => None,
+        }
+    }
+
     pub(crate) fn fate(&self, mark: &Mark) -> Fate {
         match mark {
             Mark::Session(name) => self.job_of(name).map_or(Fate::Stays, |job| Fate::Goes(vec![job])),

@@ -46,8 +46,12 @@ pub(crate) struct Holder {
 #[derive(Default)]
 pub(crate) struct TextPlaces {
     pub tops: Vec<Place>,
-    /// Installed code and the user's own files. A top inside one of these still counts.
+    /// Programs, and the user's own files. A top inside one of these still counts.
     pub skipped: Vec<Place>,
+    /// Plugins and the like. A delete searches what is not code there, and `find` nothing.
+    pub installed: Vec<Place>,
+    /// Files that rules clean, and whose rest only repeats the survivors' own records.
+    pub repeats: Vec<Place>,
     /// Logs and the like. What names a conversation there is listed for this reason.
     pub left_alone: Vec<(Place, Why)>,
 }
@@ -69,8 +73,9 @@ pub(crate) trait Home: Ledger {
     /// Who speaks in an event, of which this may be only the start.
     fn speaker(&self, event: &[u8]) -> Option<Speaker>;
 
-    /// What the user typed in an event, without the host's envelope.
-    fn prompt(&self, event: &[u8]) -> Option<String>;
+    /// What the user typed or the model replied in an event, without the host's envelope. Nothing of a tool's
+    /// output, or of a prompt that the host wrote. The event may be cut short.
+    fn words(&self, event: &[u8]) -> Option<String>;
 
     fn text_places(&self) -> TextPlaces;
 

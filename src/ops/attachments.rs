@@ -93,13 +93,14 @@ impl Judge<'_> {
     }
 
     fn keep(&mut self, at: usize, jobs: &[JobId], why: Why, user: Option<Name>) {
+        let (session, what) = (user.as_deref().map(String::from), self.items[at].what);
         for place in self.items[at].places() {
-            self.plan.keep(jobs, Kept { session: user.as_deref().map(String::from), ..Kept::at(place, why) });
+            self.plan.keep(jobs, Kept { session: session.clone(), what, ..Kept::at(place, why) });
         }
     }
 
     fn keep_lookalikes(&mut self, at: usize, jobs: &[JobId]) {
-        self.items[at].lookalikes.iter().for_each(|it| self.plan.keep(jobs, Kept::at(it, Why::Unproven)));
+        self.items[at].lookalikes.iter().for_each(|it| self.plan.keep(jobs, lookalike(it)));
     }
 
     /// What the conversations that go own or carry.
@@ -184,7 +185,7 @@ impl Judge<'_> {
         let files = unclaimed.iter().flat_map(|&at| &self.items[at].files);
         let samples = Needles::new(files.filter_map(|file| Some((sample(file)?, file)))).within_words();
         for (file, marks) in self.in_messages(true, &samples)?.by_needle {
-            self.plan.keep(&self.jobs(marks.iter()), Kept::at(file, Why::Unproven));
+            self.plan.keep(&self.jobs(marks.iter()), lookalike(file));
         }
         Ok(())
     }
@@ -248,4 +249,8 @@ impl Judge<'_> {
             }
         }
     }
+}
+
+fn lookalike(file: &Place) -> Kept {
+    Kept { what: What::Attachment, ..Kept::at(file, Why::Unproven) }
 }

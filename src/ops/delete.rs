@@ -4,14 +4,20 @@ use std::collections::{HashMap, HashSet};
 
 use super::attachments::Unshared;
 use super::family::{self, Families, Family};
-use super::places::Places;
+use super::places::{self, Places};
 use super::relatives;
+use super::verify::Search;
 use crate::inventory::{Going, Home, Name};
 use crate::plan::{Action, Context, Intent, IntentMember, Job, JobId, Plan, Saved, Stage};
 use crate::view::OpenFolders;
 use crate::wire::{DeleteRequest, Refusal, ViaHost};
 
-pub(crate) fn plan(home: &dyn Home, request: &DeleteRequest, context: &Context) -> Result<Plan, Refusal> {
+pub(crate) fn plan(
+    home: &dyn Home,
+    request: &DeleteRequest,
+    context: &Context,
+    search: &mut Search,
+) -> Result<Plan, Refusal> {
     let has_a_name = request.sessions.iter().any(|text| home.parse(text).is_ok());
     home.inventory().refusal.clone().filter(|_| has_a_name).map_or(Ok(()), Err)?;
     let finder = Families::new(home, request, context);
@@ -35,6 +41,8 @@ pub(crate) fn plan(home: &dyn Home, request: &DeleteRequest, context: &Context) 
     let unshared = if request.unshared_attachments { Unshared::Go } else { Unshared::Stay };
     Places { order, unshared, ..Places::new(home, &going) }.plan(&mut plan)?;
     relatives::keep(&mut plan, home, &going)?;
+    search.before(&mut plan, home, &going)?;
+    places::name_kinds(&mut plan, home.inventory());
     require_intents(&mut plan, &going, &families);
     if finder.asks_host() && !request.dry_run {
         plan.calls = children_first.into_iter().flat_map(|name| home.calls(name)).collect();

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{prompts, trees, writers};
+use super::{messages, trees, writers};
 use crate::inventory::{Home, Ledger, Mark, Name, Session, Tables};
 use crate::parallel;
 use crate::plan::Context;
@@ -25,13 +25,15 @@ pub(crate) fn list(home: &dyn Home, request: &ListRequest) -> ListReply {
     let used_at = trees::greatest_beneath(used_at, inventory);
     let is_active = trees::greatest_beneath(is_active, inventory);
     let labels = parallel::map_with(&names, |folders, name| home.label(name, folders));
-    let mut titles = names.iter().copied().zip(labels).collect();
-    unreadable.extend(prompts::fill(home, &mut titles).err());
+    let labels: HashMap<&Name, _> = names.iter().copied().zip(labels).collect();
+    let prompts = messages::first_prompts(home, |name| labels.get(name) == Some(&None));
+    let prompts = prompts.map_err(|error| unreadable.push(error)).unwrap_or_default();
     let sizes = sizes(home, &mut unreadable);
 
     let describe = |name: &Name| {
         let Session { kind, parent, source, .. } = &inventory.sessions[name];
-        let title = titles[name].as_deref().map(str::trim).filter(|title| !title.is_empty());
+        let title =
+            labels[name].as_ref().or(prompts.get(name)).map(|it| it.trim()).filter(|title| !title.is_empty());
         SessionInfo {
             session: name.to_string(),
             title: title.map(|title| title.chars().take(TITLE_CHARS).collect()),

@@ -1,13 +1,14 @@
 //! Plans every place of the conversations that go, for a delete and a sweep alike.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use super::attachments::{self, Unshared};
 use super::{left_alone, rows};
-use crate::inventory::{Fate, Going, Home, JsonStore, Mark, Name, Part};
+use crate::inventory::{Fate, Going, Home, Inventory, JsonStore, Mark, Name, Part};
 use crate::plan::{Action, JobId, Plan, SWEEP_REST, Stage, Test};
 use crate::view::{self, FileKind, OpenFolders};
-use crate::wire::{Kept, Why};
+use crate::wire::{Kept, What, Why};
 
 pub(super) struct Places<'a> {
     pub home: &'a dyn Home,
@@ -117,5 +118,20 @@ impl<'a> Places<'a> {
         }
         let delay = store.written_back.filter(|_| plan.host_running);
         plan.write_backs.extend(delay.map(|delay| (place.clone(), delay)));
+    }
+}
+
+/// Says what each kept place is, where the inventory has it.
+pub(super) fn name_kinds(plan: &mut Plan, inventory: &Inventory) {
+    let kinds = LazyCell::new(|| {
+        let parts = inventory.parts.iter().map(|part| (&part.place, part.what));
+        let stores = inventory.json_stores.iter().map(|store| (&store.place, store.what));
+        let databases = inventory.databases.iter().map(|tables| (&tables.place, What::Database));
+        HashMap::<_, _>::from_iter(
+            parts.chain(stores).chain(databases).map(|(it, what)| (it.to_string(), what)),
+        )
+    });
+    for kept in plan.jobs.iter_mut().flat_map(|job| &mut job.kept).filter(|kept| kept.what == What::Other) {
+        kept.what = kinds.get(&kept.path).copied().unwrap_or_default();
     }
 }

@@ -54,19 +54,29 @@ fn delete(plan: &mut Plan, going: &Going, tables: &Tables, jobs_of: JobsOf) -> v
     keep_others(plan, going, &database, tables)
 }
 
-/// Hosts add tables without changing their schema number, so all that no rule cleans are searched.
-fn keep_others(plan: &mut Plan, going: &Going, database: &Database, tables: &Tables) -> view::Result<()> {
-    let described = tables.tables.iter().map(|table| table.name);
-    let (mut known, mut others) =
-        (BTreeSet::from_iter(described.chain(tables.accounted_for.iter().copied())), Vec::new());
-    for table in database.content_tables().into_iter().filter(|table| !known.contains(table)) {
+/// The tables that a trigger, a cascade or the host keeps in step with those that are cleaned.
+pub(super) fn followers<'a>(database: &'a Database, tables: &Tables) -> view::Result<BTreeSet<&'a str>> {
+    let (mut followers, mut others) = (BTreeSet::from_iter(tables.followers.iter().copied()), Vec::new());
+    for table in database.content_tables().into_iter().filter(|table| !tables.has_rule_for(table)) {
         others.push((table, database.cascades_from(table)?));
     }
-    while let Some(at) = others.iter().position(|(_, parents)| parents.iter().any(|it| known.contains(&**it)))
+    let follows = |parent: &String, followers: &BTreeSet<&str>| {
+        tables.has_rule_for(parent) || followers.contains(&**parent)
+    };
+    while let Some(at) =
+        others.iter().position(|(_, parents)| parents.iter().any(|it| follows(it, &followers)))
     {
-        known.insert(others.swap_remove(at).0);
+        followers.insert(others.swap_remove(at).0);
     }
-    for (table, _) in others {
+    Ok(followers)
+}
+
+/// Hosts add tables without changing their schema number, so each that no rule cleans is listed if it has an id.
+fn keep_others(plan: &mut Plan, going: &Going, database: &Database, tables: &Tables) -> view::Result<()> {
+    let followers = followers(database, tables)?;
+    for table in
+        database.content_tables().into_iter().filter(|it| !tables.has_rule_for(it) && !followers.contains(it))
+    {
         let mut jobs = BTreeSet::new();
         database.rows(table, &["*"], |row| jobs.append(&mut row.scan(going.needles()).0))?;
         plan.keep(&jobs, Kept::at(&database.place, Why::Unproven).in_table(table));

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::attachments::Unshared;
-use super::places::Places;
+use super::places::{self, Places};
 use super::writers;
 use crate::inventory::{Fate, Going, Home, Ledger, Name, Proofs};
 use crate::path::Place;
 use crate::plan::{Action, Context, Intent, Job, JobId, Plan, SWEEP_REST, Saved};
 use crate::view::{self, OpenFolders};
-use crate::wire::{Kept, Refusal, Why};
+use crate::wire::{Kept, Refusal, What, Why};
 
 pub(crate) fn plan(home: &dyn Home, orphans: bool, context: &Context) -> Result<Plan, Refusal> {
     let inventory = home.inventory();
@@ -29,16 +29,16 @@ pub(crate) fn plan(home: &dyn Home, orphans: bool, context: &Context) -> Result<
 
 /// The places of which `orphans` would change more.
 fn unproven(plan: &Plan, with_orphans: &Plan) -> Vec<Kept> {
-    let mut surplus = BTreeMap::<&Place, isize>::new();
+    let mut surplus = BTreeMap::<(&Place, What), isize>::new();
     for (plan, sign) in [(with_orphans, 1), (plan, -1)] {
         for step in plan.steps.iter().filter(|step| !matches!(step.action, Action::Compact)) {
-            *surplus.entry(&step.place).or_default() += sign;
+            *surplus.entry((&step.place, step.what)).or_default() += sign;
         }
     }
     surplus
         .into_iter()
         .filter(|&(_, steps)| steps > 0)
-        .map(|(place, _)| Kept::at(place, Why::Unproven))
+        .map(|((place, what), _)| Kept { what, ..Kept::at(place, Why::Unproven) })
         .collect()
 }
 
@@ -134,6 +134,7 @@ impl<'a> Sweep<'a> {
             true => Unshared::Go,
         };
         Places { unowned, unshared, ..Places::new(home, &going) }.plan(&mut self.plan)?;
+        places::name_kinds(&mut self.plan, inventory);
         Ok(self.plan)
     }
 }

@@ -1,5 +1,6 @@
 //! What the engine is asked to do. Plain data: making a plan changes nothing.
 
+mod cuts;
 mod intent;
 mod premise;
 mod step;
@@ -7,6 +8,7 @@ mod step;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+pub(crate) use cuts::cuts;
 pub(crate) use intent::{Context, Intent, IntentMember};
 pub(crate) use premise::{Allowed, Premise, Test};
 pub(crate) use step::{Action, Outline, RowEdit, Stage, Step};
@@ -18,6 +20,8 @@ use crate::sys::Stamp;
 use crate::view::{self, LockFormat, LockOwner, Unreadable};
 use crate::wire::{HostCall, Kept, Refusal, Warning, WarningCode, What, Why};
 
+/// In the root. It has the intent record.
+pub(crate) const OWN_FOLDER: &str = ".session-delete";
 /// The engine stages a rewrite beside its file, under a name that ends so. A kill can leave it.
 pub(crate) const TEMP_SUFFIX: &str = ".session-delete.tmp";
 
@@ -74,7 +78,7 @@ pub(crate) struct Job {
     pub intent: Intent,
     /// What it does about an earlier run's intent.
     pub saved: Option<Saved>,
-    /// A kill could lose the way to a descendant or to a kept place, so the intent is saved whatever the steps are.
+    /// A kill could lose the way to a descendant, so the intent is saved whatever the steps are.
     pub needs_intent: bool,
     /// The disk failed to read a store, so the intent stays for a rerun to finish.
     pub stays_open: bool,
@@ -98,6 +102,12 @@ pub(crate) enum Guard {
     Writer { file: Place, semaphores: Vec<String> },
     /// An exclusive transaction on this database, which keeps the host from starting.
     Startup { database: Place },
+}
+
+impl Guard {
+    pub(crate) fn database(&self) -> Option<&Place> {
+        if let Self::Startup { database } = self { Some(database) } else { None }
+    }
 }
 
 impl Plan {
@@ -184,7 +194,14 @@ impl Plan {
 
 impl Kept {
     pub(crate) fn at(path: impl ToString, why: Why) -> Self {
-        Self { path: path.to_string(), why, session: None, table: None, host: None }
+        let what = match why {
+            Why::Log => What::Log,
+            Why::Note => What::Memory,
+            Why::Job => What::Schedule,
+            Why::NotCompacted => What::Database,
+            _ => What::Other,
+        };
+        Self { path: path.to_string(), why, what, session: None, table: None, host: None }
     }
 
     pub(crate) fn by(self, session: impl ToString) -> Self {
@@ -192,6 +209,6 @@ impl Kept {
     }
 
     pub(crate) fn in_table(self, table: &str) -> Self {
-        Self { table: Some(table.into()), ..self }
+        Self { table: Some(table.into()), what: What::Database, ..self }
     }
 }

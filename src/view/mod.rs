@@ -37,18 +37,30 @@ pub(crate) struct Unreadable {
     pub reason: Reason,
     /// The system failed, so another try may succeed.
     pub may_pass: bool,
+    /// It is sound, and larger than we read.
+    pub is_past_limit: bool,
 }
 
 impl Unreadable {
     /// If the cause is an error from the system, the request hears of it too.
     pub(crate) fn new(place: &Place, cause: impl ToString + 'static) -> Self {
-        let may_pass =
-            (&cause as &dyn Any).downcast_ref().and_then(|error| note(place, error)) == Some(Fault::System);
-        Self { place: place.clone(), cause: cause.to_string(), reason: Reason::UnreadableStore, may_pass }
+        let error = (&cause as &dyn Any).downcast_ref::<io::Error>();
+        Self {
+            place: place.clone(),
+            cause: cause.to_string(),
+            reason: Reason::UnreadableStore,
+            may_pass: error.and_then(|error| note(place, error)) == Some(Fault::System),
+            is_past_limit: error.is_some_and(|error| error.kind() == ErrorKind::FileTooLarge),
+        }
+    }
+
+    /// Whether it is a link, or otherwise lies where we do not go.
+    pub(crate) fn is_link(&self) -> bool {
+        self.reason == Reason::OutOfScope
     }
 
     pub(crate) fn why(&self) -> Why {
-        if self.reason == Reason::OutOfScope { Why::Outside } else { Why::Unreadable }
+        if self.is_link() { Why::Outside } else { Why::Unreadable }
     }
 
     pub(crate) fn unsupported(place: &Place, cause: impl ToString + 'static) -> Self {

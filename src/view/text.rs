@@ -10,14 +10,17 @@ use crate::limits::max_decompressed;
 use crate::path::Place;
 
 pub(crate) const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
+const GZIP_MAGIC: [u8; 3] = [0x1F, 0x8B, 0x08];
 
-/// The text of `len` bytes of input, through every zstd frame if it starts with one.
-pub(crate) fn decoded<'a>(input: impl Read + 'a, len: u64) -> io::Result<Box<dyn Read + 'a>> {
+/// The text of `len` bytes of input, through every zstd frame or gzip member if it starts with one.
+fn decoded<'a>(input: impl Read + 'a, len: u64) -> io::Result<Box<dyn Read + 'a>> {
     let mut input = BufReader::new(input);
-    if !input.fill_buf()?.starts_with(&ZSTD_MAGIC) {
-        return Ok(Box::new(input));
-    }
-    Ok(Box::new(Bounded(zstd::Decoder::with_buffer(input)?.take(max_decompressed(len)))))
+    let text: Box<dyn Read> = match input.fill_buf()? {
+        start if start.starts_with(&ZSTD_MAGIC) => Box::new(zstd::Decoder::with_buffer(input)?),
+        start if start.starts_with(&GZIP_MAGIC) => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
+        _ => return Ok(Box::new(input)),
+    };
+    Ok(Box::new(Bounded(text.take(max_decompressed(len)))))
 }
 
 impl OpenFile {
@@ -28,7 +31,7 @@ impl OpenFile {
 
 /// The text of a database cell that is compressed, or `None` if it is not.
 pub(crate) fn decoded_cell(cell: &[u8]) -> Option<io::Result<Box<dyn Read + '_>>> {
-    cell.starts_with(&ZSTD_MAGIC).then(|| decoded(cell, cell.len() as u64))
+    (cell.starts_with(&ZSTD_MAGIC) || cell.starts_with(&GZIP_MAGIC)).then(|| decoded(cell, cell.len() as u64))
 }
 
 /// Up to `limit` bytes from the start of a cell's text; fewer if it is damaged further on.
@@ -47,7 +50,10 @@ struct Bounded<R>(io::Take<R>);
 impl<R: Read> Read for Bounded<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self.0.limit() {
-            0 => Err(io::Error::other("it decompresses to far more than any real log")),
+            0 => Err(io::Error::new(
+                io::ErrorKind::FileTooLarge,
+                "it decompresses to far more than any real log",
+            )),
             _ => self.0.read(buffer),
         }
     }

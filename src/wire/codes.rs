@@ -68,10 +68,12 @@ pub enum Why {
     Backend,
     /// It is a checkout or a sandbox that the conversation worked in, and may hold the user's work.
     Worktree,
+    /// No rule covers this place, and it has the conversation's key, id or words.
+    Found,
 }
 
-/// The kind of place that was removed or edited.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// The kind of place that was removed, edited or kept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -91,6 +93,9 @@ pub enum What {
     Memory,
     Database,
     Schedule,
+    Log,
+    #[default]
+    Other,
 }
 
 /// What a conversation is to its host.
@@ -122,4 +127,6 @@ pub enum WarningCode {
     StoreMoved,
     /// With `removeWorktree`: the host removes the checkout that the message names.
     RemovesWorktree,
+    /// The search stopped at its limit, so a copy may be left that is not listed.
+    SearchIncomplete,
 }

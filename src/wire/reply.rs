@@ -74,6 +74,17 @@ pub struct DeleteReply {
     /// The gateway calls to make, in order, when a result is `call-host`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<HostCall>,
+    /// What the search for other copies read.
+    #[serde(default)]
+    pub searched: Searched,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Searched {
+    pub files: u64,
+    pub bytes: u64,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -83,6 +94,9 @@ pub struct SessionResult {
     pub session: String,
     #[serde(flatten)]
     pub status: Status,
+    /// It is gone: it is `ok`, nothing is `kept`, there is no warning, and the search ran to its end.
+    #[serde(default)]
+    pub erased: bool,
     /// The sub-agent sessions that go with it.
     pub descendants: Vec<String>,
     #[serde(flatten)]
@@ -146,6 +160,8 @@ pub struct Edited {
 pub struct Kept {
     pub path: String,
     pub why: Why,
+    #[serde(default)]
+    pub what: What,
     /// The surviving conversation that has or uses it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub session: Option<String>,

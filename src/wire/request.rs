@@ -65,6 +65,23 @@ pub struct DeleteRequest {
     /// OpenClaw, with `viaHost`: let the gateway remove the conversation's worktree, uncommitted work included.
     #[serde(default)]
     pub remove_worktree: bool,
+    /// Where to search for what no rule removes.
+    #[serde(default)]
+    pub verify: Verify,
+}
+
+/// Where a delete searches for the conversation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Verify {
+    /// In all that is not a surviving conversation's own file or row.
+    #[default]
+    Unclaimed,
+    /// In the survivors too, and with no limit.
+    All,
+    Off,
 }
 
 impl DeleteRequest {
@@ -82,6 +99,7 @@ impl DeleteRequest {
             via_host: None,
             stop_active: false,
             remove_worktree: false,
+            verify: Verify::default(),
         }
     }
 }

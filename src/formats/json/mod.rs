@@ -28,6 +28,8 @@ pub(crate) struct Container<'a> {
     children: Vec<Child<'a>>,
     /// Between the brackets.
     inside: Range<usize>,
+    /// The name and the start of the value in which reading stopped.
+    cut_short: Option<(Cow<'a, str>, usize)>,
 }
 
 #[derive(Debug)]
@@ -178,7 +180,7 @@ impl<'a> Container<'a> {
                 next = next.past(b',')?;
             }
             let (name, value) = if open == b'{' { next.member()? } else { ("".into(), next) };
-            let end = end_of(value)?;
+            let end = end_of(value).inspect_err(|_| self.cut_short = Some((name.clone(), value.start)))?;
             self.children.push(Child { name, start: next.start, value: value.start..end });
             next = Value::after_space(self.bytes, end);
         }
@@ -223,6 +225,29 @@ impl<'a> Container<'a> {
 
     pub(crate) fn is_true(&self, name: &str) -> bool {
         self.get(name).is_some_and(|value| value.rest().starts_with(b"true"))
+    }
+
+    /// Like [`Self::containers`], with as much as there is of one that is cut short.
+    pub(crate) fn heads(&self) -> impl Iterator<Item = (&str, Container<'a>)> {
+        let last = self.cut_short.as_ref().map(|(name, start)| (&**name, Self::head(&self.bytes[*start..])));
+        self.containers().chain(last)
+    }
+
+    /// Like [`Self::nested`], for one that may be cut short.
+    pub(crate) fn head_of(&self, name: &str) -> Container<'a> {
+        let cut = self.cut_short.as_ref().filter(|(cut, _)| cut == name);
+        cut.map_or_else(|| self.nested(name), |(_, start)| Self::head(&self.bytes[*start..]))
+    }
+
+    /// Like [`Self::text`], for a string that may be cut short.
+    pub(crate) fn start_of(&self, name: &str) -> Option<String> {
+        let Some((_, start)) = self.cut_short.as_ref().filter(|(cut, _)| cut == name) else {
+            return self.text(name);
+        };
+        let rest = &self.bytes[*start..];
+        // The cut may lie in an escape, which is at most 12 bytes long.
+        let closed = |end| Value::first(&[&rest[..end], b"\""].concat()).text().map(Cow::into_owned);
+        (rest.len().saturating_sub(12)..rest.len()).rev().find_map(closed)
     }
 
     /// The container of that name, or an empty one.

@@ -139,9 +139,14 @@ pub(super) fn speaker(event: &[u8]) -> Option<Speaker> {
 }
 
 /// Plugins add messages in the user's role too, under another `source`.
-pub(super) fn prompt(event: &[u8]) -> Option<String> {
+pub(super) fn words(event: &[u8]) -> Option<String> {
     let event = Container::head(event);
-    let data = event.nested("data");
-    let is_typed = event.text("type")? == "user/message" && data.nested("source").text("kind")? == "user";
-    data.nested("content").containers().find_map(|(_, part)| part.text("text")).filter(|_| is_typed)
+    let data = event.head_of("data");
+    match &*event.text("type")? {
+        "user/message" if data.nested("source").text("kind").is_none_or(|kind| kind == "user") => {
+            content(&data)
+        }
+        "assistant/message" => content(&data.head_of("message")),
+        _ => None,
+    }
 }

@@ -60,7 +60,7 @@ impl Patches {
     }
 
     fn read_file(&mut self, patch: &Place) -> view::Result<()> {
-        let Some(bytes) = content(patch)? else { return Ok(()) };
+        let Some(bytes) = bytes_of(patch)? else { return Ok(()) };
         let documents = parse(str::from_utf8(without_bom(&bytes)).at(patch)?).at(patch)?;
         let is_list = |node: &Yaml| node.is_sequence() || node.is_badvalue() || text(node) == Some("");
         if !documents.iter().all(is_list) {
@@ -172,13 +172,13 @@ fn bundle_patches(profile: &Place, bundle: &str) -> view::Result<Vec<Place>> {
 /// The text, or the list of texts, at `dsh.<section>.<key>` in a package's manifest.
 fn declared(package: &Place, section: &str, key: &str) -> view::Result<Vec<String>> {
     let manifest = package.at("package.json");
-    let Some(bytes) = content(&manifest)? else { return Ok(Vec::new()) };
+    let Some(bytes) = bytes_of(&manifest)? else { return Ok(Vec::new()) };
     let section = Container::document(&bytes).at(&manifest)?.nested("dsh").nested(section);
     Ok(section.text(key).into_iter().chain(section.nested(key).texts()).collect())
 }
 
 /// Settings are only read, so a link to them is followed. pnpm installs a bundle as one.
-fn content(file: &Place) -> view::Result<Option<Vec<u8>>> {
+fn bytes_of(file: &Place) -> view::Result<Option<Vec<u8>>> {
     let Some(file) = view::followed(file)? else { return Ok(None) };
     Ok(view::read(&file, MAX_RECORD_BYTES)?.map(|(bytes, _)| bytes))
 }

@@ -36,8 +36,8 @@ impl Home for DshHome<'_> {
         log::speaker(event)
     }
 
-    fn prompt(&self, event: &[u8]) -> Option<String> {
-        log::prompt(event)
+    fn words(&self, event: &[u8]) -> Option<String> {
+        log::words(event)
     }
 
     fn text_places(&self) -> TextPlaces {
@@ -45,15 +45,12 @@ impl Home for DshHome<'_> {
             .layout
             .places(Content::Attachments)
             .flat_map(|it| [it.at("attachments"), it.at("cache/attachments")]);
-        let tops = self
-            .layout
-            .places(Content::Storages)
-            .chain(&self.temp.subprocess_logs)
-            .cloned()
-            .chain(attachments);
-        let tops = tops.filter(|top| top.base() != self.roots.root.base()).collect();
-        // Installed code and settings.
-        TextPlaces { tops, skipped: vec![self.roots.root.at("profiles")], left_alone: Vec::new() }
+        let tops = self.layout.places(Content::Storages).chain(&self.temp.runs).cloned().chain(attachments);
+        let tops = tops
+            .chain(self.layout.places(Content::Spills).cloned())
+            .filter(|top| top.base() != self.roots.root.base())
+            .collect();
+        TextPlaces { tops, installed: vec![self.roots.root.at("profiles")], ..TextPlaces::default() }
     }
 
     fn guards(&self, id: &str) -> Vec<Guard> {

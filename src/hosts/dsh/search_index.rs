@@ -67,7 +67,15 @@ fn application_id(place: &Place) -> view::Result<Option<u32>> {
 }
 
 pub(super) fn describe(place: Place) -> Tables {
-    Tables { place, agent: None, tables: TABLES, accounted_for: Vec::new(), is_derived: true, is_cache: true }
+    Tables {
+        place,
+        agent: None,
+        tables: TABLES,
+        accounted_for: Vec::new(),
+        followers: Vec::new(),
+        is_derived: true,
+        is_cache: true,
+    }
 }
 
 /// The sessions that have rows in it.

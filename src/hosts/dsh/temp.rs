@@ -10,6 +10,8 @@ pub(super) struct TempFiles {
     /// Each `dsh-spill-*/session-<hash>` folder, with the files in it.
     pub spills: BTreeMap<Place, Vec<Place>>,
     pub subprocess_logs: Vec<Place>,
+    /// Each `dsh-*` folder that we may read.
+    pub runs: Vec<Place>,
     /// This user's other homes, which write to the same temp directory. Ours may be a copy of one.
     pub neighbours: Vec<LogFolders>,
     /// Folders that cannot be listed, and may hold any session's.
@@ -44,6 +46,7 @@ impl TempFiles {
                 }
             }
         }
+        files.runs = runs.into_iter().filter(|run| matches!(Folder::open(run), Ok(Some(_)))).collect();
         if !files.spills.is_empty() || !files.subprocess_logs.is_empty() {
             files.neighbours = neighbours(roots);
         }

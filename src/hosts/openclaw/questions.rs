@@ -33,8 +33,8 @@ impl Home for OpenClawHome<'_> {
         event::speaker(event)
     }
 
-    fn prompt(&self, event: &[u8]) -> Option<String> {
-        event::prompt(event)
+    fn words(&self, event: &[u8]) -> Option<String> {
+        event::words(event)
     }
 
     fn text_places(&self) -> TextPlaces {

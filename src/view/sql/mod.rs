@@ -44,10 +44,19 @@ impl Drop for DatabaseLock {
 impl Database {
     /// Opens it for reading. It changes nothing, and creates no file if nobody else has it open.
     pub(crate) fn open(place: &Place) -> Result<Option<Self>> {
+        Self::open_within(place, HOST_LOCK_WAIT)
+    }
+
+    /// The same for another program's database, which may be locked for as long as that runs.
+    pub(crate) fn open_briefly(place: &Place) -> Result<Option<Self>> {
+        Self::open_within(place, Duration::from_millis(500))
+    }
+
+    fn open_within(place: &Place, patience: Duration) -> Result<Option<Self>> {
         if kind(place)?.is_none() {
             return Ok(None);
         }
-        let mut database = Self::connect(place, HOST_LOCK_WAIT, || {
+        let mut database = Self::connect(place, patience, || {
             let is_wal = sqlite_header(place)?.is_some_and(|header| header[18] == 2);
             Ok(if is_wal && kind(&place.with_suffix("-wal"))?.is_none() { "immutable=1" } else { "mode=ro" })
         })?;
@@ -55,7 +64,7 @@ impl Database {
             // Only a change may roll it back. Until then it is read as the killed writer left it.
             place.note_failed_read(Fault::HotJournal, "a killed writer left a journal".into());
             drop(database);
-            database = Self::connect(place, HOST_LOCK_WAIT, || Ok("immutable=1"))?;
+            database = Self::connect(place, patience, || Ok("immutable=1"))?;
         }
         database.read_tables()?;
         Ok(Some(database))

@@ -76,8 +76,32 @@ impl Database {
     }
 
     /// The same, for the first few such rows, with all their columns.
-    pub(crate) fn first_rows(&self, table: &str, is: Filter, each: impl FnMut(&Row)) -> Result<()> {
-        self.select(["", "= ?1 LIMIT 16"], table, &["*"], Some(is), each)
+    pub(crate) fn first_rows(
+        &self,
+        table: &str,
+        is: Filter,
+        most: usize,
+        each: impl FnMut(&Row),
+    ) -> Result<()> {
+        self.select(["", &format!("= ?1 LIMIT {most}")], table, &["*"], Some(is), each)
+    }
+
+    /// All columns of every row or, with `among`, of those in which that column is one of those values or is empty.
+    pub(crate) fn whole_rows(
+        &self,
+        table: &str,
+        among: Option<(&str, &[String])>,
+        each: impl FnMut(&Row),
+    ) -> Result<()> {
+        let Some((column, values)) = among else { return self.rows(table, &["*"], each) };
+        let values = serde_json::Value::from_iter(values.iter().map(String::as_str).chain([""])).to_string();
+        self.select(
+            ["", &format!("{AMONG} OR {} IS NULL", quoted(column))],
+            table,
+            &["*"],
+            Some((column, &values)),
+            each,
+        )
     }
 
     /// Like [`Self::rows`], for the rows whose first column is one of `values`.
@@ -174,6 +198,7 @@ pub(crate) fn failure(place: &Place, error: rusqlite::Error) -> Unreadable {
             place.note_failed_read(Fault::System, error.to_string());
             Unreadable::new(place, error)
         }
+        Some(ErrorCode::TooBig) => Unreadable { is_past_limit: true, ..Unreadable::new(place, error) },
         _ => Unreadable::new(place, error),
     }
 }

@@ -14,12 +14,47 @@ pub(crate) fn speaker(event: &[u8]) -> Option<Speaker> {
     Some(if role.starts_with("user") { Speaker::User } else { Speaker::Agent })
 }
 
-pub(crate) fn prompt(event: &[u8]) -> Option<String> {
-    let message = Container::head(event).nested("message");
-    message.text("role").filter(|role| role == "user")?;
-    let first_part = || message.nested("content").containers().find_map(|(_, part)| part.text("text"));
-    let text = message.text("content").or_else(first_part)?;
-    Some(users_words(&text)).filter(|words| !matches!(*words, "" | "/new" | "/reset")).map(str::to_owned)
+/// How the lines begin that the host adds to a prompt, or that are its own prompts.
+const HOSTS_LINES: [&str; 13] = [
+    "Current time: ",
+    "Reference UTC: ",
+    "System: [",
+    "[media attached",
+    "[Resource link]",
+    "<file name=",
+    "<<<",
+    "To send an image back",
+    "Begin. Execute the assigned task",
+    "A new session was started via",
+    "Read HEARTBEAT.md",
+    "When reading HEARTBEAT.md",
+    "Pre-compaction memory flush",
+];
+
+pub(crate) fn words(event: &[u8]) -> Option<String> {
+    let message = Container::head(event).head_of("message");
+    let (role, text) = (message.text("role")?, content(&message)?);
+    let words = match &*role {
+        "assistant" => text,
+        // One with a `provenance` came from another conversation, or from the host.
+        "user" if message.get("provenance").is_none() && !text.contains("<<<BEGIN_OPENCLAW_INTERNAL") => {
+            let is_typed = |line: &&str| !HOSTS_LINES.iter().any(|start| line.starts_with(start));
+            let typed =
+                Vec::from_iter(without_context(&text).split_inclusive('\n').filter(is_typed)).concat();
+            users_words(&typed).to_owned()
+        }
+        _ => return None,
+    };
+    Some(words).filter(|words| !matches!(&**words, "" | "/new" | "/reset"))
+}
+
+/// A sub-agent's task follows the host's briefing, and the first words after a reset follow the day's notes.
+fn without_context(text: &str) -> &str {
+    match text.split_once("\n[Subagent Task]") {
+        Some((_, task)) => task.trim_start_matches(':'),
+        None if text.starts_with("[Startup context") => text.rsplit("\n\n").next().unwrap_or_default(),
+        None => text,
+    }
 }
 
 /// The host puts the sender's details first, and then notes in brackets: the time, a folder, attachments.

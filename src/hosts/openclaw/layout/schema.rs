@@ -119,18 +119,20 @@ pub(crate) const MEMORY: [MemoryTables; 2] = [
     },
 ];
 
-/// The tables that `places` cleans, those that a trigger or the host keeps in step with them, and the credentials.
-fn accounted_for(database: &Database) -> Vec<&'static str> {
+/// The tables that `places` cleans, and the credentials.
+fn accounted_for() -> Vec<&'static str> {
     let mut tables =
         vec![CACHE, PEERS, PLUGIN_STATE, SANDBOXES, SUBAGENT_RUNS, TASKS, TASK_DELIVERIES, FLOWS];
-    tables.extend(MEMORY.iter().flat_map(|it| [it.sources, it.chunks, it.words, it.embeddings]));
-    tables.extend([
-        "memory_index_paths_fts",
-        "session_canonical_validation_pending",
-        "memory_session_tombstones",
-    ]);
-    tables.extend(database.has(SEARCH_MAP).then_some(SEARCH));
+    tables.extend(MEMORY.iter().flat_map(|it| [it.sources, it.chunks, it.words]));
     tables.extend(["auth_profile_store", "auth_profile_state"]);
+    tables
+}
+
+fn followers(database: &Database) -> Vec<&'static str> {
+    let mut tables =
+        vec!["memory_index_paths_fts", "session_canonical_validation_pending", "memory_session_tombstones"];
+    tables.extend(MEMORY.iter().map(|it| it.embeddings));
+    tables.extend(database.has(SEARCH_MAP).then_some(SEARCH));
     tables
 }
 
@@ -146,7 +148,8 @@ pub(crate) fn describe(database: &Database, agent: Option<String>) -> Tables {
         is_derived: agent.is_some() && !database.has(NODES),
         agent,
         tables: if database.has(SEARCH_MAP) { &TABLES[1..] } else { TABLES },
-        accounted_for: accounted_for(database),
+        accounted_for: accounted_for(),
+        followers: followers(database),
         is_cache: false,
     }
 }

@@ -15,11 +15,26 @@ const LEFT_ALONE: [(&str, Why); 5] = [
     ("delivery-queue", Why::Unproven),
     ("internal-agent-runs", Why::Unproven),
 ];
-/// Installed code and a browser's profile, not conversations.
-const NOT_TEXT: [&str; 7] =
-    ["extensions", "npm", "plugin-runtime-deps", "plugin-skills", "tools", "browser", "sandboxes"];
-/// The parts of a workspace that the host writes. The rest is the user's own.
-const IN_WORKSPACE: [&str; 5] = ["memory", "media", ".openclaw", "DREAMS.md", "MEMORY.md"];
+/// Programs, and the folders that the agent works in for the user.
+const SKIPPED: [&str; 5] = ["npm", "plugin-runtime-deps", "tools", "sandboxes", "worktrees"];
+const INSTALLED: [&str; 3] = ["extensions", "plugin-skills", "browser"];
+/// The parts of a workspace that the host writes, or loads into prompts. The rest is the user's own.
+const IN_WORKSPACE: [&str; 14] = [
+    "memory",
+    "media",
+    "skills",
+    ".openclaw",
+    "DREAMS.md",
+    "MEMORY.md",
+    "AGENTS.md",
+    "BOOT.md",
+    "BOOTSTRAP.md",
+    "HEARTBEAT.md",
+    "IDENTITY.md",
+    "SOUL.md",
+    "TOOLS.md",
+    "USER.md",
+];
 
 pub(crate) fn text_places(home: &OpenClawHome) -> TextPlaces {
     let (root, workspaces) =
@@ -28,6 +43,7 @@ pub(crate) fn text_places(home: &OpenClawHome) -> TextPlaces {
     // `openclaw` may be another user's. Ours then logs to the folder with its uid.
     temp.retain(|folder| folder.name() != "openclaw" || Folder::open(folder).is_ok());
     let index_copies = home.dirs.iter().flat_map(|dir| &dir.copies).map(|copy| copy.place.clone());
+    let parsed_copies = home.dirs.iter().flat_map(|dir| &dir.copies).filter(|copy| copy.entries.is_some());
     let tops = workspaces().flat_map(|workspace| IN_WORKSPACE.map(|name| workspace.at(name)));
 
     let mut left_alone = Vec::from(LEFT_ALONE.map(|(folder, why)| (root.at(folder), why)));
@@ -40,7 +56,9 @@ pub(crate) fn text_places(home: &OpenClawHome) -> TextPlaces {
     left_alone.extend(temp.iter().map(|folder| (folder.clone(), Why::Log)));
     TextPlaces {
         tops: tops.chain(temp).chain(index_copies.filter(|copy| copy.base() != root.base())).collect(),
-        skipped: NOT_TEXT.iter().map(|name| root.at(name)).chain(workspaces().cloned()).collect(),
+        skipped: SKIPPED.iter().map(|name| root.at(name)).chain(workspaces().cloned()).collect(),
+        installed: INSTALLED.map(|name| root.at(name)).into(),
+        repeats: parsed_copies.map(|copy| copy.place.clone()).collect(),
         left_alone,
     }
 }

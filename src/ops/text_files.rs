@@ -1,0 +1,68 @@
+//! Every file in which a host may keep text, each under one name.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::inventory::{Cells, Home, Ledger, Name, Tables, TextPlaces};
+use crate::path::{Place, Roots};
+use crate::view::{self, FileKind};
+
+/// Tells places apart by where they really are. One root may lie in another, or be a link into it.
+pub(super) struct RealPaths(HashMap<PathBuf, PathBuf>);
+
+impl RealPaths {
+    pub(super) fn new(roots: &Roots) -> Self {
+        let bases = [&roots.root].into_iter().chain(&roots.temp_dirs).chain(&roots.extra_roots);
+        Self(bases.filter_map(|base| Some((base.path(), view::real_path(&base.unnoted())?))).collect())
+    }
+
+    pub(super) fn of(&self, place: &Place) -> OsString {
+        let base = self.0.iter().find(|(given, _)| given.as_os_str() == place.base().as_os_str());
+        let base: &Path = base.map_or(place.base(), |(_, real)| real);
+        if place.below().as_os_str().is_empty() { base.into() } else { base.join(place.below()).into() }
+    }
+}
+
+/// Each file and each place that could not be listed. It enters no folder that is skipped, or that `enter` declines.
+pub(super) fn walk(
+    home: &dyn Home,
+    roots: &Roots,
+    (places, real): (&TextPlaces, &RealPaths),
+    enter: impl Fn(&Place, &OsString) -> bool,
+) -> Vec<view::Result<(Place, FileKind)>> {
+    let inventory = home.inventory();
+    let skipped: HashSet<OsString> = places.skipped.iter().map(|folder| real.of(folder)).collect();
+    let stores = inventory.json_stores.iter().map(|store| &store.place);
+    let known = inventory.parts.iter().map(|part| &part.place).chain(stores);
+    let known = known.chain(inventory.databases.iter().map(|database| &database.place));
+    let outside = known.filter(|place| place.base() != roots.root.base());
+    let extra = roots.extra_roots.iter().filter(|extra| !skipped.contains(&real.of(extra)));
+    let enter = |folder: &Place| {
+        let path = real.of(folder);
+        // A session may have any name.
+        let is_code =
+            || folder.name() == "node_modules" && inventory.parts.iter().all(|it| it.place != *folder);
+        !skipped.contains(&path) && !is_code() && enter(folder, &path)
+    };
+    let tops = [&roots.root].into_iter().chain(&places.tops).chain(outside).chain(extra).map(Place::unnoted);
+    let (mut seen, mut found) = (HashSet::new(), Vec::new());
+    for top in tops.filter(|top| top.split().is_none() || !is_folder(top) || enter(top)) {
+        let is_new = |found: &view::Result<(Place, _)>| {
+            found.as_ref().map_or(true, |(it, _)| seen.insert(real.of(it)))
+        };
+        found.extend(view::walk(&top, enter).into_iter().filter(is_new));
+    }
+    found
+}
+
+fn is_folder(place: &Place) -> bool {
+    matches!(view::kind(place), Ok(Some(FileKind::Folder)))
+}
+
+/// The conversations that a row's described columns name.
+pub(super) fn owners_of_row(ledger: &dyn Ledger, database: &Tables, table: &str, cell: Cells) -> Vec<Name> {
+    let columns = database.tables.iter().filter(|known| known.name == table);
+    let marks = columns.filter_map(|table| Some(ledger.mark_of_row(database, table, &cell(table.column)?)));
+    marks.flat_map(|mark| ledger.owners(&mark)).collect()
+}

@@ -1,0 +1,115 @@
+//! One request's search. It outlives a plan: a new plan reuses it, and it looks again after the last.
+
+use std::collections::{HashMap, HashSet};
+
+use super::afterwards::Edited;
+use super::files::{Outcome, Pass};
+use super::findings::{self, Findings};
+use super::rows::Rows;
+use super::terms::Terms;
+use crate::inventory::{Going, Home, Jobs};
+use crate::limits::MAX_SEARCHED_BYTES;
+use crate::path::Roots;
+use crate::plan::Plan;
+use crate::search::Scanner;
+use crate::view;
+use crate::wire::{DeleteReply, Searched, Verify, WarningCode};
+
+pub(crate) struct Search<'a> {
+    roots: &'a Roots,
+    verify: Verify,
+    done: Option<Done>,
+}
+
+struct Done {
+    terms: Terms,
+    findings: Findings,
+    edited: Vec<Edited>,
+    searched: Searched,
+    /// Those that it looked for, with their jobs in the latest plan.
+    sessions: Jobs,
+    /// The job that does the work of each.
+    workers: Vec<usize>,
+}
+
+impl<'a> Search<'a> {
+    pub(crate) fn new(roots: &'a Roots, verify: Verify) -> Self {
+        Self { roots, verify, done: None }
+    }
+
+    /// Lists in the plan what its steps would leave.
+    pub(crate) fn before(&mut self, plan: &mut Plan, home: &dyn Home, going: &Going) -> view::Result<()> {
+        if self.verify == Verify::Off {
+            return Ok(());
+        }
+        // A new plan is made under the host's locks, which a second pass would hold for long.
+        let covers = |done: &Done| going.sessions.keys().all(|name| done.sessions.contains_key(name));
+        let done = match self.done.take().filter(covers) {
+            Some(done) => done,
+            None => self.pass(plan, home, going)?,
+        };
+        let workers = (0..plan.jobs.len()).map(|job| plan.jobs[job].covered_by.unwrap_or(job)).collect();
+        let done = self.done.insert(Done { sessions: going.sessions.clone(), workers, ..done });
+
+        let removed: HashSet<_> =
+            plan.steps.iter().filter(|it| it.action.is_removal()).map(|it| &it.place).collect();
+        done.findings.hits.retain(|spot, _| !removed.contains(&spot.place));
+        let mut found = done.findings.by_job(&done.terms, |name| going.job_of(name));
+        for job in plan.open_jobs() {
+            let found = found.remove(&job).into_iter().flatten();
+            findings::join(&mut plan.jobs[job].kept, found.chain(done.findings.unread()));
+        }
+        if done.findings.are_incomplete || done.terms.are_incomplete {
+            let message = match (done.findings.are_incomplete, self.verify) {
+                (true, Verify::Unclaimed) => {
+                    "The search for other copies stopped at its limit. One of everything has none."
+                }
+                (true, _) => "A compressed file or a database cell was too large to search in full.",
+                (false, _) => {
+                    "Not every conversation's words could be read, so only its name and ids were searched for."
+                }
+            };
+            plan.warn(WarningCode::SearchIncomplete, message);
+        }
+        Ok(())
+    }
+
+    fn pass(&self, plan: &Plan, home: &dyn Home, going: &Going) -> view::Result<Done> {
+        let (terms, places) = (Terms::new(home, going)?, home.text_places());
+        let takes_survivors = self.verify == Verify::All;
+        let scanner = Scanner::new(&terms.matcher, (!takes_survivors).then_some(MAX_SEARCHED_BYTES));
+        let rows = Rows { home, going, plan, terms: &terms, scanner: &scanner, takes_survivors };
+        let Outcome { findings, edited, files } =
+            Pass::new(rows, self.roots, &places).run(self.roots, &places);
+        let searched = Searched { files, bytes: scanner.bytes_read() };
+        Ok(Done { terms, findings, edited, searched, sessions: Jobs::new(), workers: Vec::new() })
+    }
+
+    /// Searches the edited places again, and says of each result whether it is erased.
+    pub(crate) fn after(self, reply: &mut DeleteReply) {
+        let Some(Done { terms, edited, searched, sessions, workers, .. }) = self.done else { return };
+        reply.searched = searched;
+        if reply.dry_run || workers.len() != reply.results.len() {
+            return;
+        }
+        let succeeded = reply.results.iter().filter(|result| result.status.ok);
+        let was_edited: HashSet<&str> =
+            succeeded.flat_map(|it| &it.changes.edited).map(|it| &*it.path).collect();
+        let mut findings = Findings::default();
+        for edited in edited.into_iter().filter(|edited| was_edited.contains(&*edited.place().to_string())) {
+            let read = edited.search_again(&terms, &mut findings);
+            findings.note(read);
+        }
+        let mut found: HashMap<_, _> = findings.by_job(&terms, |name| sessions.get(name).copied());
+        for (job, result) in reply.results.iter_mut().enumerate().filter(|(_, result)| result.status.ok) {
+            let found = found.remove(&job).into_iter().flatten();
+            findings::join(&mut result.changes.kept, found.chain(findings.unread()));
+        }
+        let is_checked = reply.warnings.is_empty() && !findings.are_incomplete;
+        for (job, worker) in workers.into_iter().enumerate() {
+            let is_clean =
+                |job: usize| reply.results[job].status.ok && reply.results[job].changes.kept.is_empty();
+            reply.results[job].erased = is_checked && is_clean(job) && is_clean(worker);
+        }
+    }
+}
