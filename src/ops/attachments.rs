@@ -9,7 +9,7 @@ use crate::formats::needles::{Meaning, Needles};
 use crate::inventory::*;
 use crate::path::Place;
 use crate::plan::{Action, JobId, Plan, SWEEP_REST, Stage, Test};
-use crate::view::{self, OpenFolders};
+use crate::view::{self, FileKind, OpenFolders};
 use crate::wire::{Kept, What, Why};
 
 /// A running host may be about to send a younger upload that no message names yet.
@@ -233,7 +233,11 @@ impl Judge<'_> {
                         jobs.iter().for_each(|&job| plan.assume(job, file, Test::Untouched(touch)));
                         plan.remove_file(jobs, Stage::Attachment, file, item.what);
                     }
-                    None => plan.remove_tree(jobs, Stage::Attachment, file, item.what),
+                    None if matches!(view::kind(file), Ok(Some(FileKind::Folder))) => {
+                        plan.remove_tree(jobs, Stage::Attachment, file, item.what);
+                    }
+                    // Unlike a tree, it goes with the very next call after the engine's last look for a new user.
+                    None => plan.remove_file(jobs, Stage::Attachment, file, item.what),
                 }
             }
             for link in &item.hard_links {

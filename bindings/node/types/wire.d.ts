@@ -18,7 +18,7 @@ export type Reason =
   | 'internal'
   | 'wrong-host';
 /**
- * The kind of place that was removed or edited.
+ * The kind of place that was removed, edited or kept.
  */
 export type What =
   | 'transcript'
@@ -35,7 +35,9 @@ export type What =
   | 'records'
   | 'memory'
   | 'database'
-  | 'schedule';
+  | 'schedule'
+  | 'log'
+  | 'other';
 /**
  * Why a place still holds some of a conversation.
  */
@@ -52,12 +54,18 @@ export type Why =
   | 'unreadable'
   | 'origin'
   | 'backend'
-  | 'worktree';
-export type WarningCode = 'host-running' | 'orphans' | 'mentions-unchecked' | 'store-moved' | 'removes-worktree';
+  | 'worktree'
+  | 'found';
+export type WarningCode =
+  'host-running' | 'orphans' | 'mentions-unchecked' | 'store-moved' | 'removes-worktree' | 'search-incomplete';
 /**
  * A store that a running DSH rewrites from memory.
  */
 export type CallerStore = 'workspace' | 'schedule';
+/**
+ * Where a delete searches for the conversation.
+ */
+export type Verify = 'off' | 'unclaimed' | 'all';
 export type ViaHost = 'available' | 'done';
 export type KnownHost = 'openclaw' | 'dsh';
 /**
@@ -94,6 +102,10 @@ export interface DeleteReply {
    * One for each of `sessions`, in its order.
    */
   results: SessionResult[];
+  /**
+   * What the search for other copies read.
+   */
+  searched?: Searched;
   warnings: Warning[];
 }
 /**
@@ -118,6 +130,10 @@ export interface SessionResult {
    */
   descendants: string[];
   edited: Edited[];
+  /**
+   * It is gone: it is `ok`, nothing is `kept`, there is no warning, and the search ran to its end.
+   */
+  erased?: boolean;
   failed: Failed[];
   kept: Kept[];
   message?: string;
@@ -154,12 +170,17 @@ export interface Kept {
    * The table, when `path` is a database.
    */
   table?: string;
+  what?: What & string;
   why: Why;
 }
 export interface Removed {
   bytes: number;
   path: string;
   what: What;
+}
+export interface Searched {
+  bytes: number;
+  files: number;
 }
 export interface Warning {
   code: WarningCode;
@@ -227,6 +248,10 @@ export interface DeleteRequest {
    * DSH: also remove attachments that no other conversation uses.
    */
   unsharedAttachments?: boolean;
+  /**
+   * Where to search for what no rule removes.
+   */
+  verify?: Verify & string;
   /**
    * OpenClaw: the caller's step in the exchange with a running gateway.
    */

@@ -140,6 +140,11 @@ Why a request, or one session of it, did not succeed.
 """
 
 
+class Searched(TypedDict):
+    bytes: int
+    files: int
+
+
 class SessionInfo(TypedDict):
     active: bool
     """
@@ -198,10 +203,23 @@ class SweepRequest(TypedDict):
     """
 
 
+Verify: TypeAlias = Literal["off"] | Literal["unclaimed"] | Literal["all"]
+"""
+Where a delete searches for the conversation.
+"""
+
+
 ViaHost: TypeAlias = Literal["available", "done"]
 
 
-WarningCode: TypeAlias = Literal["host-running", "orphans", "mentions-unchecked", "store-moved", "removes-worktree"]
+WarningCode: TypeAlias = Literal[
+    "host-running",
+    "orphans",
+    "mentions-unchecked",
+    "store-moved",
+    "removes-worktree",
+    "search-incomplete",
+]
 
 
 What: TypeAlias = Literal[
@@ -220,9 +238,11 @@ What: TypeAlias = Literal[
     "memory",
     "database",
     "schedule",
+    "log",
+    "other",
 ]
 """
-The kind of place that was removed or edited.
+The kind of place that was removed, edited or kept.
 """
 
 
@@ -240,6 +260,7 @@ Why: TypeAlias = Literal[
     "origin",
     "backend",
     "worktree",
+    "found",
 ]
 """
 Why a place still holds some of a conversation.
@@ -305,6 +326,10 @@ class DeleteRequest(TypedDict):
     """
     DSH: also remove attachments that no other conversation uses.
     """
+    verify: NotRequired[Verify]
+    """
+    Where to search for what no rule removes.
+    """
     viaHost: NotRequired[ViaHost]
     """
     OpenClaw: the caller's step in the exchange with a running gateway.
@@ -356,6 +381,7 @@ class Kept(TypedDict):
     """
     The table, when `path` is a database.
     """
+    what: NotRequired[What]
     why: Why
 
 
@@ -386,6 +412,10 @@ class SessionResult(TypedDict):
     The sub-agent sessions that go with it.
     """
     edited: list[Edited]
+    erased: NotRequired[bool]
+    """
+    It is gone: it is `ok`, nothing is `kept`, there is no warning, and the search ran to its end.
+    """
     failed: list[Failed]
     kept: list[Kept]
     message: NotRequired[str]
@@ -413,6 +443,10 @@ class DeleteReply(TypedDict):
     results: list[SessionResult]
     """
     One for each of `sessions`, in its order.
+    """
+    searched: NotRequired[Searched]
+    """
+    What the search for other copies read.
     """
     warnings: list[Warning]
 
