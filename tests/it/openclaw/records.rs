@@ -263,3 +263,32 @@ fn a_live_jobs_runs_keep_their_records_though_they_have_no_entry() {
         assert_eq!(home.snapshot().rows(STATE_DB), before.rows(STATE_DB));
     }
 }
+
+#[test]
+fn the_acp_ledger_and_the_commitments_lose_it_and_so_does_an_image_that_only_the_ledger_names() {
+    for ending in ["", ".migrated"] {
+        let home = OpenClaw::new();
+        let ledger = home.write(&format!("root/acp/event-ledger.json{ending}"), r#"{"sessions": {}}"#);
+        let commitments =
+            home.write(&format!("root/commitments/commitments.json{ending}"), r#"{"commitments": []}"#);
+        let add = |name: &str| {
+            let chat = home.chat(name);
+            let events = [name, "both"].map(|image| {
+                let image = home.write(&format!("root/media/outbound/{}.png", uuid(image)), "pixels");
+                let content = json!({"uri": home.abs(&image), "text": chat.secret});
+                json!({"update": {"sessionUpdate": "user_message_chunk", "content": content}})
+            });
+            home.edit_json(&ledger, |it| {
+                it["sessions"][name] = json!({"sessionKey": chat.key, "events": events})
+            });
+            let commitment = json!({"sessionKey": chat.key, "reason": chat.secret});
+            home.edit_json(&commitments, |it| it["commitments"].as_array_mut().unwrap().push(commitment));
+            chat
+        };
+        add("b");
+        let only_b = home.snapshot();
+        let a = add("a");
+        home.delete(&a.key).assert_ok();
+        only_b.assert_restored();
+    }
+}

@@ -52,8 +52,28 @@ pub(crate) fn describe(home: &OpenClawHome, going: &Going, plan: &mut Plan) -> v
             Err(error) => plan.keep_unread(&jobs, &error),
         }
     }
+    own_by_ledger(home, going, &mut items);
     // 2026.4 names a small upload nowhere, and only inlines it.
     Ok(Attachments { items, folders, neighbours: Vec::new(), inline_sign: Some(r#""mimeType":"image/"#) })
+}
+
+/// Of two who sent the same file, one that stays owns it.
+fn own_by_ledger(home: &OpenClawHome, going: &Going, items: &mut [Attachment]) {
+    let mut sent = super::keyed_files::sent_files(home);
+    if sent.is_empty() {
+        return;
+    }
+    sent.retain(|(key, _)| going.survives(key) || going.job_of(key).is_some());
+    sent.sort_by_key(|(key, _)| !going.survives(key));
+    let links = Needles::new(
+        items.iter().zip(0..).flat_map(|(item, at)| item.links.iter().map(move |it| (it.clone(), at))),
+    );
+    for (key, uri) in sent {
+        for at in links.in_bytes(uri.replace('\\', "/")) {
+            let item: &mut Attachment = &mut items[at];
+            item.owner.get_or_insert_with(|| key.0.clone());
+        }
+    }
 }
 
 /// 2026.9 keeps what a sub-agent was given under the hash of its key.

@@ -4,6 +4,7 @@ mod channels;
 mod dreams;
 mod elsewhere;
 mod index_copies;
+mod keyed_files;
 mod left_alone;
 pub(super) mod media;
 pub(super) mod memory;
@@ -27,6 +28,7 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
     trajectories::plan(plan, doomed)?;
     index_copies::plan(plan, doomed)?;
     channels::plan(plan, doomed)?;
+    keyed_files::plan(plan, doomed);
     media::plan_handed_over(plan, doomed);
 
     let dreams = dreams::read(doomed)?;
