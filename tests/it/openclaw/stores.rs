@@ -153,3 +153,72 @@ fn extra_roots_admit_records_behind_a_link() {
         home.assert_nowhere(&job.id);
     }
 }
+
+#[cfg(feature = "cli")]
+#[test]
+fn a_variable_in_the_store_comes_from_the_environment_then_the_env_file_then_the_config() {
+    for source in 0..3 {
+        let home = OpenClaw::new();
+        let a = Chat { dir: "root/chats".into(), ..Chat::named("a") };
+        home.add(&a, json!({}));
+        let value = |at: usize| home.abs(if at == source { "root/chats" } else { "root/wrong" });
+        let store = json!({"store": "${CHAT_FOLDER}/sessions.json"});
+        home.write_json(
+            "root/openclaw.json",
+            &json!({"session": store, "env": {"vars": {"CHAT_FOLDER": value(2)}}}),
+        );
+        if source < 2 {
+            home.write("root/.env", format!("# paths\nexport CHAT_FOLDER='{}' # here\n", value(1)));
+        }
+        let (request, exported) = (home.request(json!({"sessions": [a.key]})).to_string(), value(0));
+        home.call_in_child(
+            &request,
+            Vec::from_iter((source == 0).then_some(("CHAT_FOLDER", &*exported))).as_slice(),
+        )
+        .assert_ok();
+        home.assert_nowhere(&a.secret);
+    }
+}
+
+#[test]
+fn a_variable_with_no_value_refuses_in_the_store_and_is_listed_in_a_workspace() {
+    let home = OpenClaw::new();
+    let a = home.chat("a");
+    home.write_json("root/openclaw.json", &json!({"session": {"store": "${NOT_SET_HERE}/sessions.json"}}));
+    for request in [json!({"sessions": [a.key]}), json!({"op": "sweep", "orphans": true})] {
+        assert!(home.assert_refuses(request, "unreadable-store").message().contains("NOT_SET_HERE"));
+    }
+    let config = home
+        .write_json("root/openclaw.json", &json!({"agents": {"defaults": {"workspace": "${NOT_SET_HERE}"}}}));
+    home.delete(&a.key).assert_ok().assert_kept(&config, &["unreadable"]);
+    home.assert_nowhere(&a.secret);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_index_that_is_a_link_is_cleaned_once_its_folder_is_granted_and_stays_a_link() {
+    let home = OpenClaw::new();
+    let (a, b) = (home.chat("a"), home.chat("b"));
+    let real = home.rename(INDEX, "synced/index.json");
+    home.symlink(INDEX, &real);
+    home.assert_refuses(json!({"sessions": [a.key]}), "out-of-scope");
+    home.call(json!({"sessions": [a.key], "extraRoots": [home.abs("synced")]})).assert_ok();
+    assert!(home.path(INDEX).is_symlink() && home.exists(&b.transcript()));
+    assert_eq!(home.keys(&real), [b.key]);
+    home.assert_nowhere(&a.secret);
+}
+
+#[test]
+fn its_transcript_in_another_agents_folder_goes_unless_something_there_claims_it() {
+    for is_claimed in [false, true] {
+        let (home, ..) = with_bystander(OpenClaw::new());
+        let a = home.chat("agent:second:a");
+        let twin = Chat::named("twin").with_id(&a.id);
+        home.write(&twin.transcript(), a.transcript_text());
+        if is_claimed {
+            home.trajectory(&twin);
+        }
+        home.delete(&a.key).assert_ok();
+        assert_eq!(home.exists(&twin.transcript()), is_claimed);
+    }
+}

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::config_file;
 use super::key::is_agent_id;
 use super::scope::StoredPath;
+use super::variables::{self, Variables};
 use crate::hosts::kit::*;
 
 pub(crate) fn user_home() -> Option<PathBuf> {
@@ -13,8 +14,15 @@ pub(crate) fn user_home() -> Option<PathBuf> {
     setting("OPENCLAW_HOME").map_or(system.clone(), |home| expand(&home, system))
 }
 
+/// Whether `session.store` names a database, and no index.
+pub(crate) fn is_database(store: &StoredPath) -> bool {
+    store.name().ends_with(".sqlite")
+}
+
 pub(crate) struct Config {
     pub path: PathBuf,
+    /// Why a workspace or a memory index cannot be found.
+    pub gap: Option<Unreadable>,
     settings: Value,
     /// What `~` stands for.
     home: Option<PathBuf>,
@@ -46,10 +54,40 @@ impl Config {
             .strip_prefix(".openclaw-")
             .map(|name| root.with_file_name(".openclaw").join(format!("workspace-{name}")));
         let implied_workspaces = from_environment.into_iter().chain(of_profile).collect();
-        let mut config = Self { path, settings: Value::Null, home, implied_workspaces };
+        let mut config = Self { path, gap: None, settings: Value::Null, home, implied_workspaces };
         let read =
             config_file::read(&roots.root.outside(&config.path)).map(|settings| config.settings = settings);
+        let read = read.and_then(|()| config.expand_paths(roots, is_in_a_home));
         (config, read)
+    }
+
+    /// Fails if that leaves the sessions' own place unknown.
+    fn expand_paths(&mut self, roots: &Roots, is_in_a_home: bool) -> view::Result<()> {
+        let (file, env) = (roots.root.outside(&self.path), self.settings["env"].clone());
+        let mut own = vec![("OPENCLAW_STATE_DIR", roots.root.path())];
+        own.extend(
+            self.home.clone().filter(|_| is_in_a_home && !roots.is_default_root).map(|it| ("HOME", it)),
+        );
+        let (mut variables, mut for_sessions) = (None, None);
+        for (section, failure) in [("session", &mut for_sessions), ("agents", &mut self.gap)] {
+            for path in self.settings.get_mut(section).into_iter().flat_map(variables::paths_in) {
+                let variables =
+                    variables.get_or_insert_with(|| Variables::read(&roots.root, own.clone(), &env));
+                let unset = |name| {
+                    Unreadable::new(&file, format!("a path in it needs ${{{name}}}, which is not set"))
+                };
+                let text = path.take();
+                match variables
+                    .as_ref()
+                    .map_err(Clone::clone)
+                    .and_then(|it| it.expand(text.as_str().unwrap_or_default()).map_err(unset))
+                {
+                    Ok(expanded) => *path = expanded.into(),
+                    Err(error) => *failure = Some(error),
+                }
+            }
+        }
+        for_sessions.map_or(Ok(()), Err)
     }
 
     /// Each configured agent's id and settings.
@@ -80,7 +118,7 @@ impl Config {
         self.settings["session"]["mainKey"].as_str().map_or("main".into(), |key| key.trim().to_lowercase())
     }
 
-    pub(crate) fn index(&self, agent: &str) -> Option<StoredPath> {
+    pub(crate) fn store(&self, agent: &str) -> Option<StoredPath> {
         self.path_in(&self.settings["session"]["store"], agent)
     }
 

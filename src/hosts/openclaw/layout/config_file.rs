@@ -6,7 +6,7 @@ use crate::hosts::kit::*;
 
 const INCLUDE: &str = "$include";
 /// The sections that can move a conversation's data. What another one includes does not concern us.
-const SECTIONS: [&str; 3] = [INCLUDE, "session", "agents"];
+const SECTIONS: [&str; 4] = [INCLUDE, "session", "agents", "env"];
 /// As in the host. It also ends a cycle.
 const MAX_INCLUDE_DEPTH: usize = 10;
 

@@ -14,8 +14,9 @@ pub(super) mod runs;
 pub(super) mod schema;
 mod scope;
 mod sessions_dir;
+mod variables;
 
-pub(super) use config::{Config, user_home};
+pub(super) use config::{Config, is_database, user_home};
 pub(super) use entry::{Entry, Names, TIMES};
 pub(super) use first_line::FirstLine;
 pub(super) use gateway::{Gateway, LOCKS, is_live_lock, temp_folders};

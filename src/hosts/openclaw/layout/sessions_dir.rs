@@ -21,6 +21,8 @@ pub(crate) struct SessionsDir {
     /// It is `agents/<agent>/sessions`.
     pub is_default: bool,
     pub indexes: Vec<Index>,
+    /// Links to those of them that lie elsewhere. The host takes its lock beside the link.
+    pub index_links: Vec<Place>,
     pub copies: Vec<IndexCopy>,
     /// Other files that are named after an index, such as a copy that the user made.
     pub strays: Vec<Place>,
@@ -62,6 +64,7 @@ impl SessionsDir {
             agents: Vec::new(),
             is_default,
             indexes: Vec::new(),
+            index_links: Vec::new(),
             copies: Vec::new(),
             strays: Vec::new(),
             files: Vec::new(),
@@ -74,11 +77,15 @@ impl SessionsDir {
         self.agents.iter().any(|served| served == agent)
     }
 
-    /// The first agent of an index owns its keys that have no prefix.
-    pub(crate) fn add_index(&mut self, place: Place, agent: &str) -> view::Result<()> {
+    pub(crate) fn serve(&mut self, agent: &str) {
         if !self.serves(agent) {
             self.agents.push(agent.into());
         }
+    }
+
+    /// The first agent of an index owns its keys that have no prefix.
+    pub(crate) fn add_index(&mut self, place: Place, agent: &str) -> view::Result<()> {
+        self.serve(agent);
         if self.indexes.iter().any(|index| index.place == place) {
             return Ok(());
         }
@@ -115,8 +122,13 @@ impl SessionsDir {
     /// Gives the copies of an index that it finds.
     fn read_folder(&mut self, is_stem: &dyn Fn(&str) -> bool) -> view::Result<Vec<(Place, CopyKind)>> {
         let mut copies = Vec::new();
-        let index_names: Vec<String> =
-            self.indexes.iter().map(|index| index.place.name().into_owned()).collect();
+        let index_names: Vec<String> = self
+            .indexes
+            .iter()
+            .map(|index| &index.place)
+            .chain(&self.index_links)
+            .map(|it| it.name().into_owned())
+            .collect();
         for entry in view::list(&self.folder)? {
             let (name, place) = (entry.text(), self.folder.listed(&entry.name));
             if let Some(kind) = index_names.iter().find_map(|index| names::copy_of_index(&name, index)) {

@@ -67,6 +67,8 @@ pub(crate) struct OpenClawHome<'a> {
     pub has_audit: Option<bool>,
     /// What could not be read, and may say who owns what. No change is safe then.
     pub unknown_owners: Vec<Unreadable>,
+    /// Conversations with a file in another agent's folder.
+    pub guests: Vec<(DirId, Key)>,
     /// Copies of databases that we cannot clean, each with the reason.
     pub uncleaned: Vec<(Place, Why)>,
     pub inventory: Inventory,

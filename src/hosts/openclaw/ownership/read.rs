@@ -33,10 +33,12 @@ impl<'a> OpenClawHome<'a> {
             windows: Default::default(),
             has_audit: None,
             unknown_owners: Vec::from_iter(config_read.err()),
+            guests: Default::default(),
             uncleaned: Default::default(),
             inventory: Default::default(),
             files_by_key: Default::default(),
         };
+        home.inventory.gaps.extend(home.config.gap.clone());
         let agent_folders = home.read_dirs();
         home.claim_entries();
         home.read_databases(&agent_folders);
@@ -53,6 +55,7 @@ impl<'a> OpenClawHome<'a> {
         }
         home.claim_link_targets();
         evidence::from_files(&mut home);
+        home.claim_guests();
         let locks = home.files().filter(|(_, file)| file.role == FileRole::Lock && is_live_lock(&file.place));
         home.live_locks = locks.map(|(dir, lock)| (dir, lock.stem.to_string(), lock.place.clone())).collect();
         home.workspaces = workspaces::find(&home);

@@ -6,7 +6,7 @@ use super::id_claims::IdClaim;
 use crate::hosts::kit::*;
 use crate::hosts::openclaw::layout::key::is_agent_id;
 use crate::hosts::openclaw::layout::schema::*;
-use crate::hosts::openclaw::layout::{Entry, Key, StoredPath, runs, schema};
+use crate::hosts::openclaw::layout::{Entry, Key, StoredPath, is_database, runs, schema};
 
 /// Agents, each with the stored path of a database.
 type Registered = BTreeSet<(String, String)>;
@@ -49,6 +49,12 @@ impl OpenClawHome<'_> {
             // The usual place under another root is ours, after a move.
             if path.in_agents("agent").is_none() || self.scope.place_of(&path).is_some() {
                 found.push((agent, self.reach(&path, "the config")));
+            }
+        }
+        // Last, because the registry knows better whose a shared one is.
+        for agent in std::iter::once(&self.default_agent).chain(&self.agents) {
+            if let Some(path) = self.config.store(agent).filter(is_database) {
+                found.push((agent.clone(), self.reach(&path, "`session.store`")));
             }
         }
         found

@@ -3,7 +3,7 @@
 use super::home::OpenClawHome;
 use crate::hosts::kit::*;
 use crate::hosts::openclaw::layout::key::is_agent_id;
-use crate::hosts::openclaw::layout::{INDEX, SessionsDir, StoredPath};
+use crate::hosts::openclaw::layout::{INDEX, SessionsDir, StoredPath, is_database};
 
 impl OpenClawHome<'_> {
     /// Gives each agent's folder.
@@ -22,10 +22,19 @@ impl OpenClawHome<'_> {
         }
         self.record_old_roots();
         for agent in std::iter::once(self.default_agent.clone()).chain(self.agents.clone()) {
-            match self.config.index(&agent).map(|path| self.reach(&path, "`session.store`")) {
-                Some(Ok(index)) => self.add_index(index, &agent, false),
-                Some(Err(error)) => self.note_dir(&agent, Err(error)),
-                None => {}
+            let Some(path) = self.config.store(&agent) else { continue };
+            match self.reach(&path, "`session.store`") {
+                Err(error) => self.note_dir(&agent, Err(error)),
+                Ok(index) if !is_database(&path) => self.add_index(index, &agent, false),
+                // Its archives lie beside it, unless it is in the usual place.
+                Ok(database) => {
+                    if let Some((folder, _)) = database.split().filter(|_| path.in_agents("agent").is_none())
+                    {
+                        let at = self.add_dir(folder, false);
+                        self.dirs[at].serve(&agent);
+                        self.note_dir(&agent, view::resolve(&database.top()).map(drop));
+                    }
+                }
             }
         }
         folders
@@ -78,15 +87,34 @@ impl OpenClawHome<'_> {
         Ok(self.granted_target(folder).listed(name))
     }
 
-    fn add_index(&mut self, index: Place, agent: &str, is_default: bool) {
-        let Some((folder, _)) = index.split() else { return };
-        let at = self.dirs.iter().position(|dir| dir.folder == folder).unwrap_or_else(|| {
+    fn add_dir(&mut self, folder: Place, is_default: bool) -> usize {
+        self.dirs.iter().position(|dir| dir.folder == folder).unwrap_or_else(|| {
             self.dirs.push(SessionsDir::new(folder, is_default));
             self.dirs.len() - 1
-        });
+        })
+    }
+
+    fn add_index(&mut self, index: Place, agent: &str, is_default: bool) {
+        let Some((folder, _)) = index.split() else { return };
+        let at = self.add_dir(folder, is_default);
+        let index = match self.granted_file(&index) {
+            Some(target) => {
+                self.dirs[at].index_links.push(index);
+                target
+            }
+            None => index,
+        };
         // The index may be on a disk that is not mounted.
         let mounted = view::resolve(&index.top()).map(drop);
         let read = self.dirs[at].add_index(index, agent).and(mounted);
         self.note_dir(agent, read);
+    }
+
+    /// The file that a link leads to, if `extraRoots` names its folder.
+    fn granted_file(&self, link: &Place) -> Option<Place> {
+        let is_link =
+            !self.roots.extra_roots.is_empty() && matches!(view::kind(link), Ok(Some(FileKind::Link)));
+        let target = self.scope.place_of(&StoredPath::of(&is_link.then(|| view::real_path(link))??))?;
+        (target.base() != self.roots.root.base()).then_some(target)
     }
 }

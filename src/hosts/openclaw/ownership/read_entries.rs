@@ -111,6 +111,27 @@ impl OpenClawHome<'_> {
         below(path).or_else(moved).or_else(|| below(&StoredPath::of(&self.scope.place_of(path)?.path())))
     }
 
+    /// A file that nothing in its folder claims, and that has the uuid of another agent's conversation.
+    pub(super) fn claim_guests(&mut self) {
+        let mut guests = Vec::new();
+        for (at, dir) in self.dirs.iter().enumerate().filter(|_| self.dirs.len() > 1) {
+            if dir.agents.iter().any(|agent| self.inventory.gap_in(Some(agent)).is_some()) {
+                continue;
+            }
+            for stem in
+                dir.stems.iter().filter(|stem| is_uuid(stem) && self.claims_on(Some(at), stem).is_empty())
+            {
+                let owners =
+                    self.claims_on(None, stem).into_iter().filter(|claim| claim.witness == Witness::Entry);
+                guests.extend(owners.map(|claim| (at, claim.key.clone(), stem.clone())));
+            }
+        }
+        for (dir, key, stem) in guests {
+            self.id_claims.add(IdClaim::stem(&key, &stem, dir, Witness::Record));
+            self.guests.push((dir, key));
+        }
+    }
+
     /// The host follows a transcript that is a link, so its entry uses the link's target.
     pub(super) fn claim_link_targets(&mut self) {
         let mut links = Vec::new();

@@ -1,7 +1,9 @@
 //! A conversation's entry in the index's copies and in the usage cache.
 
 use crate::hosts::kit::*;
-use crate::hosts::openclaw::layout::{CopyKind, DirId, IndexCopy, SessionsDir, StoredPath, USAGE_CACHE};
+use crate::hosts::openclaw::layout::{
+    CopyKind, DirId, IndexCopy, LOCKS, SessionsDir, StoredPath, USAGE_CACHE,
+};
 use crate::hosts::openclaw::ownership::doomed::Doomed;
 
 /// Beside a gateway, a younger temp copy is about to become the index.
@@ -18,6 +20,9 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
     for (at, dir) in doomed.home.dirs.iter().enumerate() {
         if doomed.is_sweep() || concerns(doomed, dir) {
             plan_usage(plan, doomed, at)?;
+        }
+        if concerns(doomed, dir) {
+            dir.index_links.iter().for_each(|link| plan.lock(link, &LOCKS, true));
         }
         dir.copies.iter().for_each(|copy| plan_copy(plan, doomed, at, copy));
     }

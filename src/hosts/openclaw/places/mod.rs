@@ -34,8 +34,12 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
     let dreams = dreams::read(doomed)?;
     dreams.plan_citations(plan);
     let read_caches = read_caches::find(plan, doomed);
-    let is_concerned =
-        |agent: &String| doomed.is_sweep() || !doomed.jobs_in(agent).is_empty() || dreams.concern(agent);
+    let has_guest = |agent: &str| {
+        home.guests.iter().any(|(dir, key)| home.dirs[*dir].serves(agent) && doomed.job_of(key).is_some())
+    };
+    let is_concerned = |agent: &String| {
+        doomed.is_sweep() || !doomed.jobs_in(agent).is_empty() || has_guest(agent) || dreams.concern(agent)
+    };
     let mut databases = Vec::from_iter(
         home.inventory.databases.iter().filter(|it| it.agent.as_ref().is_none_or(is_concerned)),
     );
