@@ -241,3 +241,89 @@ fn a_large_database_beside_a_gateway_is_compacted_by_a_sweep_once_that_has_stopp
     assert_eq!(home.call(json!({"op": "sweep"})).assert_ok().paths("kept"), NONE);
     assert!(!holds_text() && !home.exists("root/.session-delete"));
 }
+
+/// A job that has run three times. Its node has all their windows.
+fn add_cron_runs(home: &OpenClaw) -> (Chat, [Chat; 2]) {
+    let job = home.node("cron:daily");
+    let earlier = ["first", "second"].map(|run| Chat { secret: secret(run), ..job.with_id(&uuid(run)) });
+    earlier.iter().for_each(|run| home.window(run));
+    (job, earlier)
+}
+
+#[test]
+fn a_cron_runs_own_transcript_counts_in_its_size_and_goes_with_it() {
+    let home = OpenClaw::sqlite();
+    let (job, [first, second]) = add_cron_runs(&home);
+    let run = format!("{}:run:{}", job.key, first.id);
+    let listing = home.list(json!({}));
+    assert!(listing.session(&run)["bytes"].as_u64().unwrap() > 0);
+    assert_eq!(listing.session(&run)["updatedAt"], THEN);
+    let before = home.snapshot();
+    home.sweep(true);
+    before.assert_restored();
+
+    home.delete(&run).assert_ok();
+
+    home.assert_nowhere(&first.secret);
+    assert_eq!(
+        home.agent_db().query("SELECT DISTINCT session_id FROM transcript_events"),
+        sorted(&[job.id, second.id])
+    );
+}
+
+#[test]
+fn a_cron_job_takes_its_runs_transcripts_with_or_without_cascade() {
+    for cascade in [true, false] {
+        let (home, _, only_b) = sqlite_with_bystander();
+        let (job, _) = add_cron_runs(&home);
+        home.call(json!({"sessions": [job.key], "cascade": cascade})).assert_ok();
+        only_b.assert_restored();
+    }
+}
+
+#[test]
+fn a_store_that_names_a_database_is_read_as_one() {
+    const STORE: &str = "root/chats/all.sqlite";
+    let (home, b, _) = sqlite_with_bystander();
+    let a = home.node("a");
+    let archive = home.write(&format!("root/chats/{}.jsonl.reset.{STAMP}", a.id), a.transcript_text());
+    home.rename(AGENT_DB, STORE);
+    home.write_json("root/openclaw.json", &json!({"session": {"store": home.abs(STORE)}}));
+    home.delete(&a.key).assert_ok();
+    home.assert_nowhere(&a.secret);
+    assert!(!home.exists(&archive));
+    assert_eq!(home.database(STORE).query("SELECT session_key FROM session_nodes"), [b.key]);
+}
+
+#[test]
+fn sweep_takes_search_rows_whose_window_is_gone() {
+    for home in [OpenClaw::sqlite(), OpenClaw::early_sqlite()] {
+        home.node("b");
+        let only_b = home.snapshot();
+        let a = home.node("a");
+        home.agent_db().execute("DELETE FROM session_nodes WHERE session_key = 'agent:main:a'");
+        home.state_db().execute("DELETE FROM audit_events WHERE session_key = 'agent:main:a'");
+        home.sweep(false);
+        only_b.assert_restored();
+        home.assert_nowhere(&a.secret);
+    }
+}
+
+#[test]
+fn sweep_takes_the_old_chunks_of_a_note_that_was_edited_or_removed() {
+    let home = OpenClaw::sqlite();
+    let index = |name: &str| {
+        let (path, text) = (format!("memory/{name}.md"), secret(name));
+        home.index_memory(&path, &text);
+        let set_hash =
+            format!("UPDATE memory_index_sources SET hash = '{}' WHERE path = '{path}'", sha256(&text));
+        home.agent_db().execute(&set_hash);
+        home.write(&format!("root/workspace/{path}"), text)
+    };
+    index("unchanged");
+    home.write(&index("edited"), "something else");
+    home.remove(&index("removed"));
+    home.sweep(false);
+    ["edited", "removed"].into_iter().for_each(|name| home.assert_nowhere(&secret(name)));
+    assert_eq!(home.agent_db().query("SELECT path FROM memory_index_chunks"), ["memory/unchanged.md"]);
+}

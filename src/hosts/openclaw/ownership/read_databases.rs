@@ -157,9 +157,20 @@ impl OpenClawHome<'_> {
             }
             self.add_listing(Listing { entry, record: database.place.clone(), is_row: true, outside: None });
         })?;
-        database.rows(WINDOWS, &["session_key", "session_id"], |row| {
+        // Without `cascade` a job's node still takes all its windows along.
+        let asked_alone = self.asked.request().filter(|request| !request.cascade);
+        let alone = HashSet::<Key>::from_iter(
+            asked_alone.iter().flat_map(|it| &it.sessions).filter_map(|it| Key::parse(it)),
+        );
+        database.rows(WINDOWS, &["session_key", "session_id", "updated_at?"], |row| {
             if let Some((key, id)) = key(row.text(0)).zip(row.text(1)) {
-                self.id_claims.add(IdClaim::id(&key, &id, dir, Witness::Entry));
+                // A cron job's earlier windows are its runs.
+                let is_current = self.entries(&key).any(|entry| entry.id.as_ref() == Some(&id));
+                if key.cron_job().is_some() && !is_current && !alone.contains(&key) {
+                    evidence::pair(self, key.clone(), &id, Witness::Record, row.number(2));
+                } else {
+                    self.id_claims.add(IdClaim::id(&key, &id, dir, Witness::Entry));
+                }
                 self.windows.entry(key).or_default().push(id);
             }
         })?;

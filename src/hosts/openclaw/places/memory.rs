@@ -44,11 +44,14 @@ pub(super) fn plan(
         |path: &str| present.as_ref().zip(path.rsplit('/').next()).is_some_and(|(all, it)| !all.contains(it));
     for tables in &MEMORY {
         let mut going = BTreeMap::new();
+        let outdated =
+            if knows_all { tables.outdated_notes(doomed.home, agent, database)? } else { HashSet::new() };
         for path in tables.paths(database)? {
             let mut jobs = match stem_of(doomed.home, &path).map(|stem| doomed.fate_of_id(dir, stem)) {
                 Some(Fate::Goes(jobs)) => jobs.into_iter().collect(),
                 Some(_) if is_stale(&path) => BTreeSet::from([SWEEP_REST]),
                 Some(_) => continue,
+                None if outdated.contains(&path) => BTreeSet::from([SWEEP_REST]),
                 None => dreams.jobs_changing(agent, &path),
             };
             // An earlier run may have edited the file already, so its chunks are read too.
@@ -80,6 +83,39 @@ impl MemoryTables {
     fn paths(&self, database: &Database) -> view::Result<BTreeSet<String>> {
         let paths = [database.distinct(self.sources, "path")?, database.distinct(self.chunks, "path")?];
         Ok(paths.into_iter().flatten().collect())
+    }
+
+    /// Notes that were edited or removed since they were indexed. The host indexes them anew.
+    fn outdated_notes(
+        &self,
+        home: &OpenClawHome,
+        agent: &str,
+        database: &Database,
+    ) -> view::Result<HashSet<String>> {
+        let own = home.workspaces.inside.iter().filter(|it| it.agents.iter().any(|its| its == agent));
+        let (own, mut outdated) = (Vec::from_iter(own), HashSet::new());
+        if own.is_empty()
+            || home.config.gap.is_some()
+            || home.workspaces.outside.iter().any(|(its, _)| its == agent)
+        {
+            return Ok(outdated);
+        }
+        database.rows(self.sources, &["path", "hash?"], |row| {
+            let is_note =
+                |path: &String| path == "MEMORY.md" || (path.starts_with("memory/") && path.ends_with(".md"));
+            let Some((path, hash)) = row.text(0).filter(is_note).zip(row.text(1)) else { return };
+            let differs = |note: Place| {
+                view::read(&note, MAX_STORE_BYTES).is_ok_and(|read| {
+                    read.is_none_or(|(bytes, _)| {
+                        hash.len() == 64 && hash != sha256_hex(&*String::from_utf8_lossy(&bytes))
+                    })
+                })
+            };
+            if own.iter().all(|workspace| workspace.place.descend(path.split('/')).is_some_and(differs)) {
+                outdated.insert(path);
+            }
+        })?;
+        Ok(outdated)
     }
 
     fn delete(

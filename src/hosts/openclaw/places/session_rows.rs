@@ -33,7 +33,27 @@ pub(super) fn plan(
             plan.edit_rows(&jobs, Stage::Record, &database.place, edit);
         }
     })?;
+    if doomed.is_sweep() {
+        sweep_search_rows(plan, database)?;
+    }
     reassign_windows(plan, doomed, database, agent)
+}
+
+/// Search rows only repeat a window's events, so without the window they are what a delete left.
+fn sweep_search_rows(plan: &mut Plan, database: &Database) -> view::Result<()> {
+    let Some(table) = search_rows(database).filter(|_| database.has(WINDOWS)) else { return Ok(()) };
+    // In this order, a window that the host adds meanwhile is seen.
+    let ids = database.distinct(table, "session_id")?;
+    let windows = HashSet::<String>::from_iter(database.distinct(WINDOWS, "session_id")?);
+    for id in ids.iter().filter(|id| !windows.contains(*id)) {
+        plan.edit_rows(
+            &[SWEEP_REST],
+            Stage::Record,
+            &database.place,
+            RowEdit::delete(table, "session_id", id),
+        );
+    }
+    Ok(())
 }
 
 /// A window that another node cites would cascade away with ours, so it goes to that node, as in the host's delete.
