@@ -27,7 +27,7 @@ fn a_batch_does_what_its_dry_run_says_and_what_single_deletes_do() {
         let reply = home.call(request);
         let after = home.snapshot();
 
-        assert_eq!(planned.json, merged(reply.assert_ok().json.clone(), json!({"dryRun": true})));
+        assert_eq!(planned.json, reply.assert_ok().as_dry_run());
         let (diff, removed) = (before.diff(&after), reply.paths("removed"));
         let is_named =
             |path: &String| removed.iter().any(|named| std::path::Path::new(path).starts_with(named));

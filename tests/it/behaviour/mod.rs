@@ -5,8 +5,11 @@
 
 mod coverage;
 mod delete;
+mod planted;
 mod reading;
 mod refusals;
+mod search;
+mod search_limits;
 mod sweep;
 mod wrong_root;
 
@@ -19,7 +22,7 @@ fn call_as_foretold(home: &Home, fields: Value) -> Reply {
     let planned = home.call(merged(fields.clone(), json!({"dryRun": true})));
     before.assert_unchanged();
     let reply = home.call(fields);
-    assert_eq!(planned.json, merged(reply.assert_ok().json.clone(), json!({"dryRun": true})));
+    assert_eq!(planned.json, reply.assert_ok().as_dry_run());
     reply
 }
 

@@ -56,7 +56,7 @@ fn the_dry_run_and_the_reply_tell_what_happens_and_quote_no_text() {
     assert_eq!(reply.assert_ok()["bytes"], size);
     assert_eq!((reply.paths("kept").len(), reply.items("warnings").len()), (0, 0));
     assert!(!reply.to_string().contains(&a.secret));
-    assert_eq!(planned.json, merged(reply.json, json!({"dryRun": true})));
+    assert_eq!(planned.json, reply.as_dry_run());
 }
 
 #[test]

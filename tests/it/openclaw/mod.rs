@@ -19,6 +19,7 @@ mod memory;
 mod records;
 mod releases;
 mod reported;
+mod search;
 mod silence;
 mod sqlite;
 mod stores;

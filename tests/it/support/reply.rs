@@ -37,6 +37,28 @@ impl Reply {
         self
     }
 
+    /// What its dry run must have said.
+    pub fn as_dry_run(&self) -> Value {
+        let mut json = merged(self.json.clone(), json!({"dryRun": true}));
+        let results = json.get_mut("results").and_then(Value::as_array_mut);
+        results.into_iter().flatten().for_each(|result| result["erased"] = false.into());
+        json
+    }
+
+    /// Whether each result is erased, in order.
+    pub fn erased(&self) -> Vec<bool> {
+        self.items("results").iter().map(|result| result["erased"].as_bool().unwrap()).collect()
+    }
+
+    /// The places that are kept as `found`, sorted: a path, or `path#table`.
+    pub fn found(&self) -> Vec<String> {
+        let found = self.items("kept").into_iter().filter(|item| item["why"] == "found");
+        distinct(found.map(|item| match item["table"].as_str() {
+            Some(table) => format!("{}#{table}", self.path_of(item)),
+            None => self.path_of(item),
+        }))
+    }
+
     pub fn message(&self) -> &str {
         self["message"].as_str().unwrap_or_default()
     }

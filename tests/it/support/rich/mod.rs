@@ -42,6 +42,11 @@ pub trait Fixture {
     /// A conversation with no optional feature. Returns its session.
     fn chat(&self, name: &str) -> String;
 
+    /// The id of a conversation's transcript, if that is not its name.
+    fn id(&self, session: &str) -> String {
+        session.into()
+    }
+
     fn subagent(&self, name: &str, parent: &str) -> String;
 
     /// A conversation that begins with a copy of the text of `source`.

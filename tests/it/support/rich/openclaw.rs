@@ -74,6 +74,10 @@ impl Fixture for OpenClawFixture {
         }
     }
 
+    fn id(&self, session: &str) -> String {
+        Chat::named(session).id
+    }
+
     fn subagent(&self, name: &str, parent: &str) -> String {
         let (name, parent) = (format!("subagent:{name}"), Chat::named(parent));
         match self.generation {
