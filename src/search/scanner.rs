@@ -125,7 +125,7 @@ impl<'a> Scanner<'a> {
                 first_error.get_or_insert(io::Error::new(error.kind(), format!("a row of {table}: {error}")));
             }
             if !hits.is_empty() {
-                each(hits, &|name| row.text(columns.iter().position(|column| column == name)?));
+                each(hits, &|name| row.value(columns.iter().position(|column| column == name)?));
             }
         });
         first_error.map_or(read, |error| Err(error).at(&database.place))

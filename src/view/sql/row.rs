@@ -24,6 +24,11 @@ impl Row<'_> {
         Some(String::from_utf8_lossy(self.bytes(column)).into_owned()).filter(|text| !text.is_empty())
     }
 
+    /// The same, or a whole number as text. SQLite takes that for the number in a column of numbers.
+    pub(crate) fn value(&self, column: usize) -> Option<String> {
+        self.text(column).or_else(|| Some(self.0.get::<_, i64>(column).ok()?.to_string()))
+    }
+
     pub(crate) fn number(&self, column: usize) -> u64 {
         self.0.get::<_, f64>(column).map_or(0, |number| number as u64)
     }

@@ -194,3 +194,21 @@ fn a_thread_that_only_its_header_ties_to_its_source_is_reported() {
     home.set_entry(&thread, merged(home.entry(&thread), json!({"forkedFromParent": true})));
     home.delete(&a.key).assert_ok().assert_kept(&thread.transcript(), &["fork"]);
 }
+
+#[test]
+fn a_sub_agents_result_in_a_fork_of_its_parent_is_reported() {
+    let home = OpenClaw::new();
+    let parent = home.chat("parent");
+    let (child, fork) = (home.subagent("subagent:s", &parent), home.fork("dashboard:f", &parent));
+    home.append(&fork.transcript(), jsonl(&[message(&child.secret)]));
+    assert_eq!(
+        home.delete(&child.key).assert_ok().assert_kept(&fork.transcript(), &["fork"])["session"],
+        fork.key
+    );
+
+    let home = OpenClaw::sqlite();
+    let parent = home.node("parent");
+    let (child, fork) = (home.subagent_node("subagent:s", &parent), home.fork_node("dashboard:f", &parent));
+    home.compressed_event(&fork, &child.secret);
+    assert_eq!(home.delete(&child.key).assert_ok().assert_kept(AGENT_DB, &["fork"])["session"], fork.key);
+}

@@ -292,3 +292,49 @@ fn the_acp_ledger_and_the_commitments_lose_it_and_so_does_an_image_that_only_the
         only_b.assert_restored();
     }
 }
+
+#[test]
+fn a_cron_log_row_with_neither_id_nor_key_goes_with_its_job() {
+    let home = OpenClaw::with_state_db();
+    let add = |job: &str| {
+        let own = home.chat(&format!("cron:{job}"));
+        home.state_db().insert(json!([
+            ["cron_run_logs", {"job_id": job, "seq": 1, "summary": own.secret}],
+            ["cron_run_logs", {"job_id": job, "seq": 2, "error": own.secret}],
+        ]));
+        own
+    };
+    add("b");
+    let only_b = home.snapshot();
+    let a = add("a");
+    let planned = home.call(json!({"sessions": [a.key], "dryRun": true}));
+    assert_eq!(planned.assert_ok().paths("kept"), NONE);
+    home.delete(&a.key).assert_ok();
+    only_b.assert_restored();
+}
+
+#[test]
+fn a_cron_log_row_with_only_an_id_goes_with_that_conversation() {
+    let home = OpenClaw::with_state_db();
+    assert_only_its_records_go(&home, |name| {
+        let chat = home.chat(name);
+        let row = json!({"job_id": "job", "session_id": chat.id, "summary": chat.secret});
+        home.state_db().insert(json!([["cron_run_logs", row]]));
+        vec![chat]
+    });
+}
+
+#[test]
+fn a_cron_job_takes_what_is_all_that_names_a_run() {
+    let home = OpenClaw::with_state_db();
+    assert_only_its_records_go(&home, |job| {
+        let [in_file, in_row] = [1, 2].map(|n| cron_run(job, n));
+        let image = home.write(&format!("root/media/outgoing/originals/{}.png", uuid(job)), &in_file.secret);
+        let record = json!({"sessionKey": in_file.key, "original": {"path": home.abs(&image)}});
+        home.write_json(&format!("root/media/outgoing/records/{}.json", in_file.id), &record);
+        let undelivered =
+            json!({"id": job, "session_key": in_row.key, "entry_json": {"text": in_row.secret}});
+        home.state_db().insert(json!([["delivery_queue_entries", undelivered]]));
+        vec![home.chat(&format!("cron:{job}"))]
+    });
+}

@@ -250,3 +250,21 @@ fn a_live_keys_history_stays_when_its_agent_has_two_stores() {
     home.sweep(true);
     before.assert_unchanged();
 }
+
+#[test]
+fn an_archive_row_whose_key_names_no_agent_is_swept_or_listed() {
+    for (reason, is_proof) in [("deleted", true), ("reset", false)] {
+        let (home, _, only_b) = sqlite_with_bystander();
+        let gone = Chat::named("gone");
+        home.agent_db().insert(json!([["session_transcript_archives", {
+            "session_id": gone.id, "session_key": "global", "reason": reason, "encoding": "zstd",
+            "archive_blob": blob(zstd_frame(gone.transcript_text())),
+        }]]));
+        let reply = home.sweep(false);
+        if !is_proof {
+            reply.assert_kept(AGENT_DB, &["unproven"]);
+            home.sweep(true);
+        }
+        only_b.assert_restored();
+    }
+}

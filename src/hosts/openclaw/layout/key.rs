@@ -24,6 +24,11 @@ impl Key {
         Self::parse(text).or_else(prefixed).unwrap_or_else(|| Self(text.into()))
     }
 
+    /// A proof is kept under a key of its agent, so an id without one gets this.
+    pub(crate) fn stand_in(agent: &str) -> Self {
+        Self::stored("deleted:ownerless", agent)
+    }
+
     pub(crate) fn is_addressable(&self) -> bool {
         is_agent_id(self.agent()) && !self.rest().is_empty()
     }

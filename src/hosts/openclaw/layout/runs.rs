@@ -12,7 +12,7 @@ pub(crate) const CRON_LOGS: &str = "cron/runs";
 /// Where one record is.
 #[derive(Clone, Debug)]
 pub(crate) enum RecordAt {
-    Row { table: &'static str, column: &'static str, id: String },
+    Row { table: &'static str, columns: Vec<&'static str>, values: Vec<String> },
     Member(String),
     Line(Vec<u8>),
 }
@@ -68,12 +68,14 @@ pub(crate) fn in_database(database: &Database, agent: &str) -> view::Result<Vec<
     let key = |row: &Row, at: usize| {
         row.text(at).filter(|text| !text.starts_with("system:")).map(|text| Key::stored(&text, agent))
     };
-    // The first column is the one that identifies a row.
+    // The first `identifying` columns find a row again.
     let mut read =
-        |table: &'static str, columns: &[&'static str], fill: &dyn Fn(RunRecord, &Row) -> RunRecord| {
+        |table, identifying, columns: &[&'static str], fill: &dyn Fn(RunRecord, &Row) -> RunRecord| {
             database.rows(table, columns, |row| {
-                let location = row.text(0).map(|id| RecordAt::Row { table, column: columns[0], id });
-                runs.extend(location.map(|location| fill(RunRecord::at(&database.place, location), row)));
+                if let Some(values) = (0..identifying).map(|at| row.value(at)).collect() {
+                    let location = RecordAt::Row { table, columns: columns[..identifying].into(), values };
+                    runs.push(fill(RunRecord::at(&database.place, location), row));
+                }
             })
         };
     let columns = [
@@ -84,7 +86,7 @@ pub(crate) fn in_database(database: &Database, agent: &str) -> view::Result<Vec<
         "payload_json?",
         "created_at?",
     ];
-    read(SUBAGENT_RUNS, &columns, &|run, row| RunRecord {
+    read(SUBAGENT_RUNS, 1, &columns, &|run, row| RunRecord {
         worker: key(row, 1),
         requesters: key(row, 2).into_iter().chain(key(row, 3)).collect(),
         is_spawn: true,
@@ -102,7 +104,7 @@ pub(crate) fn in_database(database: &Database, agent: &str) -> view::Result<Vec<
         "run_id?",
         "parent_flow_id?",
     ];
-    read(TASKS, &columns, &|run, row| RunRecord {
+    read(TASKS, 1, &columns, &|run, row| RunRecord {
         worker: key(row, 1),
         requesters: key(row, 2).into_iter().chain(key(row, 3)).collect(),
         is_spawn: row.bytes(4) == b"subagent",
@@ -111,13 +113,14 @@ pub(crate) fn in_database(database: &Database, agent: &str) -> view::Result<Vec<
         flow: row.text(7),
         ..run
     })?;
-    read(FLOWS, &["flow_id", "owner_key"], &|run, row| RunRecord {
+    read(FLOWS, 1, &["flow_id", "owner_key"], &|run, row| RunRecord {
         requesters: key(row, 1).into_iter().collect(),
         flow: row.text(0),
         ..run
     })?;
-    read(CRON_RUNS, &["session_id", "job_id", "session_key", "run_at_ms?"], &|run, row| {
-        run.of_cron(row.text(1), key(row, 2), row.text(0), row.number(3))
+    let columns = ["store_key", "job_id", "seq", "session_key", "session_id", "run_at_ms?"];
+    read(CRON_RUNS, 3, &columns, &|run, row| {
+        run.of_cron(row.text(1), key(row, 3), row.text(4), row.number(5))
     })?;
     Ok(runs)
 }

@@ -36,6 +36,8 @@ pub(crate) fn from_database(home: &mut OpenClawHome, database: &Database, agent:
     database.rows(ARCHIVES, &columns, |row| {
         if let Some((key, id)) = row.text(0).zip(row.text(1)) {
             let key = pair(home, Key::stored(&key, agent), &id, Witness::Record, row.number(3));
+            // A proof holds only for its key's agent, and `global` names none.
+            let key = if key.is_addressable() { key } else { Key::stand_in(agent) };
             home.evidence.archived.extend((row.bytes(2) == b"deleted").then_some((key, id)));
         }
     })?;
@@ -44,6 +46,19 @@ pub(crate) fn from_database(home: &mut OpenClawHome, database: &Database, agent:
             saw(home, &key, row.number(1));
         }
     })
+}
+
+/// A cron job that goes takes its runs, and one row of any table may be all that is left to name a run.
+pub(crate) fn of_runs(home: &mut OpenClawHome, database: &Database, tables: &[Table]) -> view::Result<()> {
+    let mut asked = home.asked.request().into_iter().flat_map(|request| &request.sessions);
+    if !asked.any(|text| Key::parse(text).is_some_and(|key| key.cron_job().is_some())) {
+        return Ok(());
+    }
+    for table in tables.iter().filter(|table| table.marks == Marks::Session) {
+        let keys = database.distinct(table.name, table.column)?.into_iter().filter_map(|it| Key::parse(&it));
+        keys.filter(|key| key.job_of_run().is_some()).for_each(|run| saw(home, &run, 0));
+    }
+    Ok(())
 }
 
 pub(crate) fn from_records(home: &mut OpenClawHome, context: &Context) {

@@ -44,7 +44,7 @@ impl Ledger for OpenClawHome<'_> {
         let files = files.map(|(dir, File { stem, .. })| {
             // A proof holds only in the folders of its key's agent.
             let owner = self.owner(Some(dir), stem).filter(|key| self.dirs[dir].serves(key.agent()));
-            (owner.cloned().unwrap_or_else(|| stand_in(&self.dirs[dir].agents[0])), &**stem)
+            (owner.cloned().unwrap_or_else(|| Key::stand_in(&self.dirs[dir].agents[0])), &**stem)
         });
         let rows = self.evidence.archived.iter().map(|(key, id)| (key.clone(), &**id));
         let tombstone = |(key, stem): (Key, &str)| {
@@ -73,7 +73,10 @@ impl Ledger for OpenClawHome<'_> {
             .id_claims
             .all()
             .map(|IdClaim { key, name, .. }| (self.dir_of(Some(key.agent())), key.agent(), &**name));
-        let orphans = stems.chain(ids).filter(|&(found_in, agent, name)| {
+        // The record of a key such as `global` may be about any agent.
+        let unplaced = self.id_claims.all().filter(|claim| !claim.key.is_addressable());
+        let unplaced = unplaced.flat_map(|claim| self.agents.iter().map(|it| (None, &**it, &*claim.name)));
+        let orphans = stems.chain(ids).chain(unplaced).filter(|&(found_in, agent, name)| {
             // A proof holds in every folder of the agent, so an owner in any of them counts.
             let mut dirs =
                 (0..self.dirs.len()).filter(|&at| self.dirs[at].serves(agent)).map(Some).chain([found_in]);
@@ -82,7 +85,7 @@ impl Ledger for OpenClawHome<'_> {
                 && !dirs
                     .any(|dir| self.has_living_owner(dir, name) || self.has_living_owner(dir, id_in(name)))
         });
-        orphans.map(|(_, agent, name)| (stand_in(agent).0, name.into())).collect()
+        orphans.map(|(_, agent, name)| (Key::stand_in(agent).0, name.into())).collect()
     }
 
     fn goes_on(&self, member: &IntentMember) -> bool {
@@ -99,11 +102,6 @@ impl Ledger for OpenClawHome<'_> {
             .find(|(name, _)| dir.is_none_or(|dir| self.dirs[dir].serves(key::parts(name).0)))
             .map(|&(_, job)| job)
     }
-}
-
-/// A proof is kept under a key, so an id without an owner gets this one.
-fn stand_in(agent: &str) -> Key {
-    Key::stored("deleted:ownerless", agent)
 }
 
 impl OpenClawHome<'_> {

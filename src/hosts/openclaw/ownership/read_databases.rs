@@ -107,7 +107,9 @@ impl OpenClawHome<'_> {
             self.read_sessions(&database, &owner)?;
             self.runs.append(&mut runs::in_database(&database, &owner)?);
             evidence::from_database(self, &database, &owner)?;
-            self.inventory.databases.push(schema::describe(&database, agent.clone()));
+            let described = schema::describe(&database, agent.clone());
+            evidence::of_runs(self, &database, described.tables)?;
+            self.inventory.databases.push(described);
             Ok(())
         });
         let Err(error) = read else { return };

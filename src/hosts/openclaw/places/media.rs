@@ -3,6 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::hosts::kit::*;
+use crate::hosts::openclaw::layout::Key;
 use crate::hosts::openclaw::layout::schema::REPLY_IMAGES;
 use crate::hosts::openclaw::ownership::doomed::Doomed;
 use crate::hosts::openclaw::ownership::home::OpenClawHome;
@@ -184,9 +185,11 @@ impl ReplyImage {
             self.original.and_then(|path| root.at(ORIGINALS).child(path.rsplit(['/', '\\']).next()?));
         // `alt` is free text, unless it has the uuid that the host gives the second copy.
         let copy = self.alt.filter(|alt| uuid_in(alt).is_some()).and_then(|alt| root.at(OUTBOUND).child(alt));
-        // This record may be all that names a run, which lives as long as its job.
+        // This record may be all that names a run, which then stays or goes with its job.
+        let cascades = home.asked.request().is_some_and(|request| request.cascade);
+        let decides = |job: &Key| going.survives(job) || (cascades && going.job_of(job).is_some());
         let owner = self.key.map(|key| home.key(&key)).map(|key| {
-            key.job_of_run().filter(|job| going.job_of(&key).is_none() && going.survives(job)).unwrap_or(key)
+            key.job_of_run().filter(|job| going.job_of(&key).is_none() && decides(job)).unwrap_or(key)
         });
         let mut item = Attachment {
             record: self.record,
@@ -197,7 +200,6 @@ impl ReplyImage {
         };
         for mut part in original.into_iter().chain(copy).filter_map(|file| loose.remove(&file)) {
             item.files.append(&mut part.files);
-
             item.links.append(&mut part.links);
             item.names.append(&mut part.names);
         }

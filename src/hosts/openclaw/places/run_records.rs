@@ -41,7 +41,8 @@ fn own_verdict<'a>(
     cron_jobs: &HashMap<&str, JobId>,
     run: &'a RunRecord,
 ) -> Option<Verdict<'a>> {
-    if let Some(job) = run.worker.as_ref().and_then(|worker| doomed.job_of(worker)) {
+    let by_id = || doomed.job_deleting(None, run.worker_id.as_ref()?);
+    if let Some(job) = run.worker.as_ref().map_or_else(by_id, |worker| doomed.job_of(worker)) {
         return Some(Verdict::Goes(job));
     }
     let scheduled = || cron_jobs.get(&*run.cron_job.as_ref()?.to_lowercase()).copied();
@@ -72,7 +73,7 @@ fn is_flow(run: &RunRecord) -> bool {
 
 pub(super) fn plan_rows(plan: &mut Plan, doomed: &Doomed, database: &Database) {
     for (run, verdict) in verdicts(doomed).into_iter().filter(|(run, _)| run.place == database.place) {
-        let RecordAt::Row { table, column, id } = &run.location else { continue };
+        let RecordAt::Row { table, columns, values } = &run.location else { continue };
         match verdict {
             Verdict::Shared(job, user) => {
                 plan.keep(&[job], Kept::at(&run.place, Why::Shared).by(user).in_table(table))
@@ -81,7 +82,8 @@ pub(super) fn plan_rows(plan: &mut Plan, doomed: &Doomed, database: &Database) {
                 // In 2026.4 this table does not cascade.
                 let delivery = (*table == TASKS && database.has(TASK_DELIVERIES)).then_some(TASK_DELIVERIES);
                 for table in delivery.into_iter().chain([*table]) {
-                    plan.edit_rows(&[job], Stage::Record, &run.place, RowEdit::delete(table, column, id));
+                    let edit = RowEdit::Delete { table, columns: columns.clone(), values: values.clone() };
+                    plan.edit_rows(&[job], Stage::Record, &run.place, edit);
                 }
             }
         }
