@@ -122,8 +122,10 @@ pub(crate) struct JsonStore {
 /// An SQLite database.
 pub(crate) struct Tables {
     pub place: Place,
-    /// The only agent whose conversations it has.
+    /// The agent whose conversations it has. `None` if it has everyone's.
     pub agent: Option<String>,
+    /// The agents that keep theirs in it too.
+    pub shared_with: Vec<String>,
     pub tables: &'static [Table],
     /// Those that the host's `refine` cleans, or that hold no conversation.
     pub accounted_for: Vec<&'static str>,
@@ -190,6 +192,14 @@ impl Part {
 }
 
 impl Tables {
+    pub(crate) fn agents(&self) -> impl Iterator<Item = &str> {
+        self.agent.iter().chain(&self.shared_with).map(String::as_str)
+    }
+
+    pub(crate) fn serves(&self, agent: &str) -> bool {
+        self.agent.is_none() || self.agents().any(|its| its == agent)
+    }
+
     pub(crate) fn has_rule_for(&self, table: &str) -> bool {
         self.tables.iter().any(|described| described.name == table) || self.accounted_for.contains(&table)
     }

@@ -10,7 +10,8 @@ use crate::wire::{Kept, What, Why};
 /// The databases that may have something of what goes.
 pub(super) fn concerned<'a>(plan: &Plan, going: &Going<'a>) -> Vec<&'a Tables> {
     let is_concerned = |tables: &&Tables| {
-        tables.agent.as_ref().is_none_or(|agent| !going.jobs_in(agent).is_empty())
+        tables.agent.is_none()
+            || tables.agents().any(|agent| !going.jobs_in(agent).is_empty())
             || plan.interrupted_jobs().next().is_some()
             || plan.steps.iter().any(|step| step.place == tables.place)
     };

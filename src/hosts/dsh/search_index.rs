@@ -70,6 +70,7 @@ pub(super) fn describe(place: Place) -> Tables {
     Tables {
         place,
         agent: None,
+        shared_with: Vec::new(),
         tables: TABLES,
         accounted_for: Vec::new(),
         followers: Vec::new(),

@@ -93,9 +93,9 @@ fn session(home: &OpenClawHome, key: &Key) -> Session {
     }
 }
 
-/// No release that we have seen shares a database, and a delete looks only in that of the key's agent.
+/// A delete looks only in the databases that the config or the registry gives to the key's agent.
 fn in_another_agents_database(home: &OpenClawHome, key: &Key) -> Option<Refusal> {
-    let is_anothers = |known: &&Tables| known.agent.as_deref() != Some(key.agent());
+    let is_anothers = |known: &&Tables| !known.serves(key.agent());
     let mut nodes = home.listings(key).filter(|it| it.is_row);
     let known = nodes
         .find_map(|it| home.session_databases().find(|known| known.place == it.record).filter(is_anothers))?;

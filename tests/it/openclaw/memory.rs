@@ -2,6 +2,8 @@
 
 use super::*;
 
+const EARLY_TABLES: [&str; 3] = ["files", "chunks", "embedding_cache"];
+
 /// The file generations have no triggers: the search table is the remover's job.
 fn create_index(
     home: &OpenClaw,
@@ -44,8 +46,7 @@ fn assert_only_its_chunks_go(home: &OpenClaw, prefix: &str, index: impl Fn(&str,
 #[test]
 fn in_2026_4() {
     let home = OpenClaw::new();
-    let index =
-        create_index(&home, "root/memory/main.sqlite", MEMORY_SCHEMA, ["files", "chunks", "embedding_cache"]);
+    let index = create_index(&home, "root/memory/main.sqlite", MEMORY_SCHEMA, EARLY_TABLES);
     assert_only_its_chunks_go(&home, "sessions/", index);
 }
 
@@ -105,8 +106,7 @@ fn a_vector_is_erased_without_the_extension_that_stores_it() {
 #[test]
 fn every_place_that_holds_a_forks_copy_is_kept() {
     let home = OpenClaw::new();
-    let index =
-        create_index(&home, "root/memory/main.sqlite", MEMORY_SCHEMA, ["files", "chunks", "embedding_cache"]);
+    let index = create_index(&home, "root/memory/main.sqlite", MEMORY_SCHEMA, EARLY_TABLES);
     let a = home.chat("a");
     let fork = home.fork("dashboard:f", &a);
     home.append(&home.trajectory(&fork)[0], jsonl(&[json!({"data": {"history": a.secret}})]));
@@ -117,4 +117,52 @@ fn every_place_that_holds_a_forks_copy_is_kept() {
 
     assert_eq!(deleted.assert_ok().paths("kept"), home.find(&a.secret).paths("matches"));
     assert_eq!(deleted.field("kept", "session"), [fork.key]);
+}
+
+#[test]
+fn an_agent_with_two_stores_loses_the_chunks_of_a_file_in_either() {
+    let home = OpenClaw::new();
+    home.write_json(
+        "root/openclaw.json",
+        &json!({"session": {"store": home.abs("root/chats/sessions.json")}}),
+    );
+    let index = create_index(&home, "root/memory/main.sqlite", MEMORY_SCHEMA, EARLY_TABLES);
+    for dir in [SESSIONS, "root/chats"] {
+        // After a reset, 2026.4 goes on in a file that is named for the earlier id.
+        let add = |name: String| {
+            let chat = Chat { dir: dir.into(), ..Chat::named(&name) };
+            home.add(&chat, json!({"sessionId": uuid(&format!("{name} after a reset"))}));
+            index(&format!("sessions/{}.jsonl", chat.id), &chat.secret);
+            chat
+        };
+        add(format!("b{}", dir.len()));
+        let only_b = home.snapshot();
+        home.delete(&add(format!("a{}", dir.len())).key).assert_ok();
+        only_b.assert_restored();
+    }
+}
+
+#[test]
+fn an_index_that_agents_share_loses_only_what_goes() {
+    let (home, shared) = (OpenClaw::new(), "root/search/all.sqlite");
+    let defaults = json!({"memorySearch": {"store": {"path": home.abs(shared)}}});
+    home.write_json("root/openclaw.json", &json!({"agents": {"defaults": defaults}}));
+    let index = create_index(&home, shared, MEMORY_SCHEMA, EARLY_TABLES);
+    let add = |name: &str| {
+        let chat = home.chat(name);
+        index(&format!("sessions/{}.jsonl", chat.id), &chat.secret);
+        chat
+    };
+    let (b, _) = (add("b"), add("agent:second:b"));
+    let bystanders = home.snapshot();
+    for name in ["a", "agent:second:a"] {
+        home.delete(&add(name).key).assert_ok();
+        home.sweep(true);
+        bystanders.assert_restored();
+    }
+    // Both agents have a file of this name, so the rows may be either's.
+    let twin = Chat::named("agent:second:twin").with_id(&b.id);
+    home.add(&twin, json!({}));
+    assert_eq!(home.delete(&twin.key).assert_ok().assert_kept(shared, &["shared"])["session"], b.key);
+    bystanders.assert_restored();
 }

@@ -222,3 +222,60 @@ fn its_transcript_in_another_agents_folder_goes_unless_something_there_claims_it
         assert_eq!(home.exists(&twin.transcript()), is_claimed);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn an_index_that_is_a_link_into_the_root_needs_its_folder_granted_too() {
+    let home = OpenClaw::new();
+    let a = home.chat("a");
+    home.symlink(INDEX, &home.rename(INDEX, "root/synced/index.json"));
+    home.assert_refuses(json!({"sessions": [a.key], "extraRoots": [home.abs("tmp")]}), "out-of-scope");
+    home.call(json!({"sessions": [a.key], "extraRoots": [home.abs("root/synced")]})).assert_ok();
+    assert!(home.path(INDEX).is_symlink());
+    home.assert_nowhere(&a.secret);
+}
+
+#[test]
+fn a_database_that_the_store_names_is_every_agents() {
+    const STORE: &str = "root/chats/all.sqlite";
+    let home = OpenClaw::sqlite();
+    let second = Chat::named("agent:second:x").agent_db();
+    home.rename(AGENT_DB, &second);
+    let [a, b] = ["agent:second:a", "agent:second:b"].map(|key| home.node(key));
+    home.rename(&second, AGENT_DB);
+    let c = home.node("c");
+    home.rename(AGENT_DB, STORE);
+    // The memory index stays in the agent's own database.
+    home.create_database(AGENT_DB, AGENT_23_SCHEMA);
+    home.index_memory(&c.memory_path(), &c.secret);
+    let archive = home.write(&format!("root/chats/{}.jsonl.reset.{STAMP}", a.id), a.transcript_text());
+    let agents = json!({"list": [{"id": "main"}, {"id": "second"}]});
+    home.write_json("root/openclaw.json", &json!({"session": {"store": home.abs(STORE)}, "agents": agents}));
+    let before = home.snapshot();
+    home.sweep(true);
+    before.assert_unchanged();
+
+    home.delete(&a.key).assert_ok();
+
+    home.assert_nowhere(&a.secret);
+    assert!(!home.exists(&archive));
+    assert_eq!(home.database(STORE).query("SELECT session_key FROM session_nodes"), [c.key, b.key]);
+}
+
+#[test]
+fn a_store_that_names_an_index_stands_for_a_database_beside_it() {
+    for (index, file) in [
+        ("all.json", "all.sqlite"),
+        ("all.json", "all.main.sqlite"),
+        ("sessions.json", "openclaw-agent.sqlite"),
+    ] {
+        let (home, b, _) = sqlite_with_bystander();
+        let a = home.node("a");
+        let database = home.rename(AGENT_DB, &format!("root/chats/{file}"));
+        let store = home.abs(&format!("root/chats/{index}"));
+        home.write_json("root/openclaw.json", &json!({"session": {"store": store}}));
+        home.delete(&a.key).assert_ok();
+        home.assert_nowhere(&a.secret);
+        assert_eq!(home.database(&database).query("SELECT session_key FROM session_nodes"), [b.key]);
+    }
+}

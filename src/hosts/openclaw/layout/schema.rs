@@ -13,6 +13,7 @@ pub(crate) const EARLY_STATE: [&str; 2] = ["tasks/runs.sqlite", "flows/registry.
 pub(crate) const EARLY_PLUGIN_STATE: &str = "plugin-state/state.sqlite";
 pub(crate) const AGENT_FILE: &str = "openclaw-agent.sqlite";
 
+pub(crate) const META: &str = "schema_meta";
 pub(crate) const NODES: &str = "session_nodes";
 pub(crate) const WINDOWS: &str = "session_windows";
 pub(crate) const EVENTS: &str = "transcript_events";
@@ -147,6 +148,7 @@ pub(crate) fn describe(database: &Database, agent: Option<String>) -> Tables {
         // While an agent's sessions are in files, its database is only its memory index.
         is_derived: agent.is_some() && !database.has(NODES),
         agent,
+        shared_with: Vec::new(),
         tables: if database.has(SEARCH_MAP) { &TABLES[1..] } else { TABLES },
         accounted_for: accounted_for(),
         followers: followers(database),
@@ -186,7 +188,7 @@ pub(crate) fn open_checked(place: &Place, purpose: Purpose) -> view::Result<Opti
     if version == 0 && database.content_tables().is_empty() {
         return Ok(None);
     }
-    database.rows_where("schema_meta", &["schema_version"], ("meta_key", "primary"), |row| {
+    database.rows_where(META, &["schema_version"], ("meta_key", "primary"), |row| {
         version = version.max(row.number(0))
     })?;
     if version > newest {

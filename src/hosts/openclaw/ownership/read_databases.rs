@@ -6,7 +6,7 @@ use super::id_claims::IdClaim;
 use crate::hosts::kit::*;
 use crate::hosts::openclaw::layout::key::is_agent_id;
 use crate::hosts::openclaw::layout::schema::*;
-use crate::hosts::openclaw::layout::{Entry, Key, StoredPath, is_database, runs, schema};
+use crate::hosts::openclaw::layout::{Entry, INDEX, Key, StoredPath, is_database, runs, schema};
 
 /// Agents, each with the stored path of a database.
 type Registered = BTreeSet<(String, String)>;
@@ -53,8 +53,11 @@ impl OpenClawHome<'_> {
         }
         // Last, because the registry knows better whose a shared one is.
         for agent in std::iter::once(&self.default_agent).chain(&self.agents) {
-            if let Some(path) = self.config.store(agent).filter(is_database) {
-                found.push((agent.clone(), self.reach(&path, "`session.store`")));
+            let Some(path) = self.config.store(agent) else { continue };
+            match self.reach(&path, "`session.store`") {
+                database if is_database(&path) => found.push((agent.clone(), database)),
+                Ok(index) => found.extend(databases_beside(&index, agent).map(|(its, file)| (its, Ok(file)))),
+                Err(_) => {}
             }
         }
         found
@@ -75,7 +78,7 @@ impl OpenClawHome<'_> {
             }
         }
         let mut found = Found::from_iter(indexes.into_iter().map(|(agent, index)| (agent, Ok(index))));
-        for agent in &self.agents {
+        for agent in std::iter::once(&self.default_agent).chain(&self.agents) {
             if let Some(path) = self.config.memory_index(agent) {
                 found.push((agent.clone(), self.reach(&path, "`memorySearch.store.path`")));
             }
@@ -91,8 +94,9 @@ impl OpenClawHome<'_> {
         agent: Option<String>,
         registered: &mut Registered,
     ) {
-        if self.inventory.databases.iter().any(|known| known.place == place) {
-            return;
+        if let Some(known) = self.inventory.databases.iter_mut().find(|known| known.place == place) {
+            let newcomer = agent.filter(|agent| !known.serves(agent));
+            return known.shared_with.extend(newcomer);
         }
         let read = schema::open_checked(&place, purpose).and_then(|database| {
             let Some(database) = database else { return Ok(()) };
@@ -184,4 +188,18 @@ impl OpenClawHome<'_> {
             self.in_turn.extend(key(row.text(0)).filter(|_| row.text(1).is_some()));
         })
     }
+}
+
+/// The SQLite generation keeps the sessions of a configured index in a database beside it. Each comes with its agent.
+fn databases_beside(index: &Place, agent: &str) -> impl Iterator<Item = (String, Place)> {
+    let name = index.name();
+    let name = if name == INDEX { AGENT_FILE } else { &name };
+    let base = name.rsplit_once('.').map_or(name, |(base, _)| base);
+    let files = [format!("{base}.sqlite"), format!("{base}.{agent}.sqlite")].map(|name| index.sibling(name));
+    // The user may have a database of that name too. Only the host's says whose it is.
+    files.into_iter().flatten().filter_map(|file| {
+        let (database, mut owner) = (Database::open(&file).ok()?.filter(|it| it.has(NODES))?, None);
+        database.rows_where(META, &["agent_id"], ("meta_key", "primary"), |row| owner = row.text(0)).ok()?;
+        Some((owner?, file))
+    })
 }

@@ -26,10 +26,9 @@ impl OpenClawHome<'_> {
             match self.reach(&path, "`session.store`") {
                 Err(error) => self.note_dir(&agent, Err(error)),
                 Ok(index) if !is_database(&path) => self.add_index(index, &agent, false),
-                // Its archives lie beside it, unless it is in the usual place.
                 Ok(database) => {
-                    if let Some((folder, _)) = database.split().filter(|_| path.in_agents("agent").is_none())
-                    {
+                    if let Some(folder) = archives_of(&database) {
+                        let folder = self.granted_target(folder);
                         let at = self.add_dir(folder, false);
                         self.dirs[at].serve(&agent);
                         self.note_dir(&agent, view::resolve(&database.top()).map(drop));
@@ -112,9 +111,20 @@ impl OpenClawHome<'_> {
 
     /// The file that a link leads to, if `extraRoots` names its folder.
     fn granted_file(&self, link: &Place) -> Option<Place> {
-        let is_link =
-            !self.roots.extra_roots.is_empty() && matches!(view::kind(link), Ok(Some(FileKind::Link)));
-        let target = self.scope.place_of(&StoredPath::of(&is_link.then(|| view::real_path(link))??))?;
-        (target.base() != self.roots.root.base()).then_some(target)
+        let granted = &self.roots.extra_roots;
+        let is_link = !granted.is_empty() && matches!(view::kind(link), Ok(Some(FileKind::Link)));
+        let real = is_link.then(|| view::real_path(link))??;
+        let is_granted = granted.iter().filter_map(view::real_path).any(|folder| real.starts_with(folder));
+        let real = StoredPath::of(&real);
+        // Another agent's own index would be read twice.
+        let is_anothers = real.name() == INDEX && real.in_agents("sessions").is_some();
+        let target = self.scope.place_of(&real).filter(|_| is_granted)?;
+        (!is_anothers || target.base() != self.roots.root.base()).then_some(target)
     }
+}
+
+/// The folder in which the host archives a database's transcripts.
+fn archives_of(database: &Place) -> Option<Place> {
+    let (folder, _) = database.split()?;
+    if folder.name() == "agent" { folder.sibling("sessions") } else { Some(folder) }
 }

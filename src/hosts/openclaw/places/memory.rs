@@ -19,7 +19,8 @@ pub(super) fn indexes_of(holders: &Doomed) -> view::Result<Vec<(JobId, Place)>> 
     for known in home.inventory.databases.iter().filter(|known| known.agent.is_some()) {
         let Some(database) = Database::open(&known.place)? else { continue };
         let holder = |path: &String| {
-            holders.job_of(home.owner(home.dir_of(known.agent.as_deref()), stem_of(home, path)?)?)
+            let stem = stem_of(home, path)?;
+            folders_for(home, known, path).into_iter().find_map(|dir| holders.job_of(home.owner(dir, stem)?))
         };
         for tables in &MEMORY {
             let paths = database.distinct(tables.sources, "path")?;
@@ -29,40 +30,66 @@ pub(super) fn indexes_of(holders: &Doomed) -> view::Result<Vec<(JobId, Place)>> 
     Ok(indexes)
 }
 
+/// An indexed path names no folder. An agent can have several, and several agents one index.
+fn folders_for(home: &OpenClawHome, known: &Tables, path: &str) -> Vec<Scope> {
+    let named = path.split('/').nth(1).filter(|named| known.agents().any(|agent| agent == *named));
+    let is_meant = |agent: &str| named.is_none_or(|named| named == agent);
+    let serves = |at: &usize| known.agents().any(|agent| is_meant(agent) && home.dirs[*at].serves(agent));
+    let folders = Vec::from_iter((0..home.dirs.len()).filter(serves).map(Some));
+    if folders.is_empty() { vec![None] } else { folders }
+}
+
+/// The jobs that delete a transcript of this stem, and a survivor that has one too.
+fn users(doomed: &Doomed, folders: &[Scope], stem: &str) -> (BTreeSet<JobId>, Option<Name>) {
+    let jobs = folders.iter().filter_map(|&dir| doomed.fate_of_id(dir, stem).jobs_if_it_goes()).flatten();
+    let marks = folders.iter().map(|&dir| Mark::Id(dir, stem.into()));
+    (jobs.collect(), marks.filter(|mark| !doomed.goes(mark)).find_map(|mark| doomed.surviving_owner(&mark)))
+}
+
 /// A sweep also takes the rows of a transcript that is gone, whoever removed it.
 pub(super) fn plan(
     plan: &mut Plan,
     doomed: &Doomed,
-    agent: &str,
+    known: &Tables,
     database: &Database,
     dreams: &Dreams,
 ) -> view::Result<()> {
-    let dir = doomed.home.dir_of(Some(agent));
-    let knows_all = doomed.is_sweep() && doomed.inventory().gap_in(Some(agent)).is_none();
-    let present = knows_all.then(|| transcripts_of(doomed.home, agent, database)).transpose()?;
+    if known.agent.is_none() {
+        return Ok(());
+    }
+    let (home, kept) = (doomed.home, |why, table| Kept::at(&database.place, why).in_table(table));
+    let knows_all =
+        doomed.is_sweep() && known.agents().all(|it| doomed.inventory().gap_in(Some(it)).is_none());
+    let present = knows_all.then(|| transcripts_of(home, known, database)).transpose()?;
     let is_stale =
         |path: &str| present.as_ref().zip(path.rsplit('/').next()).is_some_and(|(all, it)| !all.contains(it));
+    let dreamers = Vec::from_iter(known.agents().filter(|agent| dreams.concern(agent)));
     for tables in &MEMORY {
         let mut going = BTreeMap::new();
-        let outdated =
-            if knows_all { tables.outdated_notes(doomed.home, agent, database)? } else { HashSet::new() };
+        let outdated = if knows_all { tables.outdated_notes(home, known, database)? } else { HashSet::new() };
         for path in tables.paths(database)? {
-            let mut jobs = match stem_of(doomed.home, &path).map(|stem| doomed.fate_of_id(dir, stem)) {
-                Some(Fate::Goes(jobs)) => jobs.into_iter().collect(),
+            let users =
+                stem_of(home, &path).map(|stem| users(doomed, &folders_for(home, known, &path), stem));
+            let mut jobs = match users {
+                Some((jobs, None)) if !jobs.is_empty() => jobs,
                 Some(_) if is_stale(&path) => BTreeSet::from([SWEEP_REST]),
-                Some(_) => continue,
+                Some((jobs, survivor)) => {
+                    survivor.inspect(|it| plan.keep(&jobs, kept(Why::Shared, tables.chunks).by(it)));
+                    continue;
+                }
                 None if outdated.contains(&path) => BTreeSet::from([SWEEP_REST]),
-                None => dreams.jobs_changing(agent, &path),
+                None => dreamers.iter().flat_map(|agent| dreams.jobs_changing(agent, &path)).collect(),
             };
             // An earlier run may have edited the file already, so its chunks are read too.
-            if path.starts_with("memory/") && dreams.concern(agent) {
+            if path.starts_with("memory/") && !dreamers.is_empty() {
                 database.rows_where(tables.chunks, &["text"], ("path", &path), |row| {
-                    jobs.extend(dreams.jobs_cited_in(agent, row.bytes(0)))
+                    jobs.extend(dreamers.iter().flat_map(|agent| dreams.jobs_cited_in(agent, row.bytes(0))))
                 })?;
             }
             if jobs.is_empty() {
-                let kept = Kept::at(&database.place, Why::Note).in_table(tables.chunks);
-                plan.keep(&dreams.jobs_keeping(agent, &path), kept);
+                let jobs =
+                    Vec::from_iter(dreamers.iter().flat_map(|agent| dreams.jobs_keeping(agent, &path)));
+                plan.keep(&jobs, kept(Why::Note, tables.chunks));
             } else {
                 going.insert(path, jobs.into_iter().collect());
             }
@@ -72,11 +99,13 @@ pub(super) fn plan(
     Ok(())
 }
 
-/// By their file names, also those that are in the database.
-fn transcripts_of(home: &OpenClawHome, agent: &str, database: &Database) -> view::Result<HashSet<String>> {
-    let files = home.dirs.iter().filter(|dir| dir.serves(agent)).flat_map(|dir| &dir.files);
-    let windows = database.distinct(WINDOWS, "session_id")?.into_iter().map(|id| format!("{id}.jsonl"));
-    Ok(files.map(|file| file.place.name().into_owned()).chain(windows).collect())
+/// By their file names, also those that are in a database: this one, or the one that `session.store` names.
+fn transcripts_of(home: &OpenClawHome, known: &Tables, database: &Database) -> view::Result<HashSet<String>> {
+    let dirs = home.dirs.iter().filter(|dir| known.agents().any(|agent| dir.serves(agent)));
+    let files = dirs.flat_map(|dir| &dir.files).map(|file| file.place.name().into_owned());
+    let own = database.distinct(WINDOWS, "session_id")?;
+    let windows = own.iter().chain(home.windows.values().flatten()).map(|id| format!("{id}.jsonl"));
+    Ok(files.chain(windows).collect())
 }
 
 impl MemoryTables {
@@ -89,14 +118,14 @@ impl MemoryTables {
     fn outdated_notes(
         &self,
         home: &OpenClawHome,
-        agent: &str,
+        known: &Tables,
         database: &Database,
     ) -> view::Result<HashSet<String>> {
-        let own = home.workspaces.inside.iter().filter(|it| it.agents.iter().any(|its| its == agent));
+        let own = home.workspaces.inside.iter().filter(|it| it.agents.iter().any(|its| known.serves(its)));
         let (own, mut outdated) = (Vec::from_iter(own), HashSet::new());
         if own.is_empty()
             || home.config.gap.is_some()
-            || home.workspaces.outside.iter().any(|(its, _)| its == agent)
+            || home.workspaces.outside.iter().any(|(its, _)| known.serves(its))
         {
             return Ok(outdated);
         }

@@ -37,19 +37,18 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
     let has_guest = |agent: &str| {
         home.guests.iter().any(|(dir, key)| home.dirs[*dir].serves(agent) && doomed.job_of(key).is_some())
     };
-    let is_concerned = |agent: &String| {
+    let is_concerned = |agent: &str| {
         doomed.is_sweep() || !doomed.jobs_in(agent).is_empty() || has_guest(agent) || dreams.concern(agent)
     };
     let mut databases = Vec::from_iter(
-        home.inventory.databases.iter().filter(|it| it.agent.as_ref().is_none_or(is_concerned)),
+        home.inventory.databases.iter().filter(|it| it.agent.is_none() || it.agents().any(is_concerned)),
     );
     databases.sort_by_key(|known| known.agent.is_none());
     for known in databases {
         let Some(database) = Database::open(&known.place)? else { continue };
-        let agent = known.agent.as_deref().unwrap_or(&home.default_agent);
-        let read = memory::plan(plan, doomed, agent, &database, &dreams)
-            .and_then(|()| session_rows::plan(plan, doomed, agent, &database, &read_caches))
-            .and_then(|()| peers::plan(plan, doomed, agent, &database))
+        let read = memory::plan(plan, doomed, known, &database, &dreams)
+            .and_then(|()| session_rows::plan(plan, doomed, known, &database, &read_caches))
+            .and_then(|()| peers::plan(plan, doomed, known, &database))
             .and_then(|()| dreams.plan_rows(plan, doomed, &database))
             .and_then(|()| left_alone::keep_job_rows(plan, doomed, &database));
         match read {

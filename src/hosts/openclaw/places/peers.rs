@@ -7,7 +7,13 @@ use crate::hosts::openclaw::ownership::doomed::Doomed;
 
 const ID: &str = "conversation_id";
 
-pub(super) fn plan(plan: &mut Plan, doomed: &Doomed, agent: &str, database: &Database) -> view::Result<()> {
+pub(super) fn plan(
+    plan: &mut Plan,
+    doomed: &Doomed,
+    known: &Tables,
+    database: &Database,
+) -> view::Result<()> {
+    let agent = known.agent.as_deref().unwrap_or(&doomed.home.default_agent);
     let (dir, mut users) = (doomed.home.dir_of(Some(agent)), HashMap::<String, Vec<_>>::new());
     let mut add = |row: &Row, job: Option<JobId>| {
         row.text(0).into_iter().for_each(|peer| users.entry(peer).or_default().push(job))
@@ -21,11 +27,11 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed, agent: &str, database: &Dat
     database.rows(DELIVERIES, &[ID, "source_session_key"], |row| {
         add(row, row.text(1).and_then(|key| doomed.job_of(&Key::stored(&key, agent))))
     })?;
-    let known = doomed
+    let going = doomed
         .keys
         .iter()
-        .filter(|(key, _)| key.agent() == agent && doomed.inventory().sessions.contains_key(&key.0));
-    let by_key = HashMap::<_, _>::from_iter(known.map(|(key, job)| (key.rest(), *job)));
+        .filter(|(key, _)| known.serves(key.agent()) && doomed.inventory().sessions.contains_key(&key.0));
+    let by_key = HashMap::<_, _>::from_iter(going.map(|(key, job)| (key.rest(), *job)));
     database.rows(PEERS, &[ID, "channel?", "account_id?", "kind?", "peer_id?", "thread_id?", "*"], |row| {
         let [id, channel, account, kind, peer, thread] =
             [0, 1, 2, 3, 4, 5].map(|at| row.text(at).unwrap_or_default());

@@ -8,16 +8,17 @@ use crate::hosts::openclaw::ownership::doomed::Doomed;
 pub(super) fn plan(
     plan: &mut Plan,
     doomed: &Doomed,
-    agent: &str,
+    known: &Tables,
     database: &Database,
     read_caches: &[(Place, Vec<JobId>)],
 ) -> view::Result<()> {
+    let agent = known.agent.as_deref().unwrap_or(&doomed.home.default_agent);
     // The cache's keys hold an id, a file's name or a delivery's id.
     let mut names = Vec::new();
     for (copy, jobs) in read_caches {
         names.extend(jobs.iter().map(|&job| (copy.name().into_owned(), job)));
     }
-    for ((_, id), &job) in doomed.ids().iter().filter(|((owner, _), _)| key::parts(owner).0 == agent) {
+    for ((_, id), &job) in doomed.ids().iter().filter(|((owner, _), _)| known.serves(key::parts(owner).0)) {
         let spellings = [format!(":{id}:"), format!("/{id}.jsonl"), format!(r"\{id}.jsonl")];
         names.extend(spellings.map(|name| (name, job)));
     }
