@@ -1,7 +1,7 @@
 //! What a plan takes for granted about each conversation, for the engine to test as it writes.
 
 use super::layout::schema::{EVENTS, NODES, WINDOWS};
-use super::layout::{Entry, Key, TIMES};
+use super::layout::{Entry, GLOBAL, Key, TIMES};
 use super::ownership::doomed::Doomed;
 use super::ownership::home::Listing;
 use crate::hosts::kit::*;
@@ -47,6 +47,11 @@ impl Subject<'_> {
         self.doomed.home.listings(self.key).filter(move |it| it.record == *record).map(|it| &it.entry)
     }
 
+    /// How another entry can name it as its parent.
+    fn links(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&**self.key).chain((self.doomed.home.key(GLOBAL) == *self.key).then_some(GLOBAL))
+    }
+
     fn in_index(&self, plan: &mut Plan, index: &Place) {
         let mut assume = |by, value: &str, field, allowed| {
             plan.assume(
@@ -63,7 +68,7 @@ impl Subject<'_> {
             }
         }
         for field in ["spawnedBy", "parentSessionKey"] {
-            assume(By::Field(field), self.key, By::Name, self.relatives.clone());
+            self.links().for_each(|link| assume(By::Field(field), link, By::Name, self.relatives.clone()));
         }
     }
 
@@ -75,17 +80,19 @@ impl Subject<'_> {
                 Test::Rows { table, by, value: value.into(), field, allowed },
             );
         };
-        let entry = self.entries_in(&database.place).next();
-        let name = entry.map_or(&**self.key, |entry| &entry.selector.value);
-        let current = Vec::from_iter(entry.and_then(|entry| entry.id.clone()));
+        let entries = || self.entries_in(&database.place);
+        let names = BTreeSet::from_iter(entries().map(|entry| &*entry.selector.value).chain([&**self.key]));
+        let current = Vec::from_iter(entries().filter_map(|entry| entry.id.clone()));
         let windows = self.doomed.home.windows.get(self.key).cloned().unwrap_or_default();
-        assume(NODES, "session_key", name, "current_session_id", Allowed::OneOf(current.clone()));
-        assume(WINDOWS, "session_key", name, "session_id", Allowed::OneOf(windows));
+        for name in &names {
+            assume(NODES, "session_key", name, "current_session_id", Allowed::OneOf(current.clone()));
+            assume(WINDOWS, "session_key", name, "session_id", Allowed::OneOf(windows.clone()));
+        }
         for column in ["spawned_by", "fork_source_session_key"] {
-            assume(NODES, column, self.key, "session_key", self.relatives.clone());
+            self.links().for_each(|link| assume(NODES, column, link, "session_key", self.relatives.clone()));
         }
         let Some(since) = self.doomed.idle_since else { return Ok(()) };
-        assume(NODES, "session_key", name, "updated_at", Allowed::UpTo(since));
+        names.iter().for_each(|name| assume(NODES, "session_key", name, "updated_at", Allowed::UpTo(since)));
         // A message can be committed before its node's time moves.
         for id in &current {
             let mut last = 0;

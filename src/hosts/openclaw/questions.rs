@@ -1,6 +1,6 @@
 //! What shared code asks of a home beyond its inventory.
 
-use super::layout::{FileRole, FirstLine, Key, event};
+use super::layout::{FileRole, FirstLine, GLOBAL, Key, event};
 use super::ownership::doomed::Doomed;
 use super::ownership::home::OpenClawHome;
 use super::{exchange, places, premises};
@@ -12,7 +12,10 @@ const START_SLACK_MS: u64 = 10_000;
 impl Home for OpenClawHome<'_> {
     fn parse(&self, text: &str) -> Result<Name, String> {
         let invalid = || format!("{text:?} is not a session key, which looks like agent:<agent>:<name>.");
-        Key::parse(text).map(|key| key.0).ok_or_else(invalid)
+        let global = || {
+            self.config.global_of(&self.default_agent).filter(|_| text.trim().eq_ignore_ascii_case(GLOBAL))
+        };
+        Key::parse(text).or_else(global).map(|key| key.0).ok_or_else(invalid)
     }
 
     /// A file's time, which a copy or a restore changes, is the last resort.
@@ -88,6 +91,10 @@ impl Home for OpenClawHome<'_> {
                            A dry run of `sweep` lists them.";
             plan.warn(WarningCode::Orphans, message);
         }
+    }
+
+    fn other_holders(&self, going: &Going, _: &mut Plan) -> Vec<Holder> {
+        places::global::helpers(&Doomed::new(self, going))
     }
 
     fn other_copies(&self, holders: &Going) -> view::Result<Vec<(JobId, Place)>> {

@@ -8,6 +8,7 @@ mod family;
 mod files;
 mod find;
 mod gateway;
+mod global;
 mod history;
 mod index;
 mod keys;

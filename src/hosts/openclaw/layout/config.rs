@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::config_file;
-use super::key::is_agent_id;
+use super::dialect::GLOBAL;
+use super::key::{Key, is_agent_id};
 use super::scope::StoredPath;
 use super::variables::{self, Variables};
 use crate::hosts::kit::*;
@@ -116,6 +117,12 @@ impl Config {
     /// What follows the agent in the key of its main session.
     pub(crate) fn main_key(&self) -> String {
         self.settings["session"]["mainKey"].as_str().map_or("main".into(), |key| key.trim().to_lowercase())
+    }
+
+    /// An agent's main session, if the host stores that as `global`.
+    pub(crate) fn global_of(&self, agent: &str) -> Option<Key> {
+        let is_global = self.settings["session"]["scope"] == GLOBAL;
+        is_global.then(|| Key::parse(&format!("agent:{agent}:{}", self.main_key()))).flatten()
     }
 
     pub(crate) fn store(&self, agent: &str) -> Option<StoredPath> {

@@ -1,5 +1,6 @@
 //! A conversation's entry, wherever it is kept.
 
+use super::dialect::Dialect;
 use super::key::Key;
 use super::route::Route;
 use crate::hosts::kit::*;
@@ -45,12 +46,11 @@ pub(crate) struct Entry {
 
 impl Entry {
     /// Fields of the wrong type are ignored, so that a junk entry can still be listed and deleted.
-    pub(crate) fn new(selector: Selector, agent: &str, fields: &Container) -> Self {
-        let key = Key::stored(&selector.value, agent);
+    pub(crate) fn new(selector: Selector, dialect: &Dialect, fields: &Container) -> Self {
+        let key = dialect.key(&selector.value);
         let first = |names: &[&str]| names.iter().find_map(|name| fields.text(name));
-        let other_key = |text: String| Key::stored(&text, agent);
         let (mut earlier, mut borrowed) = (Names::default(), Names::default());
-        let is_own = |owner: Option<String>| owner.is_none_or(|owner| other_key(owner) == key);
+        let is_own = |owner: Option<String>| owner.is_none_or(|owner| dialect.key(&owner) == key);
 
         earlier.ids.extend(fields.text("previousSessionId"));
         let family = if is_own(fields.text("usageFamilyKey")) { &mut earlier } else { &mut borrowed };
@@ -68,8 +68,8 @@ impl Entry {
         Self {
             id: first(&["sessionId", "id"]),
             file: first(&["sessionFile", "file", "fileName", "path"]),
-            spawned_by: fields.text("spawnedBy").map(other_key),
-            forked_from: fields.text("parentSessionKey").map(other_key),
+            spawned_by: fields.text("spawnedBy").map(|text| dialect.link(&text)),
+            forked_from: fields.text("parentSessionKey").map(|text| dialect.key(&text)),
             is_fork: fields.is_true("forkedFromParent"),
             title: first(&["label", "displayName", "subject"]),
             saved_at: fields.number("updatedAt"),

@@ -1,5 +1,6 @@
 //! Reads `sessions.json`, in any of its three shapes.
 
+use super::dialect::Dialect;
 use super::entry::Entry;
 use super::key::Key;
 use crate::formats::json::{Malformed, Repeats, Value};
@@ -12,10 +13,11 @@ pub(crate) struct Parsed {
     pub outline: Outline,
 }
 
-/// `agent` owns the keys that have no prefix. The outer error is from reading, the inner one about what was read.
-pub(crate) fn parse(file: &OpenFile, agent: &str) -> view::Result<view::Result<Parsed>> {
+/// The outer error is from reading, the inner one about what was read.
+pub(crate) fn parse(file: &OpenFile, dialect: &Dialect) -> view::Result<view::Result<Parsed>> {
     let OpenFile { place, stamp, .. } = file;
-    let mut reader = Reader { agent, repeats: Repeats::default(), has_list: false, has_unknown_list: false };
+    let mut reader =
+        Reader { dialect, repeats: Repeats::default(), has_list: false, has_unknown_list: false };
     let input = file.within(MAX_STORE_BYTES).at(place)?;
     let document = json::read_members(input, |name, value| reader.member(name, value));
     let document = document.at(place)?;
@@ -39,7 +41,7 @@ pub(crate) fn parse(file: &OpenFile, agent: &str) -> view::Result<view::Result<P
 }
 
 struct Reader<'a> {
-    agent: &'a str,
+    dialect: &'a Dialect,
     /// Most of an entry is the host's list of skills and of tools, which it copies into every one.
     repeats: Repeats,
     has_list: bool,
@@ -49,12 +51,15 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// The entries in one top-level member, and where that ends.
     fn member(&mut self, name: &str, value: Value) -> Result<(Vec<Entry>, usize), Malformed> {
-        let agent = self.agent;
-        let keyed = |fields: &Container| Entry::new(Selector::new(&[], By::Name, name), agent, fields);
+        let dialect = self.dialect;
+        let keyed = |fields: &Container| Entry::new(Selector::new(&[], By::Name, name), dialect, fields);
         if name == LIST && value.is_array() {
             let rows = value.container()?;
             self.has_list = true;
-            return Ok((rows.containers().filter_map(|(_, row)| listed(&row, agent)).collect(), rows.end()));
+            return Ok((
+                rows.containers().filter_map(|(_, row)| listed(&row, dialect)).collect(),
+                rows.end(),
+            ));
         }
         if value.is_object() {
             let fields = self.repeats.container(value)?;
@@ -70,7 +75,7 @@ impl Reader<'_> {
     }
 }
 
-fn listed(row: &Container, agent: &str) -> Option<Entry> {
+fn listed(row: &Container, dialect: &Dialect) -> Option<Entry> {
     let (field, key) = ["key", "sessionKey"].into_iter().find_map(|field| Some((field, row.text(field)?)))?;
-    Some(Entry::new(Selector::new(&[LIST], By::Field(field), &key), agent, row))
+    Some(Entry::new(Selector::new(&[LIST], By::Field(field), &key), dialect, row))
 }

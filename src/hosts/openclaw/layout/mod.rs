@@ -2,6 +2,7 @@
 
 mod config;
 mod config_file;
+mod dialect;
 mod entry;
 pub(super) mod event;
 mod first_line;
@@ -17,6 +18,7 @@ mod sessions_dir;
 mod variables;
 
 pub(super) use config::{Config, is_database, user_home};
+pub(super) use dialect::{Dialect, GLOBAL};
 pub(super) use entry::{Entry, Names, TIMES};
 pub(super) use first_line::FirstLine;
 pub(super) use gateway::{Gateway, LOCKS, is_live_lock, temp_folders};

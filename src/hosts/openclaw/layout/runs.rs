@@ -1,5 +1,6 @@
 //! The host's records of sub-agent runs, tasks and cron runs, wherever a release keeps them.
 
+use super::dialect::Dialect;
 use super::key::Key;
 use super::names;
 use super::schema::{CRON_RUNS, FLOWS, SUBAGENT_RUNS, TASKS};
@@ -61,12 +62,11 @@ impl RunRecord {
     }
 }
 
-/// `agent` owns the keys that have no prefix.
-pub(crate) fn in_database(database: &Database, agent: &str) -> view::Result<Vec<RunRecord>> {
+pub(crate) fn in_database(database: &Database, dialect: &Dialect) -> view::Result<Vec<RunRecord>> {
     let mut runs = Vec::new();
     // `system:cron:<job>` owns a job's tasks. It is no session, so it must not look like one that is gone.
     let key = |row: &Row, at: usize| {
-        row.text(at).filter(|text| !text.starts_with("system:")).map(|text| Key::stored(&text, agent))
+        row.text(at).filter(|text| !text.starts_with("system:")).map(|text| dialect.link(&text))
     };
     // The first `identifying` columns find a row again.
     let mut read =
@@ -125,27 +125,31 @@ pub(crate) fn in_database(database: &Database, agent: &str) -> view::Result<Vec<
     Ok(runs)
 }
 
-pub(crate) fn in_files(subagents: &Place, cron: &Place, agent: &str) -> Vec<view::Result<Vec<RunRecord>>> {
+pub(crate) fn in_files(
+    subagents: &Place,
+    cron: &Place,
+    dialect: &Dialect,
+) -> Vec<view::Result<Vec<RunRecord>>> {
     // An upgrade renames these logs and leaves them there.
     let is_log = |name: &str| {
         name.ends_with(".jsonl")
             || name.find(".jsonl.").is_some_and(|at| names::is_copy_of(&name[at..], ".jsonl"))
     };
     let logs: Vec<_> = match view::places_in(cron, |entry| is_log(&entry.text())) {
-        Ok(logs) => logs.iter().map(|log| cron_runs(log, agent)).collect(),
+        Ok(logs) => logs.iter().map(|log| cron_runs(log, dialect)).collect(),
         Err(error) => vec![Err(error)],
     };
     let spawns = match names::with_copies(subagents) {
-        Ok(files) => files.iter().map(|file| subagent_runs(file, agent)).collect(),
+        Ok(files) => files.iter().map(|file| subagent_runs(file, dialect)).collect(),
         Err(error) => vec![Err(error)],
     };
     spawns.into_iter().chain(logs).collect()
 }
 
-fn subagent_runs(place: &Place, agent: &str) -> view::Result<Vec<RunRecord>> {
+fn subagent_runs(place: &Place, dialect: &Dialect) -> view::Result<Vec<RunRecord>> {
     let Some((bytes, _)) = view::read(place, MAX_STORE_BYTES)? else { return Ok(Vec::new()) };
     let run = |(id, record): (&str, Container)| {
-        let key = |name: &str| record.text(name).map(|text| Key::stored(&text, agent));
+        let key = |name: &str| record.text(name).map(|text| dialect.link(&text));
         RunRecord {
             worker: key("childSessionKey"),
             requesters: key("requesterSessionKey").into_iter().chain(key("controllerSessionKey")).collect(),
@@ -158,11 +162,11 @@ fn subagent_runs(place: &Place, agent: &str) -> view::Result<Vec<RunRecord>> {
     Ok(Container::document(&bytes).at(place)?.nested("runs").containers().map(run).collect())
 }
 
-fn cron_runs(log: &Place, agent: &str) -> view::Result<Vec<RunRecord>> {
+fn cron_runs(log: &Place, dialect: &Dialect) -> view::Result<Vec<RunRecord>> {
     let Some((bytes, _)) = view::read(log, MAX_STORE_BYTES)? else { return Ok(Vec::new()) };
     let run = |line: &[u8]| {
         let record = Container::head(line);
-        let key = record.text("sessionKey").map(|text| Key::stored(&text, agent));
+        let key = record.text("sessionKey").map(|text| dialect.link(&text));
         let started = record.number("runAtMs").unwrap_or(0);
         RunRecord::at(log, RecordAt::Line(line.to_vec())).of_cron(
             record.text("jobId"),

@@ -1,5 +1,6 @@
 //! A sessions folder: its indexes, their copies, and the files of its conversations.
 
+use super::dialect::Dialect;
 use super::entry::Entry;
 use super::first_line::FirstLine;
 use super::names::{CopyKind, FileRole};
@@ -84,14 +85,14 @@ impl SessionsDir {
     }
 
     /// The first agent of an index owns its keys that have no prefix.
-    pub(crate) fn add_index(&mut self, place: Place, agent: &str) -> view::Result<()> {
-        self.serve(agent);
+    pub(crate) fn add_index(&mut self, place: Place, dialect: &Dialect) -> view::Result<()> {
+        self.serve(&dialect.agent);
         if self.indexes.iter().any(|index| index.place == place) {
             return Ok(());
         }
         let mut index = Index { place, entries: Vec::new(), outline: None };
         if let Some(file) = view::open(&index.place)? {
-            let parsed = index::parse(&file, agent)??;
+            let parsed = index::parse(&file, dialect)??;
             index.entries = parsed.entries;
             index.outline = Some(Arc::new(parsed.outline));
         }
@@ -100,7 +101,11 @@ impl SessionsDir {
     }
 
     /// Reads the folders. `is_stem` knows the stems and ids that records name.
-    pub(crate) fn read_files(&mut self, is_stem: &dyn Fn(&str) -> bool) -> view::Result<()> {
+    pub(crate) fn read_files(
+        &mut self,
+        dialect: &Dialect,
+        is_stem: &dyn Fn(&str) -> bool,
+    ) -> view::Result<()> {
         let mut copies = self.read_folder(is_stem)?;
         for parts in self.subfolders.clone() {
             let Some(folder) = self.folder.descend(&parts) else { continue };
@@ -116,7 +121,7 @@ impl SessionsDir {
         if let Some(archive) = self.folder.sibling(IMPORT_ARCHIVE).filter(|_| self.is_default) {
             copies.append(&mut self.read_import_archive(&archive, is_stem)?);
         }
-        self.read_copies(copies)
+        self.read_copies(copies, dialect)
     }
 
     /// Gives the copies of an index that it finds.
@@ -184,7 +189,7 @@ impl SessionsDir {
         }
     }
 
-    fn read_copies(&mut self, copies: Vec<(Place, CopyKind)>) -> view::Result<()> {
+    fn read_copies(&mut self, copies: Vec<(Place, CopyKind)>, dialect: &Dialect) -> view::Result<()> {
         let mut seen = HashMap::<(String, Option<String>, Option<String>), Arc<Entry>>::new();
         for (place, kind) in copies {
             if view::kind(&place)? != Some(FileKind::File) {
@@ -198,7 +203,7 @@ impl SessionsDir {
                     None => seen.entry(identity).insert_entry(Arc::new(entry)).get().clone(),
                 }
             };
-            let parsed = index::parse(&file, &self.agents[0])?.ok();
+            let parsed = index::parse(&file, dialect)?.ok();
             let entries = parsed.map(|parsed| parsed.entries.into_iter().map(share).collect());
             self.copies.push(IndexCopy { place, kind, stamp: file.stamp, entries });
         }

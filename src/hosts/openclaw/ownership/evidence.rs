@@ -5,7 +5,7 @@ use super::id_claims::IdClaim;
 use super::pointers;
 use crate::hosts::kit::*;
 use crate::hosts::openclaw::layout::schema::{ARCHIVES, AUDIT, REPLAYS};
-use crate::hosts::openclaw::layout::{FileRole, FirstLine, Key, names};
+use crate::hosts::openclaw::layout::{Dialect, FileRole, FirstLine, GLOBAL, Key, names};
 
 pub(super) fn pair(home: &mut OpenClawHome, key: Key, id: &str, witness: Witness, time: u64) -> Key {
     let key = key.for_transcript(id);
@@ -21,28 +21,34 @@ fn saw(home: &mut OpenClawHome, key: &Key, time: u64) {
     *newest = time.max(*newest);
 }
 
-pub(crate) fn from_database(home: &mut OpenClawHome, database: &Database, agent: &str) -> view::Result<()> {
-    let mut audited = HashMap::<(String, Option<String>), u64>::new();
-    database.rows(AUDIT, &["session_key", "session_id", "occurred_at?"], |row| {
+pub(crate) fn from_database(
+    home: &mut OpenClawHome,
+    database: &Database,
+    dialect: &Dialect,
+) -> view::Result<()> {
+    let mut audited = HashMap::<(String, Option<String>, Option<String>), u64>::new();
+    database.rows(AUDIT, &["session_key", "session_id", "occurred_at?", "agent_id?"], |row| {
         if let Some(key) = row.text(0) {
-            let newest = audited.entry((key, row.text(1))).or_default();
+            let agent = (key == GLOBAL).then(|| row.text(3)).flatten();
+            let newest = audited.entry((key, row.text(1), agent)).or_default();
             *newest = row.number(2).max(*newest);
         }
     })?;
-    for ((key, id), time) in audited {
-        pair(home, Key::stored(&key, agent), &id.unwrap_or_default(), Witness::Record, time);
+    for ((key, id, agent), time) in audited {
+        let key = agent.and_then(|agent| home.config.global_of(&agent)).unwrap_or_else(|| dialect.key(&key));
+        pair(home, key, &id.unwrap_or_default(), Witness::Record, time);
     }
     let columns = ["session_key", "session_id", "reason", "created_at?"];
     database.rows(ARCHIVES, &columns, |row| {
         if let Some((key, id)) = row.text(0).zip(row.text(1)) {
-            let key = pair(home, Key::stored(&key, agent), &id, Witness::Record, row.number(3));
-            // A proof holds only for its key's agent, and `global` names none.
-            let key = if key.is_addressable() { key } else { Key::stand_in(agent) };
+            let key = pair(home, dialect.key(&key), &id, Witness::Record, row.number(3));
+            // A proof holds only for its key's agent, and junk names none.
+            let key = if key.is_addressable() { key } else { Key::stand_in(&dialect.agent) };
             home.evidence.archived.extend((row.bytes(2) == b"deleted").then_some((key, id)));
         }
     })?;
     database.rows(REPLAYS, &["session_key", "updated_at?"], |row| {
-        if let Some(key) = row.text(0).map(|key| Key::stored(&key, agent)) {
+        if let Some(key) = row.text(0).map(|key| dialect.key(&key)) {
             saw(home, &key, row.number(1));
         }
     })
@@ -119,8 +125,9 @@ fn from_trajectories(home: &mut OpenClawHome, dir: usize) {
             || line.id.as_deref() == Some(names::id_in(&file.stem));
         is_about_it.then(|| (file.stem.clone(), line))
     });
+    let dialect = home.dialect(Some(&home.dirs[dir].agents[0]));
     for (stem, line) in lines.into_iter().flatten() {
-        let Some(key) = line.key.map(|key| Key::stored(&key, &home.dirs[dir].agents[0])) else {
+        let Some(key) = line.key.map(|key| dialect.key(&key)) else {
             continue;
         };
         let id = line.id.unwrap_or_else(|| names::id_in(&stem).into());

@@ -6,7 +6,9 @@ use super::id_claims::{IdClaim, IdClaims};
 use crate::hosts::kit::*;
 use crate::hosts::openclaw::layout::runs::RunRecord;
 use crate::hosts::openclaw::layout::schema::STATE;
-use crate::hosts::openclaw::layout::{Config, DirId, Entry, File, Gateway, Key, Reach, SessionsDir, names};
+use crate::hosts::openclaw::layout::{
+    Config, Dialect, DirId, Entry, File, Gateway, Key, Reach, SessionsDir, names,
+};
 
 /// One entry of a live conversation. A half-migrated home has two.
 pub(crate) struct Listing {
@@ -48,6 +50,8 @@ pub(crate) struct OpenClawHome<'a> {
     pub context: &'a Context,
     pub config: Config,
     pub default_agent: String,
+    /// More than one agent has a `global` session, so a record outside their own stores may mean any of them.
+    pub is_global_ambiguous: bool,
     pub scope: Reach,
     pub gateway: Gateway,
     pub agents: BTreeSet<String>,
@@ -115,8 +119,24 @@ impl OpenClawHome<'_> {
         self.has_audit.map_or_else(has_early_state, |has_audit| !has_audit)
     }
 
+    /// Of an agent's own store or, with `None`, of one that has everyone's records.
+    pub(crate) fn dialect(&self, agent: Option<&str>) -> Dialect {
+        let linked_global = self.config.global_of(&self.default_agent).filter(|_| !self.is_global_ambiguous);
+        Dialect {
+            agent: agent.unwrap_or(&self.default_agent).into(),
+            own_global: agent.map_or_else(|| linked_global.clone(), |agent| self.config.global_of(agent)),
+            linked_global,
+        }
+    }
+
+    /// As a store that has everyone's records means it.
     pub(crate) fn key(&self, text: &str) -> Key {
-        Key::stored(text, &self.default_agent)
+        self.dialect(None).key(text)
+    }
+
+    /// Whether the host stores this conversation as `global`.
+    pub(crate) fn is_global(&self, key: &Key) -> bool {
+        self.config.global_of(key.agent()).as_ref() == Some(key)
     }
 
     pub(crate) fn listings(&self, key: &str) -> impl Iterator<Item = &Listing> + use<'_> {

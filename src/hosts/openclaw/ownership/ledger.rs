@@ -15,7 +15,7 @@ impl Ledger for OpenClawHome<'_> {
     }
 
     fn name_in(&self, text: &str, agent: Option<&str>) -> Name {
-        Key::stored(text, agent.unwrap_or(&self.default_agent)).0
+        self.dialect(agent).key(text).0
     }
 
     fn agent_of<'n>(&self, name: &'n str) -> Option<&'n str> {

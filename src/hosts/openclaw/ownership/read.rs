@@ -8,6 +8,22 @@ use crate::hosts::openclaw::layout::{Config, FileRole, Gateway, Key, Reach, is_l
 
 impl<'a> OpenClawHome<'a> {
     pub(crate) fn read(roots: &'a Roots, asked: Asked<'a>, context: &'a Context) -> Self {
+        let home = Self::read_as(roots, asked, context, false);
+        // Only all the stores together tell whose `global` is, and each is read by the answer.
+        if home.has_another_global() { Self::read_as(roots, asked, context, true) } else { home }
+    }
+
+    /// Beside the default agent's, be it alive or only remembered.
+    fn has_another_global(&self) -> bool {
+        let others = self.agents.iter().filter(|agent| **agent != self.default_agent);
+        others.filter_map(|agent| self.config.global_of(agent)).any(|key| {
+            self.live.contains_key(&key)
+                || self.evidence.times.contains_key(&key)
+                || self.inventory.gap_in(Some(key.agent())).is_some()
+        })
+    }
+
+    fn read_as(roots: &'a Roots, asked: Asked<'a>, context: &'a Context, is_global_ambiguous: bool) -> Self {
         let ((config, config_read), scope) = (Config::read(roots), Reach::new(roots));
         let configured = config.agents().into_iter().map(|(id, _)| id);
         // Their folder may be where the config says, with nothing in the root.
@@ -18,6 +34,7 @@ impl<'a> OpenClawHome<'a> {
             asked,
             context,
             default_agent: config.default_agent(),
+            is_global_ambiguous,
             gateway: Gateway::find(roots, &scope, &config, context),
             agents: configured.chain([config.default_agent()]).chain(requested).collect(),
             config,
@@ -43,15 +60,16 @@ impl<'a> OpenClawHome<'a> {
         home.claim_entries();
         home.read_databases(&agent_folders);
         for runs in
-            runs::in_files(&home.in_root(SUBAGENT_FILE), &home.in_root(CRON_LOGS), &home.default_agent)
+            runs::in_files(&home.in_root(SUBAGENT_FILE), &home.in_root(CRON_LOGS), &home.dialect(None))
         {
             let read = runs.map(|runs| home.runs.extend(runs));
             home.inventory.gaps.extend(read.err());
         }
         evidence::from_records(&mut home, context);
         for at in 0..home.dirs.len() {
-            let read = home.dirs[at].read_files(&|name| home.id_claims.knows(name));
-            home.note_dir(&home.dirs[at].agents[0].clone(), read);
+            let dialect = home.dialect(Some(&home.dirs[at].agents[0]));
+            let read = home.dirs[at].read_files(&dialect, &|name| home.id_claims.knows(name));
+            home.note_dir(&dialect.agent, read);
         }
         home.claim_link_targets();
         evidence::from_files(&mut home);

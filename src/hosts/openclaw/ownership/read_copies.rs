@@ -4,7 +4,7 @@ use super::evidence;
 use super::home::OpenClawHome;
 use crate::hosts::kit::*;
 use crate::hosts::openclaw::layout::schema::{self, EARLY_PLUGIN_STATE, NODES, Purpose, WINDOWS};
-use crate::hosts::openclaw::layout::{Key, names, runs};
+use crate::hosts::openclaw::layout::{names, runs};
 
 impl OpenClawHome<'_> {
     /// Each original comes with its agent, and need not exist.
@@ -54,12 +54,12 @@ impl OpenClawHome<'_> {
         if database.has(NODES) && matches!(self.asked, Asked::Sweep) {
             return Ok(Some(Why::Unproven));
         }
-        let owner = agent.clone().unwrap_or_else(|| self.default_agent.clone());
-        let mut runs = runs::in_database(&database, &owner)?;
-        evidence::from_database(self, &database, &owner)?;
+        let dialect = self.dialect(agent.as_deref());
+        let mut runs = runs::in_database(&database, &dialect)?;
+        evidence::from_database(self, &database, &dialect)?;
         database.rows(WINDOWS, &["session_key", "session_id", "updated_at?"], |row| {
             if let Some((key, id)) = row.text(0).zip(row.text(1)) {
-                evidence::pair(self, Key::stored(&key, &owner), &id, Witness::Record, row.number(2));
+                evidence::pair(self, dialect.key(&key), &id, Witness::Record, row.number(2));
             }
         })?;
         self.runs.append(&mut runs);

@@ -6,7 +6,7 @@ use super::id_claims::IdClaim;
 use crate::hosts::kit::*;
 use crate::hosts::openclaw::layout::key::is_agent_id;
 use crate::hosts::openclaw::layout::schema::*;
-use crate::hosts::openclaw::layout::{Entry, INDEX, Key, StoredPath, is_database, runs, schema};
+use crate::hosts::openclaw::layout::{Dialect, Entry, INDEX, Key, StoredPath, is_database, runs, schema};
 
 /// Agents, each with the stored path of a database.
 type Registered = BTreeSet<(String, String)>;
@@ -104,13 +104,13 @@ impl OpenClawHome<'_> {
             if purpose == Purpose::State {
                 self.has_audit = Some(database.has(AUDIT));
             }
-            let owner = agent.clone().unwrap_or_else(|| self.default_agent.clone());
+            let dialect = self.dialect(agent.as_deref());
             database.rows(AGENT_DATABASES, &["agent_id", "path"], |row| {
                 registered.extend(row.text(0).zip(row.text(1)))
             })?;
-            self.read_sessions(&database, &owner)?;
-            self.runs.append(&mut runs::in_database(&database, &owner)?);
-            evidence::from_database(self, &database, &owner)?;
+            self.read_sessions(&database, &dialect)?;
+            self.runs.append(&mut runs::in_database(&database, &dialect)?);
+            evidence::from_database(self, &database, &dialect)?;
             let described = schema::describe(&database, agent.clone());
             evidence::of_runs(self, &database, described.tables)?;
             self.inventory.databases.push(described);
@@ -132,10 +132,10 @@ impl OpenClawHome<'_> {
         error.reason != Reason::UnreadableStore || !is_in_files || has_sqlite_sessions
     }
 
-    fn read_sessions(&mut self, database: &Database, agent: &str) -> view::Result<()> {
-        let key = |text: Option<String>| text.map(|text| Key::stored(&text, agent));
+    fn read_sessions(&mut self, database: &Database, dialect: &Dialect) -> view::Result<()> {
+        let key = |text: Option<String>| text.map(|text| dialect.key(&text));
         // Its rows are judged in this folder, whichever agent their key names.
-        let dir = self.dir_of(Some(agent));
+        let dir = self.dir_of(Some(&dialect.agent));
         let columns = [
             "session_key",
             "entry_json",
@@ -150,9 +150,9 @@ impl OpenClawHome<'_> {
         database.rows(NODES, &columns, |row| {
             let Some(spelled) = row.text(0) else { return };
             let mut entry =
-                Entry::new(Selector::new(&[], By::Name, &spelled), agent, &Container::head(row.bytes(1)));
+                Entry::new(Selector::new(&[], By::Name, &spelled), dialect, &Container::head(row.bytes(1)));
             entry.id = row.text(2).or(entry.id);
-            entry.spawned_by = key(row.text(3)).or(entry.spawned_by);
+            entry.spawned_by = row.text(3).map(|text| dialect.link(&text)).or(entry.spawned_by);
             entry.forked_from = key(row.text(4)).or(entry.forked_from);
             entry.is_running |= row.bytes(5) == b"running";
             entry.title = row.text(6).or(entry.title);

@@ -105,7 +105,8 @@ impl OpenClawHome<'_> {
         };
         // The index may be on a disk that is not mounted.
         let mounted = view::resolve(&index.top()).map(drop);
-        let read = self.dirs[at].add_index(index, agent).and(mounted);
+        let dialect = self.dialect(Some(agent));
+        let read = self.dirs[at].add_index(index, &dialect).and(mounted);
         self.note_dir(agent, read);
     }
 

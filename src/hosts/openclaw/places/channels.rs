@@ -221,7 +221,7 @@ fn linked_routes(home: &OpenClawHome) -> view::Result<BTreeMap<Key, Vec<Route>>>
         database.rows(PEER_LINKS, &["session_id", "conversation_id", "role?"], |row| {
             let link = || keys.get(&row.text(0)?).zip(peers.get(&row.text(1)?));
             if let Some((key, route)) = link().filter(|_| row.bytes(2) != b"related") {
-                let key = Key::stored(key, known.agent.as_deref().unwrap_or(&home.default_agent));
+                let key = home.dialect(known.agent.as_deref()).key(key);
                 routes.entry(key).or_default().push(route.clone());
             }
         })?;

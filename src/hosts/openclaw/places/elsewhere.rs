@@ -4,7 +4,7 @@ use base64::Engine;
 
 use crate::hosts::kit::*;
 use crate::hosts::openclaw::layout::schema::{PLUGIN_STATE, SANDBOXES};
-use crate::hosts::openclaw::layout::{CODEX_LINK, Entry, FileRole, Key, key};
+use crate::hosts::openclaw::layout::{CODEX_LINK, Entry, FileRole, GLOBAL, Key, key};
 use crate::hosts::openclaw::ownership::doomed::Doomed;
 
 pub(super) fn keep(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
@@ -46,16 +46,19 @@ fn keep_rows(plan: &mut Plan, doomed: &Doomed, state: &Database) -> view::Result
     // Without its row, the host could never prune the container. From 2026.8 the key there has a suffix.
     for scope in state.distinct(SANDBOXES, "session_key")? {
         let key = scope.rsplit_once(":workspace:").map_or(&*scope, |(key, _)| key);
-        if let Some(job) = Key::parse(key).and_then(|key| doomed.job_of(&key)) {
+        let key = if key == GLOBAL { Some(doomed.home.key(key)) } else { Key::parse(key) };
+        if let Some(job) = key.and_then(|key| doomed.job_of(&key)) {
             plan.keep(&[job], Kept::at(&state.place, Why::Worktree).in_table(SANDBOXES));
             keep_sandbox_folder(plan, job, &doomed.home.roots.root, &scope);
         }
     }
-    let hashed = |key: &Key| {
+    let hashed = |key: &str| {
         base64::prelude::BASE64_URL_SAFE_NO_PAD.encode(<sha2::Sha256 as sha2::Digest>::digest(key.as_bytes()))
     };
-    let by_key =
-        doomed.keys.iter().map(|(key, job)| (format!("session-key:{}:{}", key.agent(), hashed(key)), *job));
+    let by_key = doomed.keys.iter().flat_map(|(key, job)| {
+        let spellings = std::iter::once(&**key).chain(doomed.home.is_global(key).then_some(GLOBAL));
+        spellings.map(|it| (format!("session-key:{}:{}", key.agent(), hashed(it)), *job))
+    });
     let by_id =
         doomed.ids().iter().map(|((owner, id), &job)| (format!("session:{}:{id}", key::parts(owner).0), job));
     let jobs: std::collections::HashMap<String, JobId> = by_key.chain(by_id).collect();

@@ -3,6 +3,7 @@
 mod channels;
 mod dreams;
 mod elsewhere;
+pub(super) mod global;
 mod index_copies;
 mod keyed_files;
 mod left_alone;
@@ -59,6 +60,7 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
     run_records::plan_files(plan, doomed);
     dreams.plan_sources(plan);
     read_caches::plan(plan, read_caches);
+    global::keep(plan, doomed)?;
     left_alone::keep(plan, doomed);
     set_aside::keep(plan, doomed);
     Ok(())

@@ -1,7 +1,6 @@
 //! An agent's row for a chat of a channel, which has the peer's id and name. It goes with its last user.
 
 use crate::hosts::kit::*;
-use crate::hosts::openclaw::layout::Key;
 use crate::hosts::openclaw::layout::schema::{DELIVERIES, PEER_LINKS, PEERS, WINDOWS};
 use crate::hosts::openclaw::ownership::doomed::Doomed;
 
@@ -13,8 +12,8 @@ pub(super) fn plan(
     known: &Tables,
     database: &Database,
 ) -> view::Result<()> {
-    let agent = known.agent.as_deref().unwrap_or(&doomed.home.default_agent);
-    let (dir, mut users) = (doomed.home.dir_of(Some(agent)), HashMap::<String, Vec<_>>::new());
+    let dialect = doomed.home.dialect(known.agent.as_deref());
+    let (dir, mut users) = (doomed.home.dir_of(Some(&dialect.agent)), HashMap::<String, Vec<_>>::new());
     let mut add = |row: &Row, job: Option<JobId>| {
         row.text(0).into_iter().for_each(|peer| users.entry(peer).or_default().push(job))
     };
@@ -25,7 +24,7 @@ pub(super) fn plan(
     }
     // A survivor's deliveries would cascade away with it.
     database.rows(DELIVERIES, &[ID, "source_session_key"], |row| {
-        add(row, row.text(1).and_then(|key| doomed.job_of(&Key::stored(&key, agent))))
+        add(row, row.text(1).and_then(|key| doomed.job_of(&dialect.key(&key))))
     })?;
     let going = doomed
         .keys

@@ -2,7 +2,7 @@
 
 use crate::hosts::kit::*;
 use crate::hosts::openclaw::layout::schema::{ARCHIVES, CACHE, DELIVERIES, WINDOWS, search_rows};
-use crate::hosts::openclaw::layout::{Key, key};
+use crate::hosts::openclaw::layout::{Dialect, Key, key};
 use crate::hosts::openclaw::ownership::doomed::Doomed;
 
 pub(super) fn plan(
@@ -12,7 +12,7 @@ pub(super) fn plan(
     database: &Database,
     read_caches: &[(Place, Vec<JobId>)],
 ) -> view::Result<()> {
-    let agent = known.agent.as_deref().unwrap_or(&doomed.home.default_agent);
+    let dialect = doomed.home.dialect(known.agent.as_deref());
     // The cache's keys hold an id, a file's name or a delivery's id.
     let mut names = Vec::new();
     for (copy, jobs) in read_caches {
@@ -23,7 +23,7 @@ pub(super) fn plan(
         names.extend(spellings.map(|name| (name, job)));
     }
     database.rows(DELIVERIES, &["source_session_key", "operation_id"], |row| {
-        let job = row.text(0).and_then(|key| doomed.job_of(&Key::stored(&key, agent)));
+        let job = row.text(0).and_then(|key| doomed.job_of(&dialect.key(&key)));
         names.extend(row.text(1).zip(job));
     })?;
     let (names, columns) = (Needles::new(names), ["scope", "key"]);
@@ -37,7 +37,7 @@ pub(super) fn plan(
     if doomed.is_sweep() {
         sweep_search_rows(plan, database)?;
     }
-    reassign_windows(plan, doomed, database, agent)
+    reassign_windows(plan, doomed, database, &dialect)
 }
 
 /// Search rows only repeat a window's events, so without the window they are what a delete left.
@@ -58,15 +58,20 @@ fn sweep_search_rows(plan: &mut Plan, database: &Database) -> view::Result<()> {
 }
 
 /// A window that another node cites would cascade away with ours, so it goes to that node, as in the host's delete.
-fn reassign_windows(plan: &mut Plan, doomed: &Doomed, database: &Database, agent: &str) -> view::Result<()> {
+fn reassign_windows(
+    plan: &mut Plan,
+    doomed: &Doomed,
+    database: &Database,
+    dialect: &Dialect,
+) -> view::Result<()> {
     let (home, place) = (doomed.home, &database.place);
-    let dir = home.dir_of(Some(agent));
+    let dir = home.dir_of(Some(&dialect.agent));
     let node_of =
         |key: &Key| home.listings(key).find(|listing| doomed.survives(key) && listing.record == *place);
     for table in [WINDOWS, ARCHIVES] {
         database.rows(table, &["session_key", "session_id"], |row| {
             let Some((key, id)) = row.text(0).zip(row.text(1)) else { return };
-            if doomed.job_of(&Key::stored(&key, agent)).is_none() {
+            if doomed.job_of(&dialect.key(&key)).is_none() {
                 return;
             }
             let Fate::Shared(jobs, user) = doomed.fate_of_id(dir, &id) else { return };

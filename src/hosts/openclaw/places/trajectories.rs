@@ -106,7 +106,7 @@ impl Pointer<'_> {
 /// No pointer names it, so its name, its key and its transcript all have to agree.
 fn jobs_of_sibling(doomed: &Doomed, dir: DirId, place: &Place, line: &FirstLine) -> Option<Vec<JobId>> {
     let (home, id) = (doomed.home, line.id.as_ref()?);
-    let key = home.key(line.key.as_ref()?);
+    let key = home.dialect(Some(&home.dirs[dir].agents[0])).key(line.key.as_ref()?);
     let is_doomed = doomed.job_of(&key).or(doomed.job_of(&key.for_transcript(id))).is_some();
     let is_unshared =
         matches!(doomed.fate_of_id(Some(dir), id), Fate::Goes(_)) || home.claims_on(None, id).is_empty();
