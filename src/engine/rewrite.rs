@@ -11,7 +11,7 @@ use crate::limits::HOST_LOCK_WAIT;
 use crate::path::Place;
 use crate::plan::{self, Action, TEMP_SUFFIX, is_abandoned_temp};
 use crate::sys::{self, Stamp};
-use crate::view::{self, Folder};
+use crate::view::{self, Content, Folder, OpenFile};
 
 /// The disk writes one piece of a copy while we copy the next.
 const PIECE: u64 = 2 << 20;
@@ -39,17 +39,27 @@ pub(super) fn cut<'a>(
 ) -> io::Result<bool> {
     let started = Instant::now();
     loop {
-        let Some(source) = view::open(place)? else { return wanted().map(|_| false) };
+        let Some(source) = view::open_store(place)? else { return wanted().map(|_| false) };
         let (actions, stamp) = (&wanted()?, source.stamp);
         let cuts = plan::cuts(&source, actions)?;
         if cuts.is_empty() {
             return Ok(false);
         }
-        let source = source.into_file();
-        let replaced = replace(place, Some(stamp), move |temp| {
-            // First, because on Windows a new file is open to all whom its folder admits.
-            sys::copy_access(&source, temp)?;
-            copy_without(&source, stamp.len, &cuts, temp)
+        // The access rules come first, because on Windows a new file is open to all whom its folder admits.
+        let replaced = replace(place, Some(stamp), move |temp| match source.into_content() {
+            Content::OnDisk(file) => {
+                sys::copy_access(&file, temp)?;
+                copy_without(&file, stamp.len, &cuts, temp)
+            }
+            Content::InMemory(bytes) => {
+                // If it is gone, nothing is renamed.
+                let Some(Content::OnDisk(file)) = view::open(place)?.map(OpenFile::into_content) else {
+                    return Ok(());
+                };
+                sys::copy_access(&file, temp)?;
+                drop(file);
+                copy_without(bytes.into_inner(), stamp.len, &cuts, temp)
+            }
         })?;
         if replaced {
             return Ok(true);
@@ -60,7 +70,12 @@ pub(super) fn cut<'a>(
     }
 }
 
-fn copy_without(mut source: &File, len: u64, cuts: &[Range<usize>], temp: &mut File) -> io::Result<()> {
+fn copy_without(
+    mut source: impl Read + Seek,
+    len: u64,
+    cuts: &[Range<usize>],
+    temp: &mut File,
+) -> io::Result<()> {
     // Linux copies in the kernel. Elsewhere `io::copy` uses this buffer, and without it would write 8 KB at a time.
     let mut temp = BufWriter::with_capacity(1 << 20, temp);
     let mut start = 0;
@@ -68,7 +83,7 @@ fn copy_without(mut source: &File, len: u64, cuts: &[Range<usize>], temp: &mut F
         source.seek(SeekFrom::Start(start))?;
         for from in (start..cut.start).step_by(PIECE as usize) {
             let wanted = PIECE.min(cut.start - from);
-            if io::copy(&mut source.take(wanted), &mut temp)? != wanted {
+            if io::copy(&mut source.by_ref().take(wanted), &mut temp)? != wanted {
                 return Err(io::Error::other("it was cut short while we read it"));
             }
             if wanted == PIECE {
@@ -129,6 +144,25 @@ mod tests {
         assert!(cut(&place, || Ok(vec![&member, &line])).unwrap());
 
         assert_eq!(std::fs::read_to_string(place.path()).unwrap(), "{\n\"c\":3\n}");
+    }
+
+    #[cfg(windows)]
+    #[test]
+    fn a_store_is_not_held_open_while_it_is_parsed_or_judged() {
+        use std::os::windows::fs::OpenOptionsExt;
+        let folder = tempfile::tempdir().unwrap();
+        let place = Place::read_only(folder.path()).at("index");
+        std::fs::write(place.path(), r#"{"a":1,"b":2}"#).unwrap();
+        let is_held = || File::options().read(true).share_mode(0).open(place.path()).is_err();
+        assert_eq!(
+            [view::open, view::open_store].map(|open| open(&place).unwrap().is_some_and(|_file| is_held())),
+            [true, false]
+        );
+        let member = Action::DropJson { selector: Selector::new(&[], By::Name, "a"), outline: None };
+
+        assert!(cut(&place, || Ok(if is_held() { Vec::new() } else { vec![&member] })).unwrap());
+
+        assert_eq!(std::fs::read_to_string(place.path()).unwrap(), r#"{"b":2}"#);
     }
 
     #[test]

@@ -20,6 +20,9 @@ use cap_std::fs::Metadata;
 pub(crate) use os::*;
 pub(crate) use thread_lock::ThreadLock;
 
+/// Whether Node fails to rename a file over one that we have open.
+pub(crate) const OPEN_FILE_BLOCKS_RENAME: bool = cfg!(windows);
+
 /// A file's device and number. Not its creation time: on Windows, a file that takes another's name inherits that.
 pub(crate) fn identity(metadata: &Metadata) -> (u64, u64) {
     (cap_fs_ext::MetadataExt::dev(metadata), cap_fs_ext::MetadataExt::ino(metadata))

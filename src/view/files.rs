@@ -1,13 +1,15 @@
 //! Folders and files. One that is not there is `None` or empty; one that cannot be read is an error.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, Cursor, Read, Seek};
 
 use cap_std::fs::{FileType, Metadata};
 
 use super::{At, Result, Unreadable, note};
+use crate::limits::MAX_STORE_BYTES;
 use crate::path::Place;
 use crate::sys::{self, Dir, Stamp};
 
@@ -118,7 +120,9 @@ impl Folder {
             }
         };
         match Metadata::from_file(&file).at(&place)? {
-            metadata if metadata.is_file() => Ok(Some(OpenFile { file, stamp: Stamp::of(&metadata), place })),
+            metadata if metadata.is_file() => {
+                Ok(Some(OpenFile { content: Content::OnDisk(file), stamp: Stamp::of(&metadata), place }))
+            }
             _ => Err(irregular()),
         }
     }
@@ -133,7 +137,13 @@ impl Folder {
 pub(crate) struct OpenFile {
     pub place: Place,
     pub stamp: Stamp,
-    file: File,
+    content: Content,
+}
+
+pub(crate) enum Content {
+    OnDisk(File),
+    /// The file has been read, and is closed.
+    InMemory(RefCell<Cursor<Vec<u8>>>),
 }
 
 impl OpenFile {
@@ -149,23 +159,33 @@ impl OpenFile {
     pub(crate) fn read_whole(&self, limit: u64) -> io::Result<Vec<u8>> {
         let (len, mut bytes) = (self.within(limit)?.limit(), Vec::new());
         bytes.try_reserve_exact(len as usize)?;
-        (&self.file).take(len).read_to_end(&mut bytes).inspect_err(|error| _ = note(&self.place, error))?;
+        match &self.content {
+            Content::OnDisk(file) => file.take(len).read_to_end(&mut bytes),
+            Content::InMemory(copy) => copy.borrow_mut().read_to_end(&mut bytes),
+        }
+        .inspect_err(|error| _ = note(&self.place, error))?;
         Ok(bytes)
     }
 
     pub(crate) fn seek_to(&self, position: u64) -> io::Result<()> {
-        (&self.file).seek(io::SeekFrom::Start(position)).map(drop)
+        match &self.content {
+            Content::OnDisk(file) => (&*file).seek(io::SeekFrom::Start(position)).map(drop),
+            Content::InMemory(copy) => copy.borrow_mut().seek(io::SeekFrom::Start(position)).map(drop),
+        }
     }
 
     /// For the engine, which copies in the kernel and reports its own errors.
-    pub(crate) fn into_file(self) -> File {
-        self.file
+    pub(crate) fn into_content(self) -> Content {
+        self.content
     }
 }
 
 impl Read for &OpenFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        (&self.file).read(buffer).inspect_err(|error| _ = note(&self.place, error))
+        match &self.content {
+            Content::OnDisk(file) => (&*file).read(buffer).inspect_err(|error| _ = note(&self.place, error)),
+            Content::InMemory(copy) => copy.borrow_mut().read(buffer),
+        }
     }
 }
 
@@ -209,6 +229,15 @@ pub(crate) fn touch(place: &Place) -> Result<Option<sys::Touch>> {
 
 pub(crate) fn open(place: &Place) -> Result<Option<OpenFile>> {
     Folder::around(place)?.map_or(Ok(None), |(folder, name)| folder.file(name))
+}
+
+/// For a file that a host replaces by a rename. Where having it open would fail that, it is read at once and closed.
+pub(crate) fn open_store(place: &Place) -> Result<Option<OpenFile>> {
+    let mut opened = open(place)?;
+    if let Some(file) = opened.as_mut().filter(|_| sys::OPEN_FILE_BLOCKS_RENAME) {
+        file.content = Content::InMemory(Cursor::new(file.read_whole(MAX_STORE_BYTES).at(place)?).into());
+    }
+    Ok(opened)
 }
 
 pub(crate) fn read(place: &Place, limit: u64) -> Result<Option<(Vec<u8>, Stamp)>> {

@@ -14,7 +14,8 @@ use std::collections::HashSet;
 use std::io::{self, ErrorKind};
 
 pub(crate) use files::{
-    DirEntry, FileKind, Folder, OpenFile, exists, kind, list, open, places_in, read, stamp, touch,
+    Content, DirEntry, FileKind, Folder, OpenFile, exists, kind, list, open, open_store, places_in, read,
+    stamp, touch,
 };
 pub(crate) use links::{followed, granted_file, is_same_folder, may_exist, real_path, resolve};
 pub(crate) use locks::{LockFormat, LockOwner};

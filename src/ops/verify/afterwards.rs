@@ -31,7 +31,7 @@ pub(super) fn in_rest(
     hits: &mut Hits,
 ) -> view::Result<Edited> {
     let mut planned_len = None;
-    if let Some(file) = view::open(place)? {
+    if let Some(file) = view::open_store(place)? {
         let all = Vec::from_iter(steps.iter().copied().chain(&survivors));
         scanner.file_without(&file, &plan::cuts(&file, &all).at(place)?, hits)?;
         if file.stamp.len > LARGE_STORE && !steps.is_empty() {

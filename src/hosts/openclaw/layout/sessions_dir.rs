@@ -91,7 +91,7 @@ impl SessionsDir {
             return Ok(());
         }
         let mut index = Index { place, entries: Vec::new(), outline: None };
-        if let Some(file) = view::open(&index.place)? {
+        if let Some(file) = view::open_store(&index.place)? {
             let parsed = index::parse(&file, dialect)??;
             index.entries = parsed.entries;
             index.outline = Some(Arc::new(parsed.outline));
