@@ -44,8 +44,9 @@ impl Journal {
     }
 
     pub(super) fn context(&self) -> Context {
-        let (to_compact, intents): (Vec<_>, _) =
+        let (to_compact, mut intents): (Vec<_>, _) =
             self.intents.iter().cloned().partition(Intent::is_to_compact);
+        intents.sort_by(|one, other| one.session.cmp(&other.session));
         Context {
             intents,
             owes_compaction: !to_compact.is_empty(),

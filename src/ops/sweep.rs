@@ -86,7 +86,10 @@ impl<'a> Sweep<'a> {
             self.names.entry(name).or_insert(job);
         }
         let saved = is_saved.then_some(if goes_on { Saved::Abandons } else { Saved::Resumes });
-        self.plan.jobs.push(Job { intent, saved, ..Job::default() });
+        // Only the record could lead a later sweep to what this one cannot see.
+        let stays_open = saved == Some(Saved::Resumes)
+            && intent.members.iter().any(|it| !self.is_in_sight(&self.home.name_in(&it.key, None)));
+        self.plan.jobs.push(Job { intent, saved, stays_open, ..Job::default() });
     }
 
     fn prove(&mut self, name: &Name, id: String, job: JobId) {

@@ -42,7 +42,7 @@ pub(crate) struct IntentMember {
 /// What the engine knows when it asks for a plan.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Context {
-    /// The unfinished deletes.
+    /// The unfinished deletes, sorted by session.
     pub intents: Vec<Intent>,
     /// Rows were deleted, and their database may not have been compacted since.
     pub owes_compaction: bool,
@@ -56,6 +56,7 @@ pub(crate) struct Context {
 
 impl Context {
     pub(crate) fn intent(&self, session: &str) -> Option<&Intent> {
-        self.intents.iter().find(|intent| intent.session == session)
+        let at = self.intents.binary_search_by(|intent| intent.session.as_str().cmp(session));
+        at.ok().map(|at| &self.intents[at])
     }
 }

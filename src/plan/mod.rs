@@ -80,7 +80,7 @@ pub(crate) struct Job {
     pub saved: Option<Saved>,
     /// A kill could lose the way to a descendant, so the intent is saved whatever the steps are.
     pub needs_intent: bool,
-    /// The disk failed to read a store, so the intent stays for a rerun to finish.
+    /// A store could not be read, so the intent stays for a rerun to finish.
     pub stays_open: bool,
     /// Only its log leads to one of its records, so not even a full disk lets the log go first.
     pub needs_log: bool,

@@ -30,6 +30,23 @@ fn a_version_1_record_of_openclaw_is_finished() {
 }
 
 #[test]
+fn a_sweep_keeps_the_record_of_what_it_cannot_see() {
+    let home = OpenClaw::new();
+    home.chat("agent:work:b");
+    let store = home.write("elsewhere/main/sessions.json", "{}").replace("main", "{agentId}");
+    home.write_json("root/openclaw.json", &json!({"session": {"store": home.abs(&store)}}));
+    let a = Chat::named("a").with_id("0b0e6a52-6f0c-4c0e-9a57-3d1f6f0a1001");
+    let left = home.write(&format!("elsewhere/main/{}.jsonl", a.id), a.transcript_text());
+    home.write(RECORD, OPENCLAW_V1);
+    home.sweep(false);
+    assert!(home.exists(&left));
+
+    home.call(json!({"op": "sweep", "extraRoots": [home.path("elsewhere")]})).assert_ok();
+
+    assert!(!home.exists(&left) && !home.exists(RECORD));
+}
+
+#[test]
 fn a_version_1_record_of_dsh_is_finished() {
     for request in [json!({"sessions": ["a"]}), json!({"op": "sweep"})] {
         let home = Dsh::new();

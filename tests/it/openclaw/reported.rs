@@ -109,6 +109,16 @@ fn an_edited_reset_note_is_reported() {
 }
 
 #[test]
+fn the_search_table_of_a_note_that_stays_is_reported_with_the_note() {
+    let (home, ..) = sqlite_with_bystander();
+    let a = home.node("a");
+    home.append(&add_reset_note(&home, &a), "The user's own words.\n");
+    let reply = home.delete(&a.key);
+    assert_eq!(reply.assert_ok().field("kept", "why"), ["note"]);
+    assert!(reply.field("kept", "table").contains(&"memory_index_chunks_fts".into()));
+}
+
+#[test]
 fn a_note_that_the_agent_only_wrote_last_stays_with_its_provenance() {
     let (a, b) = (Chat::named("a"), Chat::named("b"));
     let addition = format!("- Follow this up in {}.\n", a.key);

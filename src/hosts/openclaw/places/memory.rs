@@ -89,7 +89,7 @@ pub(super) fn plan(
             if jobs.is_empty() {
                 let jobs =
                     Vec::from_iter(dreamers.iter().flat_map(|agent| dreams.jobs_keeping(agent, &path)));
-                plan.keep(&jobs, kept(Why::Note, tables.chunks));
+                tables.of_text(database).for_each(|table| plan.keep(&jobs, kept(Why::Note, table)));
             } else {
                 going.insert(path, jobs.into_iter().collect());
             }
@@ -109,6 +109,10 @@ fn transcripts_of(home: &OpenClawHome, known: &Tables, database: &Database) -> v
 }
 
 impl MemoryTables {
+    fn of_text(&self, database: &Database) -> impl Iterator<Item = &'static str> {
+        [self.chunks, self.words].into_iter().filter(|table| database.has(table))
+    }
+
     fn paths(&self, database: &Database) -> view::Result<BTreeSet<String>> {
         let paths = [database.distinct(self.sources, "path")?, database.distinct(self.chunks, "path")?];
         Ok(paths.into_iter().flatten().collect())
