@@ -183,3 +183,35 @@ fn every_chat_that_it_talked_to_goes_and_a_peers_row_with_its_last_user() {
     home.delete(&b.key).assert_ok();
     assert_eq!(peers(), ["5"]);
 }
+
+#[test]
+fn imessages_file_of_earlier_releases_loses_it_and_so_does_its_copy() {
+    for ending in ["", ".migrated"] {
+        let (home, b, _) = with_bystander(OpenClaw::new());
+        let echo = |to: &str, text: &str| jsonl(&[json!({"scope": format!("default:{to}"), "text": text})]);
+        let file =
+            home.write(&format!("root/imessage/sent-echoes.jsonl{ending}"), echo("chat_id:4", &b.secret));
+        let only_b = home.snapshot();
+        let a = home.chat("imessage:group:3");
+        home.append(&file, echo("chat_id:3", &a.secret));
+        home.delete(&a.key).assert_ok();
+        only_b.assert_restored();
+    }
+}
+
+#[test]
+fn what_teams_learnt_from_its_feedback_goes() {
+    let home = OpenClaw::with_state_db();
+    let add = |name: &str| {
+        let chat = home.chat(name);
+        home.state_db().insert(json!([["plugin_state_entries", {
+            "plugin_id": "msteams", "namespace": "feedback-learnings", "entry_key": sha256(&chat.key),
+            "value_json": {"sessionKey": chat.key, "learnings": [chat.secret]},
+        }]]));
+        chat
+    };
+    add("msteams:direct:b");
+    let only_b = home.snapshot();
+    assert_eq!(home.delete(&add("msteams:direct:a").key).assert_ok().paths("kept"), NONE);
+    only_b.assert_restored();
+}

@@ -1,15 +1,17 @@
 //! The messages that a channel caches by chat. Telegram's go to the model with the chat's next message.
 
 use crate::hosts::kit::*;
-use crate::hosts::openclaw::layout::Key;
 use crate::hosts::openclaw::layout::route::{IMESSAGE, Route, TELEGRAM};
 use crate::hosts::openclaw::layout::schema::{INGRESS, PEER_LINKS, PEERS, PLUGIN_STATE, WINDOWS};
+use crate::hosts::openclaw::layout::{Key, names};
 use crate::hosts::openclaw::ownership::doomed::Doomed;
 use crate::hosts::openclaw::ownership::home::OpenClawHome;
 
 const IDENTITY: [&str; 3] = ["plugin_id", "namespace", "entry_key"];
 /// Before the state database had it, Telegram's cache was a file named after the index.
 const CACHE_FILE: &str = ".telegram-messages.json";
+/// And iMessage's was this one.
+const ECHO_FILE: &str = "imessage/sent-echoes.jsonl";
 /// A forum's messages that name no topic are in this one.
 const GENERAL_TOPIC: &str = "1";
 
@@ -37,6 +39,8 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
     for file in files.filter(|file| file.name().contains(CACHE_FILE) && !file.name().ends_with(TEMP_SUFFIX)) {
         in_file(file, &mut messages).unwrap_or_else(|error| plan.keep_unread(&plan.open_jobs(), &error));
     }
+    in_echo_files(doomed.home, &mut messages)
+        .unwrap_or_else(|error| plan.keep_unread(&plan.open_jobs(), &error));
     if messages.is_empty() {
         return Ok(());
     }
@@ -117,6 +121,12 @@ impl Message {
         })
     }
 
+    fn of_imessage(place: &Place, echo: &Container) -> Option<Self> {
+        let scope = echo.text("scope")?;
+        let (account, target) = scope.split_once(':')?;
+        Some(Self::new(place, Route::new(IMESSAGE, Some(account), target)?))
+    }
+
     fn new(place: &Place, route: Route) -> Self {
         Self { route, is_in_forum: false, place: place.clone(), table: None, removal: None }
     }
@@ -134,10 +144,7 @@ fn in_state(place: &Place) -> view::Result<Vec<Message>> {
             let values = [1, 0, 2].map(|at| row.text(at).unwrap_or_default());
             let value = Container::head(row.bytes(3));
             let message = if values[1].starts_with(IMESSAGE) {
-                let route = |scope: String| {
-                    scope.split_once(':').and_then(|(it, to)| Route::new(IMESSAGE, Some(it), to))
-                };
-                value.text("scope").and_then(route).map(|route| Message::new(&state.place, route))
+                Message::of_imessage(&state.place, &value)
             } else {
                 Message::of_telegram(&state.place, &values[2], &value)
             };
@@ -179,6 +186,19 @@ fn in_file(file: &Place, messages: &mut Vec<Message>) -> view::Result<()> {
     for line in lines::spans(&bytes).map(|span| &bytes[span]).filter(|line| line.starts_with(b"{")) {
         let cut = || Action::EditLines(LineEdit { text: line.into(), keep_numbering: false });
         add(&Container::head(line), &|_| Some(cut()));
+    }
+    Ok(())
+}
+
+fn in_echo_files(home: &OpenClawHome, messages: &mut Vec<Message>) -> view::Result<()> {
+    for file in names::with_copies(&home.in_root(ECHO_FILE))? {
+        let Some((bytes, _)) = view::read(&file, MAX_STORE_BYTES)? else { continue };
+        for line in lines::spans(&bytes).map(|span| &bytes[span]) {
+            let removal = Some(Action::EditLines(LineEdit { text: line.into(), keep_numbering: false }));
+            messages.extend(
+                Message::of_imessage(&file, &Container::head(line)).map(|it| Message { removal, ..it }),
+            );
+        }
     }
     Ok(())
 }

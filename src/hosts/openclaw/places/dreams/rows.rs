@@ -1,4 +1,4 @@
-//! Dreaming's rows in the state database.
+//! The rows in the state database of what the host has learnt from a conversation, by dreaming above all.
 
 use super::files::Dreams;
 use super::origins::{Origin, PROVENANCE, is_named_as_reset_note, provenance_job};
@@ -33,6 +33,11 @@ impl<'a> Dreams<'a> {
                     let of_cursor = || self.job_of_cursor(doomed, &fields, &key).map(Origin::Only);
                     claims.get(&key).copied().or_else(of_cursor)
                 }),
+                // Teams has the model reflect on a reply that the user voted down.
+                "msteams" if identity[1] == "feedback-learnings" => fields
+                    .text("sessionKey")
+                    .and_then(|key| doomed.job_of(&doomed.home.key(&key)))
+                    .map(Origin::Only),
                 _ => None,
             };
             match origin {
