@@ -272,6 +272,17 @@ fn a_cron_runs_own_transcript_counts_in_its_size_and_goes_with_it() {
 }
 
 #[test]
+fn the_newest_cron_run_lists_the_window_that_stays_with_its_job() {
+    let home = OpenClaw::sqlite();
+    let (job, _) = add_cron_runs(&home);
+    let newest = Chat { key: format!("{}:run:{}", job.key, job.id), ..job.clone() };
+    home.audit(&newest);
+    let rows = home.agent_db().rows();
+    assert_eq!(home.delete(&newest.key).assert_ok().assert_kept(AGENT_DB, &["shared"])["session"], job.key);
+    assert_eq!(home.agent_db().rows(), rows);
+}
+
+#[test]
 fn a_cron_job_takes_its_runs_transcripts_with_or_without_cascade() {
     for cascade in [true, false] {
         let (home, _, only_b) = sqlite_with_bystander();

@@ -71,12 +71,11 @@ fn reassign_windows(
     for table in [WINDOWS, ARCHIVES] {
         database.rows(table, &["session_key", "session_id"], |row| {
             let Some((key, id)) = row.text(0).zip(row.text(1)) else { return };
-            if doomed.job_of(&dialect.key(&key)).is_none() {
-                return;
-            }
             let Fate::Shared(jobs, user) = doomed.fate_of_id(dir, &id) else { return };
             let heir = home.claims_on(dir, &id).into_iter().find_map(|claim| node_of(&claim.key));
             match heir {
+                // It is the survivor's already, as the window of a job's newest run is the job's.
+                _ if doomed.job_of(&dialect.key(&key)).is_none() => {}
                 Some(heir) if table == WINDOWS => {
                     let to = heir.entry.selector.value.clone();
                     let edit =
