@@ -28,7 +28,7 @@ fn a_target_that_is_not_provably_its_own_is_kept() {
         ("data/orders.jsonl".into(), "{\"order\": 1}\n".into()),
         (format!("traces/{}.jsonl", a.id), b.trajectory_text()),
         (format!("traces/{}.jsonl", b.id), a.trajectory_text()),
-        (format!("root/agents/work/sessions/{}.jsonl", a.id), a.trajectory_text()),
+        (format!("root/agents/work/sessions/{}.jsonl", uuid("unclaimed")), a.trajectory_text()),
         (b.transcript(), b.transcript_text()),
     ] {
         let (home, ..) = with_bystander(OpenClaw::new());
