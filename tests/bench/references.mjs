@@ -46,8 +46,8 @@ export function readFirstBlocks(sessions, logName) {
   return count;
 }
 
-/** The files that hold `text`. */
-export function ripgrep(root, text) {
+/** The files that hold one of `texts`. */
+export function ripgrep(root, texts) {
   const flags = ['--no-config', '-uuu', '-z', '-F', '--files-with-matches'];
-  return execFileSync('rg', [...flags, text, root], { encoding: 'utf8' }).trim().split('\n');
+  return execFileSync('rg', [...flags, ...texts.flatMap((text) => ['-e', text]), root], { encoding: 'utf8' }).trim().split('\n');
 }

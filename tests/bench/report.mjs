@@ -6,9 +6,9 @@ const marked = (figure, isMet) => (isMet ? figure : `**${figure} (missed)**`);
 export const count = rounded;
 export const ms = (time) => `${rounded(time)} ms`;
 export const mb = (bytes) => `${rounded(bytes / 1e6)} MB`;
-export const times = (ratio) => `${ratio.toFixed(1)}×`;
+export const times = (ratio, digits = 1) => `${ratio.toFixed(digits)}×`;
 export const atLeast = (target, ratio) => marked(times(ratio), ratio >= target);
-export const atMost = (target, ratio) => marked(times(ratio), ratio <= target);
+export const atMost = (target, ratio, digits) => marked(times(ratio, digits), ratio <= target);
 export const withinMemory = (indexBytes, bytes) => marked(mb(bytes), bytes <= indexBytes + 32e6);
 
 export function table(title, head, rows) {

@@ -3,10 +3,15 @@
 import path from 'node:path';
 import { assertBytesLack, assertColumnHolds, audit, createStateDatabase, insertInto } from './database.mjs';
 import { chatsNumbered, entry, messages, trajectory, transcriptHeader } from './openclaw.mjs';
-import { THEN, jsonl, uuid } from './text.mjs';
+import { THEN, jsonl, prose, range, uuid } from './text.mjs';
 import { TreeHome, locationIn, write } from './tree.mjs';
 
 const MESSAGES = 20;
+/** A conversation's entry and transcript. */
+const BESIDE_TRAJECTORY = 62_000;
+
+/** The options with which so many conversations take so many bytes. */
+export const filling = (count, bytes) => ({ trajectoryBytes: bytes / count - BESIDE_TRAJECTORY });
 
 /** An index, and for each conversation a transcript of 20 KB, a trajectory and its pointer. */
 export class FileHome extends TreeHome {
@@ -45,6 +50,23 @@ export class FileHome extends TreeHome {
     const bytes = Buffer.concat([...chats.map((chat) => this.#members.get(chat)), Buffer.from('\n}')]);
     bytes.write('{');
     return bytes;
+  }
+}
+
+/** The others draw on one body of prose. One conversation has words of its own, and another quotes a few of them. */
+export class HomeWithQuote extends FileHome {
+  quoted = this.chats[0];
+  quoting = this.chats.at(-1);
+  #texts = range(MESSAGES).map((at) => [...prose(200, at).replaceAll(/[^a-z]+/g, ' ').trim()].reverse().join(''));
+  /** What the library looks for: the start of each of its messages. */
+  samples = this.#texts.map((text) => text.slice(0, 32));
+
+  filesOf(chat) {
+    const [files, transcript] = [super.filesOf(chat), this.transcriptOf(chat)];
+    const said = (text, at) => ({ type: 'message', message: { role: at % 2 === 0 ? 'user' : 'assistant', content: text } });
+    if (chat === this.quoted) return { ...files, [transcript]: () => jsonl([transcriptHeader(chat), ...this.#texts.map(said)]) };
+    if (chat === this.quoting) return { ...files, [transcript]: () => files[transcript]() + jsonl([said(this.#texts[0], 0)]) };
+    return files;
   }
 }
 

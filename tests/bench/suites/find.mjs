@@ -3,15 +3,12 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { DshHome, LOG } from '../homes/dsh.mjs';
-import { FileHome } from '../homes/files.mjs';
+import { FileHome, filling } from '../homes/files.mjs';
 import { spread } from '../homes/text.mjs';
 import { filesUnder } from '../homes/tree.mjs';
 import { ours, peakMemory, race } from '../measure.mjs';
 import { ripgrep } from '../references.mjs';
 import { count, mb, ms, table, times } from '../report.mjs';
-
-/** A conversation's entry and transcript. */
-const BESIDE_TRAJECTORY = 62_000;
 
 /** `placesOf` gives the files that hold a conversation's marker. */
 async function row(name, rounds, home, placesOf) {
@@ -21,7 +18,7 @@ async function row(name, rounds, home, placesOf) {
   };
   const ways = {
     find: searching((text, check) => ours(home, { op: 'find', text }, (reply) => check(reply.matches.map(({ path }) => path)))),
-    rg: searching((text, check) => ({ home, run: () => ripgrep(home.location.root, text), check })),
+    rg: searching((text, check) => ({ home, run: () => ripgrep(home.location.root, [text]), check })),
   };
   const time = await race(rounds, ways);
   const files = filesUnder(home.location.root);
@@ -32,7 +29,7 @@ async function row(name, rounds, home, placesOf) {
 
 export async function find(folder, { rounds, slowRounds, usual, dsh, haystack }) {
   const chats = 10 * usual;
-  const plain = new FileHome(`${folder}/plain`, chats, { trajectoryBytes: haystack / chats - BESIDE_TRAJECTORY });
+  const plain = new FileHome(`${folder}/plain`, chats, filling(chats, haystack));
   const compressed = new DshHome(`${folder}/compressed`, 10 * dsh);
   const filesEnding = (home, chat, ending) => Object.keys(home.filesOf(chat)).filter((file) => file.endsWith(ending));
   table(
