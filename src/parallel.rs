@@ -30,11 +30,26 @@ pub(crate) fn map_with<'a, T: Sync, S: Default, R: Send>(
         let helpers: Vec<_> =
             (1..threads).filter_map(|_| thread::Builder::new().spawn_scoped(scope, worker).ok()).collect();
         let mut results = worker();
-        for helper in helpers {
-            results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
+        results.extend(helpers.into_iter().flat_map(joined));
         results
     });
     results.sort_unstable_by_key(|&(at, _)| at);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Both results. With enough `items` to repay a thread, `second` runs beside `first`.
+pub(crate) fn both<A, B: Send>(
+    items: usize,
+    first: impl FnOnce() -> A,
+    second: impl Fn() -> B + Sync,
+) -> (A, B) {
+    thread::scope(|scope| {
+        let helper =
+            (items >= 256).then(|| thread::Builder::new().spawn_scoped(scope, &second).ok()).flatten();
+        (first(), helper.map_or_else(&second, joined))
+    })
+}
+
+fn joined<T>(helper: thread::ScopedJoinHandle<T>) -> T {
+    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -1,6 +1,6 @@
 //! `find`: looks for a text in every place where the host keeps any.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::text_files::{self, RealPaths};
 use crate::inventory::{Cells, Home, Ledger, Mark, Name};
@@ -15,7 +15,7 @@ pub(crate) fn find(home: &dyn Home, roots: &Roots, text: &str) -> FindReply {
     places.skipped.append(&mut places.installed);
     let marks = home.inventory().parts.iter().map(|part| (&part.place, &part.mark)).collect();
     let finder = Finder { home, marks, matcher: &matcher, scanner: Scanner::new(&matcher, None) };
-    let files = text_files::walk(home, roots, (&places, &RealPaths::new(roots)), |_, _| true);
+    let files = text_files::walk(home, roots, (&places, &RealPaths::new(roots)), &HashSet::new(), |_| true);
     let results = parallel::map_with(&files, |folders, file| {
         let mut matches = BTreeSet::new();
         let read = file.clone().and_then(|file| finder.file(folders, file, &mut matches));

@@ -24,12 +24,14 @@ impl RealPaths {
     }
 }
 
-/// Each file and each place that could not be listed. It enters no folder that is skipped, or that `enter` declines.
+/// Each file and each place that could not be listed. It leaves out the real paths in `passed_over`, and enters no
+/// folder that is skipped, or that `enter` declines.
 pub(super) fn walk(
     home: &dyn Home,
     roots: &Roots,
     (places, real): (&TextPlaces, &RealPaths),
-    enter: impl Fn(&Place, &OsString) -> bool,
+    passed_over: &HashSet<OsString>,
+    enter: impl Fn(&Place) -> bool,
 ) -> Vec<view::Result<(Place, FileKind)>> {
     let inventory = home.inventory();
     let skipped: HashSet<OsString> = places.skipped.iter().map(|folder| real.of(folder)).collect();
@@ -43,13 +45,14 @@ pub(super) fn walk(
         // A session may have any name.
         let is_code =
             || folder.name() == "node_modules" && inventory.parts.iter().all(|it| it.place != *folder);
-        !skipped.contains(&path) && !is_code() && enter(folder, &path)
+        !skipped.contains(&path) && !passed_over.contains(&path) && !is_code() && enter(folder)
     };
     let tops = [&roots.root].into_iter().chain(&places.tops).chain(outside).chain(extra).map(Place::unnoted);
     let (mut seen, mut found) = (HashSet::new(), Vec::new());
     for top in tops.filter(|top| top.split().is_none() || !is_folder(top) || enter(top)) {
         let is_new = |found: &view::Result<(Place, _)>| {
-            found.as_ref().map_or(true, |(it, _)| seen.insert(real.of(it)))
+            let path = found.as_ref().ok().map(|(it, _)| real.of(it));
+            path.is_none_or(|path| !passed_over.contains(&path) && seen.insert(path))
         };
         found.extend(view::walk(&top, enter).into_iter().filter(is_new));
     }

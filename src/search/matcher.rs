@@ -68,7 +68,11 @@ impl Matcher {
     }
 
     pub(crate) fn in_bytes(&self, bytes: &[u8], hits: &mut Hits) {
-        self.search(&Window { bytes, starts: 0..bytes.len(), is_raw: false }, has_utf16_bom(bytes), hits);
+        self.in_cell(bytes, false, hits);
+    }
+
+    pub(super) fn in_cell(&self, bytes: &[u8], is_raw: bool, hits: &mut Hits) {
+        self.search(&Window { bytes, starts: 0..bytes.len(), is_raw }, has_utf16_bom(bytes), hits);
     }
 
     /// Adds to `hits`, which is worth reading even after an error. It stops once every term is found.

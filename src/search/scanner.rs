@@ -26,6 +26,7 @@ pub(crate) struct Scanner<'a> {
     /// In bytes of text. With one, it also spares itself the bulk of media files.
     limit: Option<u64>,
     bytes: AtomicU64,
+    cells_are_raw: bool,
 }
 
 impl Content {
@@ -50,7 +51,12 @@ impl Content {
 
 impl<'a> Scanner<'a> {
     pub(crate) fn new(matcher: &'a Matcher, limit: Option<u64>) -> Self {
-        Self { matcher, limit, bytes: AtomicU64::new(0) }
+        Self { matcher, limit, bytes: AtomicU64::new(0), cells_are_raw: false }
+    }
+
+    /// Finds in a table's cells all that [`Self::raw`] would, which cannot tell where a word ends.
+    pub(crate) fn like_raw(matcher: &'a Matcher) -> Self {
+        Self { cells_are_raw: true, ..Self::new(matcher, None) }
     }
 
     pub(crate) fn bytes_read(&self) -> u64 {
@@ -137,7 +143,7 @@ impl<'a> Scanner<'a> {
             match view::decoded_cell(cell) {
                 Some(text) => read = read.and(text.and_then(|text| self.stream(text, hits))),
                 None => {
-                    self.matcher.in_bytes(cell, hits);
+                    self.matcher.in_cell(cell, self.cells_are_raw, hits);
                     bytes += cell.len();
                 }
             }

@@ -4,10 +4,6 @@ use fastrand::Rng;
 
 use crate::support::*;
 
-fn seeds(per_unit: u64) -> std::ops::Range<u64> {
-    0..per_unit * std::env::var("SESSION_DELETE_SEEDS").map_or(3, |count| count.parse().unwrap())
-}
-
 #[test]
 fn a_batch_does_what_its_dry_run_says_and_what_single_deletes_do() {
     for (seed, generation) in seeds(1).flat_map(|seed| Generation::ALL.map(|generation| (seed, generation))) {

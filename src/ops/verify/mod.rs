@@ -6,6 +6,7 @@ mod afterwards;
 mod everyday;
 mod files;
 mod findings;
+mod listing;
 mod rows;
 mod samples;
 mod search;

@@ -86,15 +86,11 @@ impl Rows<'_> {
     /// Every row and, for what no row has, the bytes that deleted rows leave.
     pub(super) fn in_unknown(&self, place: &Place, findings: &mut Findings) -> view::Result<()> {
         let mut in_rows = Hits::new();
-        let read = for_each_row(place, self.scanner, |table, hits, _| {
+        for_each_row(place, self.scanner, |table, hits, _| {
             in_rows.extend(&hits);
             findings.add(Spot::database(place, Some(table)), hits);
-        });
-        findings.note(read);
-        for file in [place.clone(), place.with_suffix("-wal")] {
-            findings.add(Spot::database(&file, None), &self.scanner.raw(&file)? - &in_rows);
-        }
-        Ok(())
+        })?;
+        in_no_row(place, self.terms, |hits| &hits - &in_rows, findings)
     }
 }
 
@@ -121,9 +117,22 @@ fn for_each_row(
 
 /// Words in a database's bytes that no row accounts for, and rows that still bear both the words and the mark.
 pub(super) fn residue(place: &Place, terms: &Terms, findings: &mut Findings) -> view::Result<()> {
-    let (scanner, mut in_bytes, mut in_rows) = (Scanner::new(&terms.matcher, None), Vec::new(), Hits::new());
-    for file in [place.clone(), place.with_suffix("-wal")].into_iter().filter(|_| terms.has_samples()) {
-        in_bytes.push((terms.samples_among(scanner.raw(&file)?), file));
+    match terms.has_samples() {
+        true => in_no_row(place, terms, |hits| terms.samples_among(hits), findings),
+        false => Ok(()),
+    }
+}
+
+/// The hits in a database's bytes that are `wanted`, unless a row has them.
+fn in_no_row(
+    place: &Place,
+    terms: &Terms,
+    wanted: impl Fn(Hits) -> Hits,
+    findings: &mut Findings,
+) -> view::Result<()> {
+    let (scanner, mut in_bytes, mut in_rows) = (Scanner::like_raw(&terms.matcher), Vec::new(), Hits::new());
+    for file in [place.clone(), place.with_suffix("-wal")] {
+        in_bytes.push((wanted(scanner.raw(&file)?), file));
     }
     if in_bytes.iter().all(|(hits, _)| hits.is_empty()) {
         return Ok(());
@@ -131,7 +140,7 @@ pub(super) fn residue(place: &Place, terms: &Terms, findings: &mut Findings) -> 
     for_each_row(place, &scanner, |table, hits, cells| {
         in_rows.extend(&hits);
         if cells.iter().any(|cell| terms.names_and_ids.contains(cell)) {
-            findings.add(Spot::database(place, Some(table)), terms.samples_among(hits));
+            findings.add(Spot::database(place, Some(table)), wanted(hits));
         }
     })?;
     in_bytes.into_iter().for_each(|(hits, file)| findings.add(Spot::database(&file, None), &hits - &in_rows));

@@ -3,12 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use super::afterwards::Edited;
-use super::files::{Outcome, Pass};
+use super::files::{self, Outcome};
 use super::findings::{self, Findings};
+use super::listing;
 use super::rows::Rows;
 use super::terms::Terms;
 use crate::inventory::{Going, Home, Jobs};
 use crate::limits::MAX_SEARCHED_BYTES;
+use crate::parallel;
 use crate::path::Roots;
 use crate::plan::Plan;
 use crate::search::Scanner;
@@ -75,12 +77,16 @@ impl<'a> Search<'a> {
     }
 
     fn pass(&self, plan: &Plan, home: &dyn Home, going: &Going) -> view::Result<Done> {
-        let (terms, places) = (Terms::new(home, going)?, home.text_places());
-        let takes_survivors = self.verify == Verify::All;
+        let (roots, takes_survivors) = (self.roots, self.verify == Verify::All);
+        let (terms, listing) = parallel::both(
+            home.inventory().parts.len(),
+            || Terms::new(home, going),
+            || listing::list(home, roots, (going, plan), takes_survivors),
+        );
+        let terms = terms?;
         let scanner = Scanner::new(&terms.matcher, (!takes_survivors).then_some(MAX_SEARCHED_BYTES));
         let rows = Rows { home, going, plan, terms: &terms, scanner: &scanner, takes_survivors };
-        let Outcome { findings, edited, files } =
-            Pass::new(rows, self.roots, &places).run(self.roots, &places);
+        let Outcome { findings, edited, files } = files::search(rows, listing);
         let searched = Searched { files, bytes: scanner.bytes_read() };
         Ok(Done { terms, findings, edited, searched, sessions: Jobs::new(), workers: Vec::new() })
     }

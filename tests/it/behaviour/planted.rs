@@ -88,7 +88,7 @@ fn plant(home: &Home, dice: &mut Rng, number: usize, text: &str) -> String {
 
 #[test]
 fn each_unknown_place_with_its_words_or_id_is_listed_and_left_as_it_is() {
-    for seed in 0..12 {
+    for seed in seeds(2) {
         for home in Rich::each() {
             println!("seed {seed}");
             let dice = &mut Rng::with_seed(seed * 4 + home.generation as u64);

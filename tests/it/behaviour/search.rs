@@ -139,6 +139,17 @@ fn words_in_the_free_pages_of_an_unknown_database_are_found() {
 }
 
 #[test]
+fn a_longer_word_in_a_database_is_not_taken_for_a_short_message() {
+    for home in Rich::each() {
+        let a = saying(&home, "a", "Locker 4711");
+        saying(&home, "b", "Locker 47112");
+        let database = home.create_database("root/plugin-x/state", "CREATE TABLE seen (body)");
+        database.insert(json!([["seen", {"body": "Locker 47112"}]]));
+        assert_eq!(home.delete(&a).assert_ok().erased(), [true]);
+    }
+}
+
+#[test]
 fn installed_code_is_not_searched() {
     for home in Rich::each() {
         let a = saying(&home, "a", WORDS);

@@ -65,3 +65,8 @@ pub fn merged(mut base: Value, extra: Value) -> Value {
     base.as_object_mut().unwrap().extend(extra.as_object().unwrap().clone());
     base
 }
+
+/// So many for each unit of `SESSION_DELETE_SEEDS`, which is usually 3.
+pub fn seeds(per_unit: u64) -> std::ops::Range<u64> {
+    0..per_unit * std::env::var("SESSION_DELETE_SEEDS").map_or(3, |count| count.parse().unwrap())
+}
