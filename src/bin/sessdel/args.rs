@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
-use session_delete::{InfoRequest, Kind};
+use session_delete::{InfoRequest, Kind, Verify};
 
 use crate::time::parse_age;
 
@@ -27,7 +27,8 @@ Examples:
   sessdel list      # see what is there
   sessdel delete    # pick conversations, check what will go, confirm
 
-Exit codes: 0 done, 1 refused, 2 usage, 3 partly done, 130 interrupted. `find` has grep's.")]
+Exit codes: 0 done, 1 refused, 2 usage, 3 partly done, 4 not erased (--require-erased), 130 interrupted.
+`find` has grep's.")]
 pub enum Command {
     /// List conversations, newest first
     #[command(after_help = "\
@@ -44,7 +45,8 @@ A conversation's sub-agents go with it, and so do a cron job's runs. Forks stay.
 Examples:
   sessdel delete
   sessdel delete agent:main:lisbon --dry-run
-  sessdel delete agent:main:lisbon --yes --json")]
+  sessdel delete agent:main:lisbon --yes --json
+  sessdel delete agent:main:lisbon --yes --verify all --require-erased")]
     Delete(DeleteArgs),
 
     /// Delete conversations by age and kind
@@ -227,6 +229,18 @@ pub struct Reach {
     /// dsh: also remove attachments that no other conversation uses
     #[arg(long)]
     pub unshared_attachments: bool,
+    /// Where to search for other copies: in what no surviving conversation owns (the default), in all, or not
+    #[arg(long, value_name = "WHERE", value_parser = verify())]
+    pub verify: Option<Verify>,
+    /// Still delete, but exit with 4 unless each one is erased and checked. With --dry-run: unless it would be
+    #[arg(long)]
+    pub require_erased: bool,
+}
+
+impl Reach {
+    pub fn verify(self) -> Verify {
+        self.verify.unwrap_or_default()
+    }
 }
 
 #[derive(Args, Clone, Copy, Default)]
@@ -261,6 +275,10 @@ pub struct HomeFlags {
 fn kind() -> impl TypedValueParser<Value = Kind> {
     PossibleValuesParser::new(["main", "chat", "fork", "subagent", "cron", "cron-run"])
         .try_map(|name| serde_json::from_value(name.into()))
+}
+
+fn verify() -> impl TypedValueParser<Value = Verify> {
+    PossibleValuesParser::new(["unclaimed", "all", "off"]).try_map(|name| serde_json::from_value(name.into()))
 }
 
 /// The library takes no relative path.

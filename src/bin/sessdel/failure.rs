@@ -3,14 +3,28 @@
 use serde::Serialize;
 use session_delete::{Reason, Status};
 
-/// When several apply, the program exits with the greatest.
+/// When several apply, the program exits with the last.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
-    Done = 0,
-    Refused = 1,
-    Usage = 2,
-    Partial = 3,
-    Interrupted = 130,
+    Done,
+    NotErased,
+    Refused,
+    Usage,
+    Partial,
+    Interrupted,
+}
+
+impl Exit {
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Done => 0,
+            Self::Refused => 1,
+            Self::Usage => 2,
+            Self::Partial => 3,
+            Self::NotErased => 4,
+            Self::Interrupted => 130,
+        }
+    }
 }
 
 /// The `reason` of `--json`: the library's reasons, and those that only a command line has.
@@ -22,6 +36,7 @@ pub enum Cause {
     NotConfirmed,
     Interrupted,
     TextRemains,
+    NotErased,
     Io,
     #[serde(untagged)]
     Library(Reason),
@@ -46,7 +61,7 @@ impl Failure {
         Some(Self::new(Cause::Library(status.reason?), status.message.clone().unwrap_or_default()))
     }
 
-    /// The failure with the greatest exit code, or the first of several.
+    /// The failure with the gravest exit, or the first of several.
     pub fn worst<'a>(failures: impl IntoIterator<Item = &'a Self>) -> Option<Self> {
         failures.into_iter().min_by_key(|failure| std::cmp::Reverse(failure.exit())).cloned()
     }
@@ -59,6 +74,7 @@ impl Failure {
         match self.reason {
             Cause::Library(Reason::InvalidRequest) => Exit::Usage,
             Cause::Library(Reason::Partial | Reason::Internal) | Cause::TextRemains => Exit::Partial,
+            Cause::NotErased => Exit::NotErased,
             Cause::Interrupted => Exit::Interrupted,
             _ => Exit::Refused,
         }

@@ -28,7 +28,7 @@ pub fn shielded<T>(change: impl FnOnce() -> T) -> Result<T, Failure> {
 
 fn on_ctrl_c() {
     if PRESSED.swap(true, SeqCst) || !CHANGING_DISK.load(SeqCst) {
-        std::process::exit(Exit::Interrupted as i32);
+        std::process::exit(Exit::Interrupted.code().into());
     }
     _ = writeln!(io::stderr(), "\nStopping after this step. Press Ctrl-C again to stop now.");
 }

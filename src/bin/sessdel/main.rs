@@ -40,5 +40,5 @@ fn main() -> ExitCode {
     };
     let exit = finished.unwrap_or_else(|failure| ui.give_up(&failure));
     let exit = if ui.lost_output() { exit.max(Exit::Partial) } else { exit };
-    ExitCode::from(exit as u8)
+    ExitCode::from(exit.code())
 }

@@ -47,7 +47,7 @@ fn a_dry_run_changes_nothing_even_with_yes_and_foretells_the_real_run() {
 
     let done = sessdel(&[&claw], &["delete", &a.key, "--yes", "--json"]).exits(0).json();
     assert_eq!((&planned["dryRun"], &done["dryRun"]), (&json!(true), &json!(false)));
-    assert_eq!(planned["results"], done["results"]);
+    assert_eq!(merged(planned["results"][0].clone(), json!({"erased": true})), done["results"][0]);
     assert_eq!(done["results"][0]["host"], "openclaw");
     before.assert_changes(&[a.transcript()], &[INDEX]);
 }
@@ -134,7 +134,7 @@ fn a_conversation_dated_in_the_future_can_be_deleted() {
 }
 
 #[test]
-fn relatives_in_different_batches_are_all_deleted_and_none_is_called_kept() {
+fn relatives_far_apart_in_a_long_list_are_all_erased() {
     let claw = OpenClaw::new();
     let (parent, bystander) = (claw.chat("parent"), claw.chat("bystander"));
     let mut doomed = vec![parent.clone()];
@@ -143,7 +143,8 @@ fn relatives_in_different_batches_are_all_deleted_and_none_is_called_kept() {
     let args = [vec!["delete", "-y"], doomed.iter().map(|chat| chat.key.as_str()).collect()].concat();
     let before = claw.snapshot();
 
-    sessdel(&[&claw], &args).exits(0).says("Deleted 213 conversations").says("213 items").never_says("Kept");
+    let run = sessdel(&[&claw], &args).exits(0).says("Deleted 213 conversations").says("213 items");
+    run.says("Erased and checked").never_says("Kept");
 
     before.assert_changes(&doomed.iter().map(Chat::transcript).collect::<Vec<_>>(), &[INDEX]);
     assert_eq!(claw.keys(INDEX), [bystander.key]);

@@ -1,6 +1,7 @@
 //! The real `sessdel`, run as a user whose homes are throwaway ones.
 
 mod delete;
+mod erased;
 #[cfg(unix)]
 mod examples;
 mod find;

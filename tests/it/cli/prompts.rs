@@ -79,7 +79,7 @@ fn an_attachment_that_was_shown_as_kept_stays_though_its_other_user_went() {
         dsh.log_events(&dsh.chat(id), &[event("user/message", json!({"content": [image]}))]);
     }
     let mut terminal = on_terminal(&[&dsh], &["delete", "a", "--unshared-attachments"]);
-    terminal.sees("keep    shared").sees(QUESTION);
+    terminal.sees("stays in use by these").sees(QUESTION);
     sessdel(&[&dsh], &["delete", "b", "-y"]).exits(0);
     let before = dsh.snapshot();
 
@@ -185,4 +185,32 @@ fn ctrl_c_ends_the_batch_in_hand_and_a_rerun_finishes() {
 
     sessdel(&[&claw], &[&args[..], &["--yes"]].concat()).exits(0);
     before.assert_changes(&old.iter().map(Chat::transcript).collect::<Vec<_>>(), &[INDEX]);
+}
+
+#[test]
+fn what_would_be_left_is_shown_before_the_question() {
+    let claw = OpenClaw::new();
+    let a = claw.chat("a");
+    let cache = claw.create_database("root/plugins/recall.db", "CREATE TABLE heard (words)");
+    cache.execute(&format!("INSERT INTO heard VALUES ('{}')", a.secret));
+    let before = claw.snapshot();
+
+    let mut terminal = on_terminal(&[&claw], &["delete", &a.key]);
+    terminal.sees(QUESTION).sees("would be left").sees("recall.db (table heard)").sees("Stop the host");
+    terminal.types("n\r").exits(1);
+
+    before.assert_unchanged();
+}
+
+#[test]
+fn a_copy_that_is_made_while_the_question_is_open_is_in_the_result() {
+    let claw = OpenClaw::new();
+    let a = claw.chat("a");
+    let mut terminal = on_terminal(&[&claw], &["delete", &a.key, "--require-erased"]);
+    terminal.sees(QUESTION).sees("no other copy");
+    let copy = claw.write("root/plugins/late.txt", &a.secret);
+
+    terminal.types("y\r").exits(4).sees("Not erased").sees("late.txt");
+
+    assert_eq!(claw.snapshot().holding(&a.secret), [copy]);
 }

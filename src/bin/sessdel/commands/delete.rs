@@ -32,7 +32,7 @@ pub fn run(ui: &Ui, args: &DeleteArgs) -> Result<Exit, Failure> {
     let homes = lookup::homes(ui, &args.home)?;
     // The picker shows no sub-agents and its search is fuzzy, so `--yes` does not skip the question after it.
     let consent = Consent { yes: args.consent.yes && !args.sessions.is_empty(), ..args.consent };
-    let deletion = Deletion::new(&homes, consent, args.reach);
+    let deletion = Deletion::new(&homes, consent, args.reach)?;
     let (chosen, refused) = match args.sessions.as_slice() {
         [] => {
             let listing = Listing::read(ui, &homes, |_| ());

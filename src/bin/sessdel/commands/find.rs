@@ -43,7 +43,7 @@ fn find(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
     let homes = lookup::homes(ui, &args.home)?;
     let text = read_text(ui, args)?;
     let ui = &ui.hiding(&text);
-    let mut deletion = Deletion::new(&homes, args.consent, args.reach);
+    let mut deletion = Deletion::new(&homes, args.consent, args.reach)?;
     let search = Findings::search(ui, &homes, &text);
     let holders = search.show(ui, &homes, "Found in");
     if !args.delete {
@@ -72,6 +72,7 @@ fn find(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
     let failures = [remains.as_ref(), deleted.failure(), last.verdict.failure()];
     last.verdict = Failure::worst(failures.into_iter().flatten()).into();
     let exit = match (only_looked, last.verdict.is_ok()) {
+        _ if last.verdict.exit() == Exit::NotErased => Exit::NotErased,
         (true, _) => last.exit(),
         (false, true) => Exit::Done,
         (false, false) => last.verdict.exit().max(TROUBLE),

@@ -19,6 +19,7 @@ struct Pruned<R, U> {
 pub fn run(ui: &Ui, args: &PruneArgs) -> Result<Exit, Failure> {
     let homes = lookup::homes(ui, &args.home)?;
     let idle_since = Some(time::ago(args.older_than));
+    let deletion = Deletion { idle_since, ..Deletion::new(&homes, args.consent, args.reach)? };
     let listing = Listing::read(ui, &homes, |request| {
         request.idle_since = idle_since;
         request.kinds = Some(args.kinds.clone());
@@ -28,7 +29,6 @@ pub fn run(ui: &Ui, args: &PruneArgs) -> Result<Exit, Failure> {
     if old.is_empty() && listing.verdict.is_ok() {
         ui.say("Nothing to prune: no conversation of those kinds is that old.");
     }
-    let deletion = Deletion { idle_since, ..Deletion::new(&homes, args.consent, args.reach) };
     let summary = deletion.run(ui, &old, Vec::new());
     let mut json = summary.json();
     json.verdict = Failure::worst(listing.verdict.failure().into_iter().chain(json.verdict.failure())).into();

@@ -137,7 +137,7 @@ impl<'a> Swept<'a> {
     fn show_plan(&self, ui: &Ui) {
         if self.has_work() {
             ui.heading(self.home);
-            ui.changes(self.home, &[&self.changes], false);
+            ui.changes(self.home, &[&self.changes]);
             ui.blank();
         }
         self.warnings.iter().for_each(|warning| ui.warn(&warning.message));

@@ -1,16 +1,18 @@
 //! The options of one command's deletion, and the requests that are made from them.
 
 mod batches;
+mod erasure;
 mod outcome;
 mod recheck;
 mod show;
 mod steps;
 mod summary;
 
-use session_delete::{DeleteRequest, SessionInfo};
+use session_delete::{DeleteRequest, SessionInfo, Verify};
 
 pub use self::outcome::Outcome;
 use crate::args::{Consent, Reach};
+use crate::failure::Failure;
 use crate::homes::HostRoot;
 use crate::time;
 
@@ -26,13 +28,18 @@ pub struct Deletion<'a> {
 
 impl<'a> Deletion<'a> {
     /// Make it before reading anything that the user will choose from.
-    pub fn new(homes: &'a [HostRoot], consent: Consent, reach: Reach) -> Self {
-        Self { homes, consent, reach, idle_since: None, seen_at: time::now() }
+    pub fn new(homes: &'a [HostRoot], consent: Consent, reach: Reach) -> Result<Self, Failure> {
+        if reach.require_erased && reach.verify() == Verify::Off {
+            return Err(Failure::usage("--require-erased needs the search that --verify off leaves out."));
+        }
+        Ok(Self { homes, consent, reach, idle_since: None, seen_at: time::now() })
     }
 
+    /// A dry run, with no search: only one whose findings are shown is worth its time.
     pub fn request(&self, home: &HostRoot, sessions: Vec<String>) -> DeleteRequest {
         let mut request = DeleteRequest::new(home.location.clone(), sessions);
         request.dry_run = true;
+        request.verify = Verify::Off;
         request.cascade = !self.reach.no_cascade;
         request.unshared_attachments = self.reach.unshared_attachments;
         request.if_idle_since = self.idle_since;

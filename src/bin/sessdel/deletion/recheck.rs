@@ -13,8 +13,7 @@ use crate::ui::Ui;
 /// Turns each plan that would now take more than it showed into a refusal.
 pub fn withdraw_what_grew<'a>(ui: &Ui, deletion: &Deletion<'a>, summary: &mut Summary<'a>) {
     for home in deletion.homes {
-        let shown: Vec<&mut Outcome> =
-            summary.results.iter_mut().filter(|one| one.verdict.is_ok() && one.home == Some(home)).collect();
+        let shown: Vec<&mut Outcome> = summary.results.iter_mut().filter(|one| one.goes_from(home)).collect();
         if shown.is_empty() {
             continue;
         }

@@ -4,14 +4,13 @@ use std::collections::HashSet;
 
 use super::Outcome;
 use super::summary::Summary;
-use crate::args::Consent;
-use crate::failure::Failure;
-use crate::homes::HostRoot;
+use crate::failure::{Cause, Failure};
+use crate::homes::{HostRoot, Tagged};
 use crate::ui::table::{Beneath, Row};
 use crate::ui::{Ui, count};
 
 impl Summary<'_> {
-    pub(super) fn show_plan(&self, ui: &Ui, homes: &[HostRoot], consent: Consent) {
+    pub(super) fn show_plan(&self, ui: &Ui, homes: &[HostRoot]) {
         for home in homes {
             let going: Vec<_> = self.going().filter(|one| one.home == Some(home)).collect();
             if going.is_empty() {
@@ -28,15 +27,19 @@ impl Summary<'_> {
             ui.heading(home);
             ui.conversations(&rows.collect::<Vec<_>>());
             ui.blank();
-            ui.changes(home, &changes, consent.will_ask());
+            ui.changes(home, &changes);
             ui.blank();
         }
     }
 
     /// Shows the warnings and failures that were not shown yet. Names that failed alike share a message.
     pub(super) fn show_problems(&mut self, ui: &Ui) {
-        self.warnings[self.warnings_shown..].iter().for_each(|warning| ui.warn(&warning.item.message));
-        self.warnings_shown = self.warnings.len();
+        for Tagged { home, item } in &self.warnings {
+            if !self.warnings_shown.contains(&(home, item.code)) {
+                ui.warn(&item.message);
+                self.warnings_shown.push((home, item.code));
+            }
+        }
 
         let new: Vec<_> = (self.results.iter().filter(|one| !one.failure_shown))
             .filter_map(|one| Some((one, one.verdict.failure()?)))
@@ -69,9 +72,13 @@ impl Summary<'_> {
             (_, true) => ui.say(&format!("Dry run: {} would be deleted.{left}", self.total())),
             (_, false) => ui.success(&format!("Deleted {}.{left}", self.total())),
         }
-        for home in homes {
-            let here = self.going().filter(|one| one.home == Some(home));
-            ui.kept_after_delete(home, here.flat_map(|one| &one.changes.kept));
+        if self.dry_run {
+            self.show_forecast(ui, homes);
+        } else {
+            self.show_erasure(ui, homes);
+        }
+        if let Some(unmet) = self.verdict().failure().filter(|failure| failure.reason == Cause::NotErased) {
+            ui.error(unmet);
         }
     }
 }

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use serde::Serialize;
-use session_delete::{Kind, Reason, Warning};
+use session_delete::{DeleteReply, Kind, Reason, Searched, Warning, WarningCode};
 
-use super::Outcome;
+use super::{Deletion, Outcome};
+use crate::args::Reach;
 use crate::failure::{Failure, Verdict};
 use crate::homes::{HostRoot, Tagged};
 use crate::ui::{count, size};
@@ -15,7 +16,9 @@ pub struct Summary<'a> {
     pub(super) dry_run: bool,
     by_age: bool,
     pub(super) warnings: Vec<Tagged<'a, Warning>>,
-    pub(super) warnings_shown: usize,
+    pub(super) warnings_shown: Vec<(&'a HostRoot, WarningCode)>,
+    pub(super) reach: Reach,
+    searched: Searched,
 }
 
 #[derive(Serialize)]
@@ -27,15 +30,33 @@ pub struct SummaryJson<'a> {
     bytes: u64,
     warnings: &'a [Tagged<'a, Warning>],
     results: &'a [Outcome<'a>],
+    searched: Searched,
 }
 
 impl<'a> Summary<'a> {
-    pub(super) fn new(dry_run: bool, by_age: bool) -> Self {
-        Self { results: Vec::new(), dry_run, by_age, warnings: Vec::new(), warnings_shown: 0 }
+    pub(super) fn new(deletion: &Deletion) -> Self {
+        Self {
+            results: Vec::new(),
+            dry_run: deletion.consent.dry_run,
+            by_age: deletion.idle_since.is_some(),
+            warnings: Vec::new(),
+            warnings_shown: Vec::new(),
+            reach: deletion.reach,
+            searched: Searched::default(),
+        }
     }
 
-    pub(super) fn warn_of(&mut self, home: &'a HostRoot, warnings: &[Warning]) {
-        for warning in warnings {
+    /// Before the real run, whose warnings and search are the ones that count.
+    pub(super) fn forget_preview(&mut self) {
+        self.warnings.retain(|warning| !self.results.iter().any(|one| one.goes_from(warning.home)));
+        self.searched = Searched::default();
+    }
+
+    /// Adds what a reply says of all its results.
+    pub(super) fn note(&mut self, home: &'a HostRoot, reply: &DeleteReply) {
+        self.searched.files += reply.searched.files;
+        self.searched.bytes += reply.searched.bytes;
+        for warning in &reply.warnings {
             if !self.warnings.iter().any(|known| known.home == home && known.item.code == warning.code) {
                 self.warnings.push(Tagged { home, item: warning.clone() });
             }
@@ -53,7 +74,7 @@ impl<'a> Summary<'a> {
 
     pub fn verdict(&self) -> Verdict {
         let failures = self.results.iter().filter_map(|one| one.verdict.failure());
-        Failure::worst(failures.filter(|failure| !self.is_skip(failure))).into()
+        Failure::worst(failures.filter(|failure| !self.is_skip(failure))).or_else(|| self.unmet()).into()
     }
 
     pub fn json(&self) -> SummaryJson<'_> {
@@ -63,14 +84,13 @@ impl<'a> Summary<'a> {
             bytes: self.results.iter().map(|one| one.changes.bytes).sum(),
             warnings: &self.warnings,
             results: &self.results,
+            searched: self.searched,
         }
     }
 
     /// How many conversations go, each descendant counted once.
     pub fn count(&self) -> usize {
-        let trees =
-            self.going().flat_map(|one| one.tree().map(|name| (one.home.map(|home| &home.host), name)));
-        trees.collect::<HashSet<_>>().len()
+        count_trees(self.going())
     }
 
     pub(super) fn total(&self) -> String {
@@ -87,4 +107,9 @@ impl<'a> Summary<'a> {
     pub(super) fn going(&self) -> impl Iterator<Item = &Outcome<'a>> {
         self.results.iter().filter(|one| one.verdict.is_ok())
     }
+}
+
+pub(super) fn count_trees<'a>(outcomes: impl Iterator<Item = &'a Outcome<'a>>) -> usize {
+    let trees = outcomes.flat_map(|one| one.tree().map(|name| (one.home.map(|home| &home.host), name)));
+    trees.collect::<HashSet<_>>().len()
 }

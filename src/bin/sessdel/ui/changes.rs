@@ -19,15 +19,14 @@ const LEAST_PATH: usize = 20;
 enum Action {
     Remove,
     Edit,
-    Keep,
 }
 
 /// The size of each path, by action and kind.
 type Groups<'a> = BTreeMap<(Action, String), BTreeMap<&'a str, u64>>;
 
 impl Ui {
-    pub fn changes(&self, home: &HostRoot, all: &[&Changes], with_kept: bool) {
-        let groups = group(all, with_kept);
+    pub fn changes(&self, home: &HostRoot, all: &[&Changes]) {
+        let groups = group(all);
         let each_path =
             self.output.verbose || groups.values().map(BTreeMap::len).sum::<usize>() <= MOST_PATHS;
         let kind_width = widest(groups.keys().map(|(_, kind)| kind));
@@ -41,7 +40,6 @@ impl Ui {
                 let (verb, size) = match action {
                     Action::Remove => (style("remove").red(), text::size(bytes)),
                     Action::Edit => (style("edit  ").yellow(), String::new()),
-                    Action::Keep => (style("keep  ").green(), String::new()),
                 };
                 let start = format!("{verb}  {kind:kind_width$}  {size:>8}  ");
                 let width = self.width().filter(|_| !self.output.verbose).unwrap_or(usize::MAX);
@@ -58,7 +56,7 @@ impl Ui {
     }
 }
 
-fn group<'a>(all: &[&'a Changes], with_kept: bool) -> Groups<'a> {
+fn group<'a>(all: &[&'a Changes]) -> Groups<'a> {
     let mut groups = Groups::new();
     let mut add =
         |action, kind, path: &'a str, bytes| groups.entry((action, kind)).or_default().insert(path, bytes);
@@ -68,9 +66,6 @@ fn group<'a>(all: &[&'a Changes], with_kept: bool) -> Groups<'a> {
         }
         for edited in &changes.edited {
             add(Action::Edit, text::wire_name(edited.what), &edited.path, 0);
-        }
-        for kept in changes.kept.iter().filter(|_| with_kept) {
-            add(Action::Keep, text::wire_name(kept.why), &kept.path, 0);
         }
     }
     groups

@@ -11,13 +11,25 @@ use crate::homes::HostRoot;
 /// The places shown in one list without `--verbose`.
 const MOST_PLACES: usize = 6;
 
+/// Whether the delete is still to come.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tense {
+    Before,
+    After,
+}
+
 impl Ui {
-    pub fn kept_after_delete<'a>(&self, home: &HostRoot, kept: impl IntoIterator<Item = &'a Kept>) {
-        self.kept(home, kept, advice);
+    pub fn kept_by_delete<'a>(
+        &self,
+        home: &HostRoot,
+        kept: impl IntoIterator<Item = &'a Kept>,
+        tense: Tense,
+    ) {
+        self.kept(home, if tense == Tense::Before { "To be kept in" } else { "Kept in" }, kept, advice);
     }
 
     pub fn kept_after_sweep(&self, home: &HostRoot, kept: &[Kept]) {
-        self.kept(home, kept, |kept| match kept.why {
+        self.kept(home, "Kept in", kept, |kept| match kept.why {
             Why::Unproven => {
                 "No known conversation owns these, and none is proven deleted. If the host's list of \
                  conversations is complete, --orphans removes them:"
@@ -50,6 +62,7 @@ impl Ui {
     fn kept<'a>(
         &self,
         home: &HostRoot,
+        heading: &str,
         kept: impl IntoIterator<Item = &'a Kept>,
         advice: fn(&Kept) -> &'static str,
     ) {
@@ -61,8 +74,8 @@ impl Ui {
                 _ if let Some((host, session)) = kept.host.as_ref().zip(kept.session.as_ref()) => {
                     format!("{host} {session}")
                 }
-                (Some(holder), true) => format!("{holder}: {place}"),
-                (Some(holder), false) => holder.into(),
+                (Some(holder), verbose) if verbose || kept.why == Why::Found => format!("{holder}: {place}"),
+                (Some(holder), _) => holder.into(),
                 (None, _) => place,
             };
             groups.entry((kept.why, advice(kept))).or_default().insert(line);
@@ -71,7 +84,7 @@ impl Ui {
             return;
         }
         self.blank();
-        self.line(&format!("{} {}", style("Kept in").bold().yellow(), self.clean(&home.root)));
+        self.line(&format!("{} {}", style(heading).bold().yellow(), self.clean(&home.root)));
         for ((_, advice), lines) in groups {
             self.explain(advice, &Vec::from_iter(lines));
         }
@@ -81,7 +94,7 @@ impl Ui {
 fn holder(kept: &Kept) -> Option<&str> {
     kept.session
         .as_deref()
-        .filter(|_| matches!(kept.why, Why::Fork | Why::Origin | Why::Parent | Why::Shared))
+        .filter(|_| matches!(kept.why, Why::Fork | Why::Origin | Why::Parent | Why::Shared | Why::Found))
 }
 
 fn advice(kept: &Kept) -> &'static str {
@@ -106,6 +119,13 @@ fn advice(kept: &Kept) -> &'static str {
         Why::Backend => "Another program ran its turns and keeps a copy of its own. Delete it there too:",
         Why::Worktree => {
             "It worked in a checkout or a sandbox, which may hold your work. Remove it in the host:"
+        }
+        Why::Found if holder(kept).is_some() => {
+            "The search found its name or words in other conversations. To remove that, delete them too:"
+        }
+        Why::Found => {
+            "The search found its name or words here, where nothing is removed for you. Stop the host, look at \
+             each, and remove what you do not want:"
         }
         _ => "Some of it is still here. --json says why:",
     }

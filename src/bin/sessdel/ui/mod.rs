@@ -17,6 +17,7 @@ use std::rc::Rc;
 use console::{Style, Term, style};
 use session_delete::Failed;
 
+pub use self::kept::Tense;
 pub use self::text::{count, size};
 use crate::args::Output;
 use crate::failure::{Cause, Failure};
@@ -62,6 +63,10 @@ impl Ui {
 
     pub fn success(&self, sentence: &str) {
         self.line(&style(text::wrap(&self.clean(sentence), self.width(), "")).green().to_string());
+    }
+
+    pub fn caution(&self, sentence: &str) {
+        self.line(&style(text::wrap(&self.clean(sentence), self.width(), "")).yellow().to_string());
     }
 
     pub fn blank(&self) {

@@ -67,7 +67,7 @@ fn show_deletion(ui: &Ui, home: &HostRoot, session: &str) -> Result<Exit, Failur
 
     ui.step(&format!("sessdel delete {session} --yes"));
     let deletion =
-        Deletion::new(std::slice::from_ref(home), Consent { dry_run: false, yes: true }, Reach::default());
+        Deletion::new(std::slice::from_ref(home), Consent { dry_run: false, yes: true }, Reach::default())?;
     let summary = deletion.run(ui, &lookup::describe(ui, home, vec![session.into()]), Vec::new());
     ui.blank();
 
