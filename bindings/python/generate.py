@@ -30,6 +30,10 @@ def wire_types() -> str:
         "--formatters=builtin",
         f"--custom-file-header=# Generated from include/{SCHEMA.name}. To refresh: {COMMAND}",
     )
+    # A set of codes of which only some have a description comes as a union of literals.
+    source = run_module(
+        "ruff", "check", "--quiet", "--fix", "--select=PYI030", f"--stdin-filename={WIRE}", stdin=source
+    )
     return run_module("ruff", "format", f"--stdin-filename={WIRE}", stdin=source)
 
 

@@ -8,7 +8,7 @@ const { isPlainObject } = require('./options.js');
 /** @import { DeleteReply, Reason } from '../types/index.js' */
 /** @import * as Api from '../types/clawx.js' */
 
-const OPTIONS = ['root', 'tempDir', 'extraRoots', 'rpc', 'rpcTimeoutMs'];
+const OPTIONS = ['root', 'tempDir', 'extraRoots', 'verify', 'rpc', 'rpcTimeoutMs'];
 
 /** @type {Partial<Record<Reason, number>>} */
 const STATUS = {
@@ -36,7 +36,8 @@ function outcome(reply) {
  * @returns {Api.Outcome}
  */
 function failure(reason, message) {
-  return outcome({ ok: false, reason, message, dryRun: false, bytes: 0, warnings: [], results: [] });
+  const searched = { files: 0, bytes: 0 };
+  return outcome({ ok: false, reason, message, dryRun: false, bytes: 0, warnings: [], results: [], searched });
 }
 
 /** @param {unknown} error */

@@ -20,7 +20,8 @@ test('deleteSession deletes one conversation, and a dry run none', async () => {
   assert.deepEqual(readTree(home.folder), before);
 
   const reply = await deleteSession('openclaw', key('a'), home.options);
-  assert.deepEqual(reply, { ...preview, dryRun: false });
+  assert.equal(preview.results[0].erased, false);
+  assert.deepEqual(reply, { ...preview, dryRun: false, results: [{ ...preview.results[0], erased: true }] });
   assert.deepEqual([home.listed(), home.holds('a'), home.holds('b')], [['b'], false, true]);
 });
 

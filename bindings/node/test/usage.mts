@@ -7,6 +7,8 @@ import { forgetSessions } from 'session-delete/clawx/renderer';
 
 const reply = await deleteSession('openclaw', 'agent:main:a', { root: '/home', rpc: async () => {} });
 reply.results[0]?.kept[0]?.why satisfies Why | undefined;
+(await deleteSession('dsh', 'a', { verify: 'all' })).results[0]?.erased satisfies boolean | undefined;
+reply.searched?.files satisfies number | undefined;
 (await call({ op: 'list', host: 'dsh' })).sessions[0]?.kind satisfies Kind | undefined;
 (await call({ op: 'info' })).version satisfies string;
 (await call({ op: 'info' })).knownHosts satisfies KnownHost[] | undefined;
@@ -18,6 +20,8 @@ forgetSessions({ sessions: [{ key: 'a', pinned: true }] }, 'a').sessions[0]?.pin
 
 // @ts-expect-error: a misspelt option
 await deleteSession('dsh', 'a', { dryrun: true });
+// @ts-expect-error: not a place to search
+await deleteSession('dsh', 'a', { verify: 'some' });
 // @ts-expect-error: not a kind
 await listSessions('dsh', { kinds: ['chats'] });
 // @ts-expect-error: no sessions

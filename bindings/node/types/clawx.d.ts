@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 
 import type { DeleteOptions, DeleteReply, Reason } from './index.js';
 
-export type DeleterOptions = Pick<DeleteOptions, 'root' | 'tempDir' | 'extraRoots' | 'rpc' | 'rpcTimeoutMs'>;
+export type DeleterOptions = Pick<DeleteOptions, 'root' | 'tempDir' | 'extraRoots' | 'verify' | 'rpc' | 'rpcTimeoutMs'>;
 
 export type DeleteBody = { success: true } | { success: false; error: string; reason: Reason };
 
@@ -10,7 +10,7 @@ export interface Outcome {
   /** The HTTP status. */
   status: number;
   body: DeleteBody;
-  /** The library's whole reply, with descendants and `kept`. */
+  /** The library's whole reply, with `erased`, descendants and `kept`. */
   reply: DeleteReply;
 }
 

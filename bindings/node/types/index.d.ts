@@ -47,7 +47,7 @@ export function call(request: FindRequest & { op: 'find' }): Promise<FindReply>;
 export function call(request: InfoRequest & { op: 'info' }): Promise<InfoReply>;
 export function call(request: string): Promise<Reply>;
 
-/** Permanently deletes a conversation and its sub-agents. */
+/** Permanently deletes a conversation and its sub-agents. Only its result's `erased` says that no copy is left. */
 export function deleteSession(host: HostName, session: string, options?: DeleteOptions): Promise<DeleteReply>;
 
 /** Deletes several conversations, rewriting each shared store once. `results` follows their order. */

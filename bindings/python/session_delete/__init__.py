@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, cast
 
 from ._gateway import DEFAULT_TIMEOUT, Rpc, delete_via_gateway
 from ._library import run
-from .wire import DeleteReply, FindReply, InfoReply, Kind, KnownHost, ListReply, SweepReply
+from .wire import DeleteReply, FindReply, InfoReply, Kind, KnownHost, ListReply, SweepReply, Verify
 
 __all__ = [
     "HostName",
@@ -49,12 +49,15 @@ def delete_session(
     cascade: bool = True,
     if_idle_since: int | None = None,
     unshared_attachments: bool = False,
+    verify: Verify = "unclaimed",
     stop_active: bool = False,
     remove_worktree: bool = False,
     rpc: Rpc | None = None,
     rpc_timeout: float = DEFAULT_TIMEOUT,
 ) -> DeleteReply:
     """Permanently deletes a conversation and its sub-agents.
+
+    `verify` says where to search for other copies. Only a result's "erased" says that none is left.
 
     With `rpc(method, params)`, a running OpenClaw gateway deletes first. Each call runs on a thread of its own, and
     gets `rpc_timeout` seconds. If it raises or hangs, the delete goes on without it.
@@ -69,6 +72,7 @@ def delete_session(
         cascade=cascade,
         if_idle_since=if_idle_since,
         unshared_attachments=unshared_attachments,
+        verify=verify,
         stop_active=stop_active,
         remove_worktree=remove_worktree,
         rpc=rpc,
@@ -87,6 +91,7 @@ def delete_sessions(
     cascade: bool = True,
     if_idle_since: int | None = None,
     unshared_attachments: bool = False,
+    verify: Verify = "unclaimed",
     stop_active: bool = False,
     remove_worktree: bool = False,
     rpc: Rpc | None = None,
@@ -100,6 +105,7 @@ def delete_sessions(
         "dryRun": dry_run,
         "cascade": cascade,
         "unsharedAttachments": unshared_attachments,
+        "verify": verify,
         "stopActive": stop_active,
         "removeWorktree": remove_worktree,
         **_given(root=root, tempDir=temp_dir, ifIdleSince=if_idle_since),

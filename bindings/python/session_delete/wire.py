@@ -203,7 +203,7 @@ class SweepRequest(TypedDict):
     """
 
 
-Verify: TypeAlias = Literal["off"] | Literal["unclaimed"] | Literal["all"]
+Verify: TypeAlias = Literal["off", "unclaimed", "all"]
 """
 Where a delete searches for the conversation.
 """

@@ -69,6 +69,7 @@ class Home:
     def stop_gateway(self):
         if self.gateway:
             self.gateway.communicate()
+            self.gateway = None
 
     def lock(self, path):
         """Has the gateway lock a file, and returns the lock."""

@@ -20,7 +20,9 @@ def test_delete_session_deletes_one_conversation_and_a_dry_run_none(home):
     assert preview["ok"], preview
     assert read_tree(home.folder) == before
 
-    assert delete_session("openclaw", key("a"), **home.options) == {**preview, "dryRun": False}
+    reply = delete_session("openclaw", key("a"), **home.options)
+    assert preview["results"][0]["erased"] is False
+    assert reply == {**preview, "dryRun": False, "results": [{**preview["results"][0], "erased": True}]}
     assert (home.listed(), home.holds("a"), home.holds("b")) == (["b"], False, True)
 
 
@@ -52,7 +54,7 @@ def test_every_option_is_sent_under_its_wire_name(monkeypatch):
     place = {"root": Path("r"), "temp_dir": "t", "extra_roots": [Path("e")]}
     flags = {"dry_run": True, "cascade": False, "unshared_attachments": True, "stop_active": True}
 
-    delete_session("h", "s", **place, **flags, if_idle_since=0, remove_worktree=True)
+    delete_session("h", "s", **place, **flags, if_idle_since=0, remove_worktree=True, verify="all")
     list_sessions("h", **place, idle_since=0, kinds=[], agent="x")
     sweep("h", **place, dry_run=True, orphans=True)
     find("h", "x", **place)
@@ -61,7 +63,7 @@ def test_every_option_is_sent_under_its_wire_name(monkeypatch):
     common = {"host": "h", "root": "r", "tempDir": "t", "extraRoots": ["e"]}
     wire_flags = {"dryRun": True, "cascade": False, "unsharedAttachments": True, "stopActive": True}
     assert sent == [
-        {**common, **wire_flags, "sessions": ["s"], "ifIdleSince": 0, "removeWorktree": True},
+        {**common, **wire_flags, "sessions": ["s"], "ifIdleSince": 0, "removeWorktree": True, "verify": "all"},
         {**common, "op": "list", "idleSince": 0, "kinds": [], "agent": "x"},
         {**common, "op": "sweep", "dryRun": True, "orphans": True},
         {**common, "op": "find", "text": "x"},
@@ -79,6 +81,8 @@ SLIPS = [
     {"root": False},
     {"root": Path.home},
     {"extra_roots": "/one"},
+    {"verify": True},
+    {"verify": "everything"},
     {"dry_run": None},
     {"dry_run": "yes"},
     {"if_idle_since": float("nan")},

@@ -11,9 +11,12 @@ def use(root: Path, any_name: str) -> None:
     reply = session_delete.delete_session("openclaw", "agent:main:a", root=root, rpc=lambda method, params: None)
     assert_type(reply["results"][0]["kept"][0]["why"], Why)
     assert_type(session_delete.list_sessions("dsh", root=root, kinds=["chat"])["sessions"][0]["kind"], Kind)
+    assert_type(session_delete.delete_sessions("dsh", ["a"], root=root, verify="all")["results"][0]["erased"], bool)
+    assert_type(reply["searched"]["files"], int)
     session_delete.list_sessions(any_name, root=root)
     session_delete.call({"op": "info", "root": root})
 
     session_delete.delete_session("dsh", "a", root=root, dryrun=True)  # type: ignore[call-arg]
     session_delete.list_sessions("dsh", root=root, kinds=["chats"])  # type: ignore[list-item]
+    session_delete.delete_session("dsh", "a", root=root, verify="some")  # type: ignore[arg-type]
     print(reply["result"])  # type: ignore[typeddict-item]

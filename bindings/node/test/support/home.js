@@ -71,7 +71,7 @@ class Home {
     return environmentOf(this.folder);
   }
 
-  /** Starts a process that stands for the gateway until the test ends, and gives it the gateway's lock. */
+  /** Starts a process that stands for the gateway until the test ends, with the gateway's lock. Gives a way to stop it. */
   async startGateway(test) {
     const script = 'console.log(); process.stdin.resume()';
     const gateway = spawn(process.execPath, ['-e', script, 'openclaw', 'gateway']);
@@ -83,6 +83,7 @@ class Home {
     const hash = createHash('sha256').update(configPath).digest('hex').slice(0, 8);
     const folder = process.getuid ? `openclaw-${process.getuid()}` : 'openclaw';
     write(path.join(this.tempDir, folder, `gateway.${hash}.lock`), JSON.stringify({ ...this.owner, configPath }));
+    return () => gateway.kill() && once(gateway, 'exit');
   }
 
   /** Has the gateway lock a file. Returns the function that releases it. */
@@ -91,12 +92,14 @@ class Home {
     return () => fs.unlinkSync(`${file}.lock`);
   }
 
-  /** Does what the gateway's `sessions.delete` does: drops the entry, and only renames the transcript. */
+  /** Does what the gateway's `sessions.delete` does: drops the entry, and only renames the transcript, to the result. */
   deleteAsGateway(name) {
     const index = JSON.parse(fs.readFileSync(this.index, 'utf8'));
     delete index[key(name)];
     write(this.index, JSON.stringify(index, null, 2));
-    fs.renameSync(this.transcriptOf(name), `${this.transcriptOf(name)}.deleted.2026-01-31T09-05-00.123Z`);
+    const archive = `${this.transcriptOf(name)}.deleted.2026-01-31T09-05-00.123Z`;
+    fs.renameSync(this.transcriptOf(name), archive);
+    return archive;
   }
 }
 
