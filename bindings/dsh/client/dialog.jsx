@@ -1,7 +1,9 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'react';
 
+import { DoneDialog } from './done.jsx';
+import { LeftList } from './left.jsx';
 import { Modal } from './modal.jsx';
-import { explain, formatSize, whatStays } from './wording.js';
+import { explain, formatSize, outcomeOf } from './wording.js';
 
 /** @import { MouseEvent } from 'react' */
 /** @import { Result } from '../host/types.js' */
@@ -12,9 +14,7 @@ const UNTOUCHED = ['active', 'changed', 'wrong-host'];
 
 /** @param {{preview: Result | undefined, t: Translate, useSessions: UseSessions}} props */
 function Summary({ preview, t, useSessions }) {
-  const sessions = useSessions((list) => list.byId);
   const pending = <span className="sessdel-pending" aria-label={t('checking')} />;
-  const stays = preview && whatStays(preview, t, (id) => sessions[id]?.title);
 
   return (
     <dl className="sessdel-summary" aria-busy={!preview} aria-live="polite">
@@ -28,18 +28,10 @@ function Summary({ preview, t, useSessions }) {
       )}
       <dt>{t('size')}</dt>
       <dd>{preview ? formatSize(preview.bytes) : pending}</dd>
+      <dt>{t('outcome')}</dt>
+      <dd>{preview ? t(`outcome.${outcomeOf(preview, false)}`) : pending}</dd>
       <dt className="sessdel-stays">{t('stays')}</dt>
-      <dd>
-        {stays ? (
-          <ul>
-            {stays.map((line, index) => (
-              <li key={index}>{line}</li>
-            ))}
-          </ul>
-        ) : (
-          pending
-        )}
-      </dd>
+      <dd>{preview ? <LeftList result={preview} isDone={false} t={t} useSessions={useSessions} /> : pending}</dd>
     </dl>
   );
 }
@@ -73,6 +65,7 @@ function DeleteDialog({ target: { sessionId, title }, t, useSessions, deleteSess
   const [deleting, setDeleting] = useState(false);
   const [preview, setPreview] = useState(/** @type {Result | undefined} */ (undefined));
   const [failure, setFailure] = useState(/** @type {Result | undefined} */ (undefined));
+  const [done, setDone] = useState(/** @type {Result | undefined} */ (undefined));
   const cancelButton = useRef(/** @type {HTMLButtonElement | null} */ (null));
   const proceedButton = useRef(/** @type {HTMLButtonElement | null} */ (null));
 
@@ -115,7 +108,7 @@ function DeleteDialog({ target: { sessionId, title }, t, useSessions, deleteSess
     setDeleting(true);
     const shown = { ifIdleSince: preview.previewedAt, shownDescendants: preview.descendants };
     const result = await deleteSession(sessionId, { unsharedAttachments, ...shown });
-    if (result.ok) return close();
+    if (result.ok) return setDone(result);
     setFailure(result);
     setDeleting(false);
   }
@@ -136,6 +129,9 @@ function DeleteDialog({ target: { sessionId, title }, t, useSessions, deleteSess
     if (refused) return t('checkAgain');
     return t(failure ? 'retry' : 'delete');
   }
+
+  const shownTitle = title || t('untitled');
+  if (done) return <DoneDialog result={done} title={shownTitle} t={t} useSessions={useSessions} close={close} />;
 
   // aria-disabled, because a disabled control drops the focus.
   const footer = (
@@ -168,7 +164,7 @@ function DeleteDialog({ target: { sessionId, title }, t, useSessions, deleteSess
   return (
     <Modal
       title={t('title')}
-      description={t(stopped ? 'description.stopped' : 'description', { title: title || t('untitled') })}
+      description={t(stopped ? 'description.stopped' : 'description', { title: shownTitle })}
       closeLabel={t('close')}
       onDismiss={dismiss}
       footer={footer}

@@ -48,7 +48,8 @@ export function Modal({ title, description, closeLabel, onDismiss, footer, child
     // The panel fills the dialog, so only the backdrop makes the dialog itself the target.
     if (event.target !== event.currentTarget) return;
     event.preventDefault();
-    onDismiss();
+    // The second click of a double click was aimed at a panel of another size.
+    if (event.detail < 2) onDismiss();
   }
 
   return (

@@ -3,6 +3,14 @@ import type { Result } from '../host/types.js';
 
 export type Translate = (key: string, params?: Record<string, string | number>) => string;
 
+/** Something that still holds some of a conversation, or may. */
+export interface Left {
+  text: string;
+  advice?: string;
+  /** Its paths, or the like. */
+  details: string[];
+}
+
 /** The conversation that the dialog asks about. */
 export interface Target {
   sessionId: string;

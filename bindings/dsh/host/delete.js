@@ -65,7 +65,7 @@ async function finish(ctx, sessionId, result, unfinished) {
     return result;
   }
   const message = 'The session is gone, but DSH could not change all of its records. Try again.';
-  return { ...result, ok: false, reason: 'partial', message, failed };
+  return { ...result, ok: false, erased: false, reason: 'partial', message, failed };
 }
 
 /**
@@ -99,7 +99,8 @@ export async function deleteSession(ctx, library, request, unfinished) {
   const hasTime = request.ifIdleSince !== undefined;
   const saved = hasTime ? await saveLogs(ctx) : undefined;
   const look = request.dryRun && !hasTime ? datedPreview : deleteOnDisk;
-  const preview = await look(ctx, library, { ...request, dryRun: true });
+  // Nobody sees what the dry run before a deletion would find.
+  const preview = await look(ctx, library, { ...request, dryRun: true, ...(!request.dryRun && { verify: 'off' }) });
   if (preview.reason === 'unknown') return deleteRecordsOnly(ctx, request, preview, unfinished);
 
   const ids = [request.sessionId, ...preview.descendants];

@@ -1,6 +1,6 @@
 // The calls that read or change conversations on disk, with the library's replies in the Remote's terms.
 import { locate } from './location.js';
-import { callerEdits } from './records.js';
+import { callerEdits, isOursToDrop } from './records.js';
 import { emptyResult, messageOf, Refusal } from './result.js';
 
 /** @import { DeleteRequest } from '../../node/types/wire.js' */
@@ -26,21 +26,27 @@ function refuseWithoutAddon(error) {
  * @param {Request} request
  * @returns {Promise<Result>}
  */
-export async function deleteOnDisk(ctx, library, { sessionId, dryRun, unsharedAttachments, ifIdleSince }) {
+export async function deleteOnDisk(ctx, library, { sessionId, dryRun, unsharedAttachments, ifIdleSince, verify }) {
+  const location = locate(ctx);
   /** @type {DeleteRequest} */
   const request = {
-    ...locate(ctx),
+    ...location,
     sessions: [sessionId],
     callerEdits: callerEdits(ctx),
     unsharedAttachments,
     ifIdleSince,
+    verify,
     // An open conversation holds its own lock until we unload it, which a dry run does not.
     ...(dryRun ? { dryRun, assumeIdle: true } : { liveSessions: ctx.sessions.list().map(({ id }) => id) }),
   };
   const reply = await library(request).catch(refuseWithoutAddon);
 
-  const { descendants, bytes, kept, failed } = reply.results[0] ?? emptyResult();
-  const result = { ...emptyResult(), descendants, bytes, kept, failed, warnings: reply.warnings };
+  const { descendants, bytes, failed, ...found } = reply.results[0] ?? emptyResult();
+  const { warnings, searched } = reply;
+  const kept = found.kept.filter((place) => !isOursToDrop(ctx, location.root, place));
+  const leavesOnlyOurs = found.kept.length > 0 && kept.length + warnings.length === 0;
+  const erased = Boolean(found.erased) || (reply.ok && !dryRun && leavesOnlyOurs);
+  const result = { ...emptyResult(), erased, searched, descendants, bytes, kept, failed, warnings };
   if (reply.ok) return result;
   const reason = SHARED_REASONS.find((shared) => shared === reply.reason) ?? 'failed';
   return { ...result, ok: false, reason, message: reply.message, ...(reason === 'active' && { cause: 'locked' }) };

@@ -16,7 +16,7 @@ export class Refusal extends Error {
 
 /** @returns {Result} */
 export function emptyResult() {
-  return { ok: true, descendants: [], bytes: 0, schedules: 0, kept: [], failed: [], warnings: [] };
+  return { ok: true, erased: false, descendants: [], bytes: 0, schedules: 0, kept: [], failed: [], warnings: [] };
 }
 
 /** @param {unknown} error */

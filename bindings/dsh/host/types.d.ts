@@ -1,5 +1,15 @@
 // The Remote's result, and the parts of DSH that the host half uses. DSH publishes no types that we could import.
-import type { DeleteReply, DeleteRequest, Failed, Kept, ListReply, ListRequest, Warning } from '../../node/types/wire.js';
+import type {
+  DeleteReply,
+  DeleteRequest,
+  Failed,
+  Kept,
+  ListReply,
+  ListRequest,
+  Searched,
+  Verify,
+  Warning,
+} from '../../node/types/wire.js';
 
 export type Reason = 'invalid-id' | 'active' | 'changed' | 'unknown' | 'wrong-host' | 'partial' | 'failed';
 
@@ -14,6 +24,10 @@ export interface Result {
   reason?: Reason;
   cause?: Cause;
   message?: string;
+  /** It is deleted, and the library's search found no other copy. Never in a dry run. */
+  erased: boolean;
+  /** What that search read. Absent when only DSH's records were left, so that there was none. */
+  searched?: Searched;
   descendants: string[];
   bytes: number;
   schedules: number;
@@ -30,6 +44,7 @@ export interface Request {
   unsharedAttachments: boolean;
   ifIdleSince?: number;
   shownDescendants?: string[];
+  verify?: Verify;
 }
 
 /** The library's `call`. */

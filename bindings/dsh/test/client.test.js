@@ -7,9 +7,10 @@ import '../../../tests/isolation/enter.cjs';
 import { forgetDraftIfDeleted } from '../client/drafts.js';
 import { en, zh } from '../client/messages.js';
 import { connect } from '../client/remote.js';
-import { explain, formatSize, whatStays } from '../client/wording.js';
+import { explain, formatSize, outcomeOf, whatStays } from '../client/wording.js';
 
 const t = (key, params) => en[key].replace(/\{(\w+)\}/g, (_, name) => params[name]);
+const linesOf = (...args) => whatStays(...args).map(({ text }) => text);
 
 test('both languages have the same messages, with the same blanks', () => {
   const blanks = (messages) => Object.entries(messages).map(([key, text]) => [key, text.match(/\{\w+\}/g)]);
@@ -31,7 +32,7 @@ test('what stays counts a copy or an attachment once, however many paths it has'
     { path: '/other', why: 'a-later-code' },
   ];
   const warnings = [{ code: 'mentions-unchecked' }, { code: 'store-moved' }];
-  assert.deepEqual(whatStays({ kept, warnings }, t, (id) => ({ f1: 'One', f2: 'Two' })[id]), [
+  assert.deepEqual(linesOf({ kept, warnings }, t, (id) => ({ f1: 'One', f2: 'Two' })[id]), [
     'The copy in “One”',
     'The copy in “Two”',
     'The copy in “Untitled session”',
@@ -55,13 +56,51 @@ test('what stays names the original of a fork first, and does not call the unrea
     { path: '/elsewhere/attachments', why: 'outside' },
   ];
   for (const warnings of [[], [{ code: 'store-moved' }]]) {
-    assert.deepEqual(whatStays({ kept, warnings }, t, (id) => ({ f1: 'One', o: 'First' })[id]), [
+    assert.deepEqual(linesOf({ kept, warnings }, t, (id) => ({ f1: 'One', o: 'First' })[id]), [
       'The original in “First”',
       'The copy in “One”',
       'Anything in a store that was moved or linked elsewhere',
       '2 places that could not be read and may hold some of it',
       'Files in your workspace',
     ]);
+  }
+});
+
+test('a place that the search found is named with its table, and everything left has its advice', () => {
+  const kept = [
+    { path: '/h/plugins/heard.txt', why: 'found' },
+    { path: '/h/recall.db', why: 'found', table: 'heard' },
+    { path: '/h/recall.db', why: 'found', table: 'said' },
+    { path: `/h/attachments/v1/objects/ab/${'ab'.repeat(32)}`, why: 'shared' },
+    ...['unreadable', 'outside', 'shared', 'fork', 'origin'].map((why) => ({ path: `/${why}`, why, session: why })),
+  ];
+  const codes = ['search-incomplete', 'mentions-unchecked', 'a-later-code'];
+  const warnings = codes.map((code) => ({ code, message: `About ${code}.` }));
+  for (const isDone of [false, true]) {
+    const lines = whatStays({ kept, warnings }, t, (id) => id, isDone);
+    assert.deepEqual(lines[2], {
+      text: '3 places where the search found its words or id',
+      details: ['/h/plugins/heard.txt', '/h/recall.db (table heard)', '/h/recall.db (table said)'],
+      advice: en['advice.byHand'],
+    });
+    assert.equal(lines[3].text, en['stays.incomplete']);
+    assert.deepEqual(lines.slice(3).flatMap(({ details }) => details), ['/outside', 'About a-later-code.', '/unreadable', '/shared']);
+    assert.deepEqual(lines.filter(({ advice }) => !advice).map(({ text }) => text), ['Files in your workspace']);
+    assert.equal(lines.some(({ advice }) => advice?.includes('box below')), !isDone);
+  }
+});
+
+test('only the library can call a deletion erased, and only a search can foretell it', () => {
+  const clean = { erased: false, searched: { files: 1, bytes: 1 }, kept: [], warnings: [] };
+  const cases = [
+    [{}, 'erased', 'unchecked'],
+    [{ erased: true }, 'erased', 'erased'],
+    [{ searched: undefined }, 'unchecked', 'unchecked'],
+    [{ warnings: [{ code: 'search-incomplete' }] }, 'unchecked', 'unchecked'],
+    [{ kept: [{ path: '/x', why: 'found' }] }, 'left', 'left'],
+  ];
+  for (const [fields, ...outcomes] of cases) {
+    assert.deepEqual([false, true].map((isDone) => outcomeOf({ ...clean, ...fields }, isDone)), outcomes);
   }
 });
 

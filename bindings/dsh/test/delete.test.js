@@ -21,7 +21,9 @@ test('the library runs after the last writer, and the host forgets only that tre
   const host = busyHost();
   const result = await host.delete('a', { unsharedAttachments: true });
 
-  assert.deepEqual(result, { ok: true, descendants: ['child'], bytes: 10, schedules: 1, kept: [], failed: [], warnings: [] });
+  const checked = { erased: true, searched: { files: 1, bytes: 5 }, kept: [], failed: [], warnings: [] };
+  assert.deepEqual(result, { ok: true, descendants: ['child'], bytes: 10, schedules: 1, ...checked });
+  assert.deepEqual(host.requests.map(({ verify }) => verify), ['off', undefined]);
   assert.deepEqual(host.log, [
     ...['archive a', 'archive child', 'unload child', 'unload a', 'checkpoints settled', 'flush b', 'library'],
     ...['api-session/removed child', 'api-session/removed a'],
@@ -98,6 +100,21 @@ for (const [fromLibrary, reason] of Object.entries(FROM_LIBRARY)) {
   });
 }
 
+test('a record that the plugin drops through DSH is not left, and any other place is', async () => {
+  const found = (name) => ({ path: path.join(HOME, 'storages', name), why: 'found' });
+  const ours = [found('workspace.json'), found('schedule.json')];
+  for (const others of [[], [found('plugin.json')], [{ ...ours[1], why: 'unreadable' }]]) {
+    const host = busyHost();
+    host.onDelete = () => {
+      host.stored = ['b', 'c'];
+      return { ok: true, kept: [...ours, ...others] };
+    };
+    const { erased, kept } = await host.delete('a');
+    assert.deepEqual([erased, kept], [others.length === 0, others]);
+    assert.deepEqual([host.members, host.tasks.length], [['b', 'c'], 1]);
+  }
+});
+
 test('it is no success while the host still finds the log', async () => {
   const host = new FakeHost();
   host.onDelete = () => ({ ok: true });
@@ -109,12 +126,14 @@ test('a record that the host cannot drop is partial, and a retry drops it', asyn
   const host = busyHost();
   const { schedule } = host.services;
   host.services.schedule = { ...schedule, delete: fail('disk full') };
-  const { reason, failed } = await host.delete('a');
-  assert.equal(reason, 'partial');
+  const { reason, erased, failed } = await host.delete('a');
+  assert.deepEqual([reason, erased], ['partial', false]);
   assert.deepEqual(failed, [{ path: path.join(HOME, 'storages', 'schedule.json'), error: 'disk full' }]);
 
   host.services.schedule = schedule;
-  assert.equal((await host.delete('a')).ok, true);
+  const retry = await host.delete('a');
+  // Nothing was left to take its words from.
+  assert.deepEqual([retry.ok, retry.erased, retry.searched], [true, false, undefined]);
   assert.deepEqual(host.tasks, [{ id: 't2', sessionId: 'b' }]);
   assert.equal((await host.delete('a')).reason, 'unknown');
 });

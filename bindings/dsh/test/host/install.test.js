@@ -52,7 +52,7 @@ test('without an addon for this platform the dialog says so; with it, an earlier
 
   fs.renameSync(`${prebuilds}-away`, prebuilds);
   await tab.button('Check again').click();
-  await tab.press('Delete');
+  await tab.deletes();
   assert.deepEqual(home.traces(secretOf('Early')), []);
 });
 

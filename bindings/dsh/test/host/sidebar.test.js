@@ -4,8 +4,10 @@ import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { after, before, test } from 'node:test';
 
+import { en, zh } from '../../client/messages.js';
 import { startBrowser } from './rig/browser.js';
 import { Dsh } from './rig/dsh.js';
 import { Home, pluginTarball } from './rig/home.js';
@@ -125,8 +127,18 @@ test('the keyboard reaches the dialog and stays in it, and cancelling changes no
 
 test('the dialog shows a dry run, in both languages and both themes', async () => {
   const expected = {
-    'en-US': { Subagents: '1', Reminders: '1', 'What stays': 'The copy in “Chat Fork”\n1 attachment\nFiles in your workspace' },
-    'zh-CN': { 子智能体: '1', 定时提醒: '1', 将会保留: '会话“Chat Fork”中的副本\n1 个附件\n工作区中的文件' },
+    'en-US': {
+      Subagents: '1',
+      Reminders: '1',
+      Outcome: 'Will be deleted, with places left',
+      'What stays': `The copy in “Chat Fork”\nTo remove it, delete that session too.\n1 attachment\n${en['advice.attachments']}\nFiles in your workspace`,
+    },
+    'zh-CN': {
+      子智能体: '1',
+      定时提醒: '1',
+      结果: '将删除，但仍有残留',
+      将会保留: `会话“Chat Fork”中的副本\n如需移除，请一并删除该会话。\n1 个附件\n${zh['advice.attachments']}\n工作区中的文件`,
+    },
   };
   for (const [locale, facts] of Object.entries(expected)) {
     const visitor = await browser.open(dsh, { locale, deviceScaleFactor: process.env.SCREENSHOTS ? 2 : 1 });
@@ -157,9 +169,46 @@ test('the dialog shows a dry run, in both languages and both themes', async () =
 test('a cold conversation is deleted', async () => {
   assert.equal((await dsh.session(ids.Cold)).agentAvailable, false);
   await tab.ask('Cold');
-  await tab.press('Delete');
+  assert.equal((await tab.summary()).Outcome, 'Will be erased and checked', await tab.dialog.innerText());
+  assert.equal(await tab.confirm(), 'Erased and checked');
+  await tab.screenshot('erased');
+  assert.equal(await tab.focused(), 'Close');
+  await tab.page.keyboard.press('Enter');
+  await tab.closed();
   await rowsGone('Cold');
   assert.deepEqual(home.traces(secretOf('Cold')), []);
+});
+
+test('a copy in a place that no rule knows is in the preview and the result, in both languages', async () => {
+  for (const [locale, words] of Object.entries({ 'en-US': en, 'zh-CN': zh })) {
+    const name = `Copied${locale.slice(-2)}`;
+    ids[name] = await dsh.chat(name);
+    const copy = path.join(home.dsh, `<b>${locale}.db`);
+    const database = new DatabaseSync(copy);
+    database.exec('CREATE TABLE heard (words)');
+    database.prepare('INSERT INTO heard VALUES (?)').run(ids[name]);
+    database.close();
+    const bytes = fs.readFileSync(copy);
+    const place = words['stays.table'].replace('{path}', copy).replace('{table}', 'heard');
+    const visitor = await browser.open(dsh, { locale });
+    async function shows(screenshot, ...texts) {
+      const shown = await visitor.dialog.innerText();
+      for (const text of [words['advice.byHand'], ...texts]) assert.ok(shown.includes(text), shown);
+      assert.deepEqual(await visitor.dialog.locator('code').allInnerTexts(), [place]);
+      await visitor.screenshot(`${screenshot}-${locale}`);
+    }
+
+    await visitor.showAll();
+    await visitor.ask(name);
+    await shows('found', words['outcome.left']);
+    assert.equal(await visitor.confirm(words.delete), words['done.left']);
+    await shows('left');
+
+    await visitor.close();
+    assert.deepEqual(fs.readFileSync(copy), bytes);
+    fs.rmSync(copy);
+    assert.deepEqual([...home.traces(secretOf(name)), ...home.traces(ids[name])], []);
+  }
 });
 
 test('a pinned conversation that is open in two browsers is deleted, with their drafts', async () => {
@@ -175,7 +224,7 @@ test('a pinned conversation that is open in two browsers is deleted, with their 
   await until('it to be loaded', async () => (await dsh.session(ids.Open)).agentAvailable);
 
   await tab.ask('Open');
-  await tab.press('Delete');
+  await tab.deletes();
   await rowsGone('Open');
   for (const each of [tab, otherBrowser]) {
     await each.reply('Open').waitFor({ state: 'detached' });
@@ -191,7 +240,7 @@ test('a sub-agent and a reminder go with their conversation', async () => {
   await tab.ask('Parent');
   const { Subagents, Reminders } = await tab.summary();
   assert.deepEqual({ Subagents, Reminders }, { Subagents: '1', Reminders: '1' });
-  await tab.press('Delete');
+  await tab.deletes();
   await rowsGone('Parent');
 
   assert.deepEqual([...home.traces(ids.Parent), ...home.traces(ids.Child)], []);
@@ -205,7 +254,7 @@ test('the checkbox removes the attachment that no other conversation uses', asyn
   await tab.dialog.getByRole('checkbox').check();
   await tab.ready();
   assert.match((await tab.summary())['What stays'], /^1 attachment$/m);
-  await tab.press('Delete');
+  await tab.deletes('Deleted, with places left');
   await rowsGone('Files');
   assert.deepEqual(home.traces(OWN_FILE), []);
   assert.notDeepEqual(home.traces(SHARED_FILE), []);
@@ -260,7 +309,7 @@ test('a retry shows a new preview, with the sub-agent that came meanwhile', asyn
   assert.ok(await tab.button('Delete').isVisible());
   assert.equal((await dsh.deleteSession(ids.Retried, { dryRun: true })).ok, true);
 
-  await tab.press('Delete');
+  await tab.deletes();
   assert.deepEqual(home.traces(secretOf('Retried')), []);
 });
 
@@ -278,7 +327,7 @@ test('a message or a sub-agent that came after the preview is not deleted unseen
     await tab.screenshot('changed');
     assert.equal((await tryAgain()).Subagents, subagents);
   }
-  await tab.press('Delete');
+  await tab.deletes();
   await rowsGone('Grown');
 });
 
@@ -292,7 +341,7 @@ test('what unloading adds to the log is not a change', async () => {
   await dsh.quiet();
 
   await tab.ask('Queued');
-  await tab.press('Delete');
+  await tab.deletes();
   assert.deepEqual(home.traces(secretOf('Queued')), []);
 });
 
@@ -337,7 +386,7 @@ test('a partial deletion names the path and keeps the row, and a retry finishes 
 
   execFileSync('umount', [backup]);
   await tryAgain();
-  await tab.press('Delete');
+  await tab.deletes();
   await rowsGone('Stubborn');
 });
 
@@ -364,7 +413,7 @@ test('a title is shown as text', async () => {
   await dsh.request('session/rename', { sessionId: ids.Source, title: titleOf(name) });
   await tab.ask(name);
   assert.ok((await tab.dialog.innerText()).includes(`“${titleOf(name)}”`));
-  await tab.press('Delete');
+  await tab.deletes('Deleted, with places left');
   assert.deepEqual([...tab.errors, ...otherBrowser.errors], []);
 });
 

@@ -93,7 +93,8 @@ export class FakeHost {
     const reply = (status) => ({
       ...status,
       warnings: [],
-      results: [{ descendants, bytes: 10, kept: [], failed: [], ...status }],
+      searched: { files: 1, bytes: 5 },
+      results: [{ erased: false, descendants, bytes: 10, kept: [], failed: [], ...status }],
     });
     if (!this.stored.includes(id)) return reply({ ok: false, reason: 'unknown', message: 'No such session.' });
     if (this.#usedAt(id) > request.ifIdleSince) return reply({ ok: false, reason: 'changed', message: 'Used since.' });
@@ -104,7 +105,7 @@ export class FakeHost {
     this.log.push('library');
     if (this.onDelete) return reply(this.onDelete());
     this.stored = this.stored.filter((each) => each !== id && !descendants.includes(each));
-    return reply({ ok: true });
+    return reply({ ok: true, erased: true });
   }
 
   async #activityOf(sessionId) {

@@ -1,4 +1,5 @@
 // DSH's page in Chromium.
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -110,12 +111,25 @@ class Tab {
   async summary() {
     const labels = await this.dialog.locator('dt').allInnerTexts();
     const values = await this.dialog.locator('dd').allInnerTexts();
-    return Object.fromEntries(labels.map((label, index) => [label, values[index]]));
+    return Object.fromEntries(labels.map((label, index) => [label, values[index].replace(/\n+/g, '\n')]));
   }
 
   async press(label) {
     await this.button(label).click();
     await this.closed();
+  }
+
+  /** Presses Delete, and waits for the result, whose heading it gives. */
+  async confirm(label = 'Delete') {
+    await this.button(label).click();
+    await this.dialog.locator('footer').getByRole('button', { name: /^(Close|关闭)$/ }).waitFor();
+    return this.dialog.getByRole('heading').innerText();
+  }
+
+  /** Deletes, and closes the result, which must have this heading. */
+  async deletes(heading = 'Erased and checked') {
+    assert.equal(await this.confirm(), heading, await this.dialog.innerText());
+    await this.press('Close');
   }
 
   closed() {
