@@ -45,7 +45,7 @@ pub fn call_beside_other_sqlite(request: impl AsRef<[u8]>) -> String {
 
 /// Deletes conversations by name.
 pub fn delete(request: &DeleteRequest) -> DeleteReply {
-    let reply = |status, Report { results, warnings, calls }| {
+    let reply = |status, Report { results, warnings, calls, after_calls }| {
         let bytes = results.iter().map(|result| result.changes.bytes).sum();
         DeleteReply {
             status,
@@ -54,6 +54,7 @@ pub fn delete(request: &DeleteRequest) -> DeleteReply {
             warnings,
             results,
             calls,
+            after_calls: if request.dry_run { Vec::new() } else { after_calls },
             ..DeleteReply::default()
         }
     };

@@ -16,6 +16,8 @@ mod sqlite_vec;
 mod unread;
 mod write_back;
 
+use std::time::Duration;
+
 use guards::Guards;
 use journal::Journal;
 use premises::Premises;
@@ -30,6 +32,8 @@ use crate::wire::{Kept, Reason, Refusal, Why};
 
 /// How often a plan may go stale, or a writer may slip in, before we give up.
 const MAX_PLANS: usize = 8;
+/// The pauses while a plan is early, in ms. After the last it is run as it is, and lists what may still come.
+const PAUSES: [u64; 9] = [25, 50, 100, 200, 400, 800, 1600, 3200, 3200];
 
 pub(crate) type Planner<'a> = &'a dyn Fn(&Context) -> Result<Plan, Refusal>;
 
@@ -74,21 +78,31 @@ fn remember_kept(plan: &mut Plan, roots: &Roots, context: &Context) {
     {
         let saved = context.intent(&job.intent.session).into_iter().flat_map(|saved| saved.kept.clone());
         let is_there = |kept: &Kept| view::may_exist(&roots.root.outside(kept.path.as_ref()).unnoted());
+        // Only the planner can tell whether the host still has something in memory.
+        let saved = saved.filter(|kept| kept.why != Why::InMemory);
         job.kept.extend(saved.filter(|kept| kept.why != Why::Found || is_there(kept)));
         job.kept.sort();
         job.kept.dedup();
-        let unfindable =
-            job.kept.iter().filter(|kept| matches!(kept.why, Why::Backend | Why::Worktree | Why::Found));
+        let unfindable = job
+            .kept
+            .iter()
+            .filter(|kept| matches!(kept.why, Why::Backend | Why::Worktree | Why::Found | Why::InMemory));
         job.intent.kept = unfindable.cloned().collect();
     }
 }
 
 /// Only a plan tells which locks are needed, so it is made first, and again if it went stale before we had them.
 fn guarded_plan(roots: &Roots, mut context: Context, planner: Planner) -> Result<(Plan, Guards), Refusal> {
-    let mut guards = Guards::default();
+    let (mut guards, mut pauses) = (Guards::default(), PAUSES.into_iter());
     for _ in 0..MAX_PLANS {
         context.held = guards.held();
-        let (plan, failed_reads) = make_plan(roots, planner, &context);
+        let (mut plan, mut failed_reads) = make_plan(roots, planner, &context);
+        while plan.as_ref().is_ok_and(|plan| plan.is_early)
+            && let Some(pause) = pauses.next()
+        {
+            std::thread::sleep(Duration::from_millis(pause));
+            (plan, failed_reads) = make_plan(roots, planner, &context);
+        }
         if roll_back_journals(&failed_reads) {
             continue;
         }

@@ -12,6 +12,7 @@ pub(crate) struct Report {
     pub results: Vec<SessionResult>,
     pub warnings: Vec<Warning>,
     pub calls: Vec<HostCall>,
+    pub after_calls: Vec<HostCall>,
 }
 
 impl Report {
@@ -39,6 +40,8 @@ impl Report {
             }
         }
         let waits_for_host = statuses.iter().any(|status| status.reason == Some(Reason::CallHost));
+        let succeeded = plan.jobs.iter().zip(&statuses).filter(|(_, status)| status.ok);
+        let after_calls = succeeded.flat_map(|(job, _)| job.after_calls.clone()).collect();
         let results =
             plan.jobs.into_iter().zip(statuses).zip(changes).map(|((job, status), changes)| SessionResult {
                 session: job.session,
@@ -51,6 +54,7 @@ impl Report {
             results: results.collect(),
             warnings: plan.warnings,
             calls: if waits_for_host { plan.calls } else { Vec::new() },
+            after_calls,
         }
     }
 }

@@ -58,6 +58,8 @@ pub(crate) struct Plan {
     pub host_running: bool,
     /// Files that the running host may write back from memory, each within about this time of our rename.
     pub write_backs: Vec<(Place, Duration)>,
+    /// The host is about to write something that has to go too. The engine waits a while for a plan that has it.
+    pub is_early: bool,
     /// If there are any, the caller has to make them first, and nothing is deleted yet.
     pub calls: Vec<HostCall>,
     pub warnings: Vec<Warning>,
@@ -80,10 +82,12 @@ pub(crate) struct Job {
     pub saved: Option<Saved>,
     /// A kill could lose the way to a descendant, so the intent is saved whatever the steps are.
     pub needs_intent: bool,
-    /// A store could not be read, so the intent stays for a rerun to finish.
+    /// A store could not be read, or the host may yet write some of it, so the intent stays for a rerun.
     pub stays_open: bool,
     /// Only its log leads to one of its records, so not even a full disk lets the log go first.
     pub needs_log: bool,
+    /// For the caller to make once the job has succeeded.
+    pub after_calls: Vec<HostCall>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -70,6 +70,8 @@ pub enum Why {
     Worktree,
     /// No rule covers this place, and it has the conversation's key, id or words.
     Found,
+    /// It is gone from here, but the running host has it in memory and may write it back.
+    InMemory,
 }
 
 /// The kind of place that was removed, edited or kept.

@@ -74,6 +74,9 @@ pub struct DeleteReply {
     /// The gateway calls to make, in order, when a result is `call-host`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<HostCall>,
+    /// With `viaHost`: the gateway calls to make once this reply, the last, is in. No request follows them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub after_calls: Vec<HostCall>,
     /// What the search for other copies read.
     #[serde(default)]
     pub searched: Searched,

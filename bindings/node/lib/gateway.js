@@ -38,10 +38,13 @@ async function deleteViaGateway(request, rpc, timeoutMs = DEFAULT_TIMEOUT_MS) {
   }
 
   /** @type {DeleteReply} */
-  const first = await call({ ...request, viaHost: 'available' });
-  if (!first.calls?.length) return first;
-  for (const hostCall of first.calls) await attempt(rpc, hostCall, timeoutMs);
-  return call({ ...request, viaHost: 'done' });
+  let reply = await call({ ...request, viaHost: 'available' });
+  if (reply.calls?.length) {
+    for (const hostCall of reply.calls) await attempt(rpc, hostCall, timeoutMs);
+    reply = await call({ ...request, viaHost: 'done' });
+  }
+  for (const hostCall of reply.afterCalls ?? []) await attempt(rpc, hostCall, timeoutMs);
+  return reply;
 }
 
 module.exports = { deleteViaGateway };

@@ -76,3 +76,18 @@ test('rpc is not called without a gateway, in a dry run, or for a refusal', asyn
   assert.deepEqual(readTree(home.folder), before);
   assert.equal(rpc.mock.callCount(), 0);
 });
+
+test('the afterCalls are made once the conversation is gone', async (t) => {
+  const home = new Home({ a: { deliveryContext: { channel: 'telegram', to: 'telegram:42' } }, b: {} });
+  fs.writeFileSync(`${home.index}.telegram-messages.json`, '{"key": "default:42:1", "node": {}}\n');
+  await home.startGateway(t);
+  const calls = [];
+  const rpc = (method) => calls.push([method, home.holds('a')]);
+
+  assertFinished(home, await deleteSession('openclaw', key('a'), { ...home.options, rpc }));
+  assert.deepEqual(calls, [
+    ['sessions.delete', true],
+    ['chat.send', false],
+    ['agent.wait', false],
+  ]);
+});

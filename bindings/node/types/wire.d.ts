@@ -55,7 +55,8 @@ export type Why =
   | 'origin'
   | 'backend'
   | 'worktree'
-  | 'found';
+  | 'found'
+  | 'in-memory';
 export type WarningCode =
   'host-running' | 'orphans' | 'mentions-unchecked' | 'store-moved' | 'removes-worktree' | 'search-incomplete';
 /**
@@ -89,6 +90,10 @@ export interface Wire {
  * Whether it worked. `reason` and `message` are there exactly when `ok` is false.
  */
 export interface DeleteReply {
+  /**
+   * With `viaHost`: the gateway calls to make once this reply, the last, is in. No request follows them.
+   */
+  afterCalls?: HostCall[];
   bytes: number;
   /**
    * The gateway calls to make, in order, when a result is `call-host`.

@@ -33,9 +33,11 @@ def delete_via_gateway(request: Mapping[str, object], rpc: Rpc, timeout: float) 
     if not isinstance(timeout, int | float) or not timeout > 0:
         return refuse("delete", "`rpc_timeout` is not a positive number")
 
-    first = run({**request, "viaHost": "available"})
-    if not first.get("calls"):
-        return first
-    for call in first["calls"]:
+    reply = run({**request, "viaHost": "available"})
+    if reply.get("calls"):
+        for call in reply["calls"]:
+            _attempt(rpc, call, timeout)
+        reply = run({**request, "viaHost": "done"})
+    for call in reply.get("afterCalls", []):
         _attempt(rpc, call, timeout)
-    return run({**request, "viaHost": "done"})
+    return reply

@@ -261,6 +261,7 @@ Why: TypeAlias = Literal[
     "backend",
     "worktree",
     "found",
+    "in-memory",
 ]
 """
 Why a place still holds some of a conversation.
@@ -431,6 +432,10 @@ class Warning(TypedDict):
 
 
 class DeleteReply(TypedDict):
+    afterCalls: NotRequired[list[HostCall]]
+    """
+    With `viaHost`: the gateway calls to make once this reply, the last, is in. No request follows them.
+    """
     bytes: int
     calls: NotRequired[list[HostCall]]
     """

@@ -62,3 +62,16 @@ def test_rpc_is_not_called_without_a_gateway_or_in_a_dry_run(home):
     before = read_tree(home.folder)
     assert delete_session("openclaw", key("b"), **options, dry_run=True)["ok"]
     assert (calls, read_tree(home.folder)) == ([], before)
+
+
+def test_the_after_calls_are_made_once_the_conversation_is_gone(make_home):
+    home = make_home({"a": {"deliveryContext": {"channel": "telegram", "to": "telegram:42"}}, "b": {}})
+    home.index.with_name("sessions.json.telegram-messages.json").write_text('{"key": "default:42:1", "node": {}}\n')
+    home.start_gateway()
+    calls = []
+
+    def rpc(method, params):
+        calls.append((method, home.holds("a")))
+
+    assert_finished(home, delete_session("openclaw", key("a"), **home.options, rpc=rpc))
+    assert calls == [("sessions.delete", True), ("chat.send", False), ("agent.wait", False)]

@@ -4,12 +4,22 @@ use super::layout::schema::{EVENTS, WORKTREES};
 use super::layout::{Key, event, names};
 use super::ownership::doomed::Doomed;
 use super::ownership::home::OpenClawHome;
+use super::reset_note;
 use crate::hosts::kit::*;
 
 /// The gateway refuses to delete some main sessions, but it resets them. In files, only one agent's is refused.
 fn needs_reset(home: &OpenClawHome, key: &Key) -> bool {
     let in_sqlite = home.listings(key).any(|listing| listing.is_row);
     home.is_main(key) && (in_sqlite || key.agent() == home.default_agent)
+}
+
+fn is_reset(home: &OpenClawHome, key: &Key) -> bool {
+    needs_reset(home, key) && !reset_note::would_stay(home, key)
+}
+
+fn call<const N: usize>(method: &str, params: [(&str, &str); N]) -> HostCall {
+    let params = params.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+    HostCall { method: method.into(), params }
 }
 
 pub(super) fn calls(home: &OpenClawHome, key: &Key) -> Vec<HostCall> {
@@ -21,10 +31,10 @@ pub(super) fn calls(home: &OpenClawHome, key: &Key) -> Vec<HostCall> {
     if !request.remove_worktree && home.entries(key).any(|entry| entry.worktree.is_some()) {
         return Vec::new();
     }
-    let call = |method: &str| HostCall {
-        method: method.into(),
-        params: [("key".into(), key.to_string().into())].into_iter().collect(),
-    };
+    if needs_reset(home, key) && !is_reset(home, key) {
+        return Vec::new();
+    }
+    let call = |method: &str| call(method, [("key", key)]);
     let mut delete = call("sessions.delete");
     delete.params.insert("deleteTranscript".into(), true.into());
     // Before 2026.7 the gateway rejects a call with these, and its lock is then all that guards the entry.
@@ -35,6 +45,42 @@ pub(super) fn calls(home: &OpenClawHome, key: &Key) -> Vec<HostCall> {
         delete.params.extend(time.map(|time| ("expectedSessionUpdatedAt".into(), time.into())));
     }
     if needs_reset(home, key) { vec![call("sessions.reset"), delete] } else { vec![delete] }
+}
+
+/// In the second pass, for what the resets among those calls have set off.
+pub(super) fn wait_for_hooks(plan: &mut Plan, doomed: &Doomed) {
+    let home = doomed.home;
+    let is_second = home.asked.request().is_some_and(|it| it.via_host == Some(ViaHost::Done) && !it.dry_run);
+    let was_reset = |key: &Key| {
+        home.context.intent(key).is_some()
+            && is_reset(home, key)
+            && home.entries(key).any(|entry| entry.saved_at >= Some(home.context.saved_at))
+    };
+    for (key, job) in doomed.keys.iter().filter(|(key, _)| is_second && was_reset(key)) {
+        reset_note::wait_for(plan, doomed, key, *job);
+    }
+}
+
+/// The gateway shows the model each Telegram message that it has in memory, back to the start of the chat's
+/// conversation or, without one, all. Of the calls that note a start, only a command runs no model and no hook.
+pub(super) fn hide_cached_messages(plan: &mut Plan, home: &OpenClawHome, key: &Key, job: JobId) {
+    let can_call = home.asked.request().is_some_and(|it| it.via_host.is_some()) && !home.is_before_2026_7();
+    let remedy = if can_call {
+        let run = &sha256_hex(format!("{key} {}", home.context.saved_at).as_bytes())[..32];
+        let begin = call("chat.send", [("sessionKey", key), ("message", "/whoami"), ("idempotencyKey", run)]);
+        let calls = &mut plan.jobs[job].after_calls;
+        if !calls.contains(&begin) {
+            // The gateway answers the first before it has acted.
+            calls.extend([begin, call("agent.wait", [("runId", run)])]);
+        }
+        "The last calls to it begin a new conversation there, which keeps them from the model. \
+         Leave that one until the gateway has restarted."
+    } else {
+        "Restart it, or it may send them to the model with the next one."
+    };
+    let message =
+        format!("The gateway is running, and has this Telegram chat's messages in memory. {remedy}");
+    plan.warn(WarningCode::HostRunning, message);
 }
 
 /// A worktree stays and is listed, unless the gateway removes it.
@@ -73,7 +119,7 @@ pub(super) fn was_used(home: &OpenClawHome, key: &Key, saved: &Intent) -> Option
     let (request, was_prompted) = (home.asked.request()?, || was_prompted(home, key).unwrap_or(true));
     match home.live.contains_key(key) {
         false => Some(false),
-        true if needs_reset(home, key) => Some(was_prompted()),
+        true if is_reset(home, key) => Some(was_prompted()),
         true if ids.any(|id| names::is_id(id) && !is_saved(id) && !is_shared(id)) => Some(true),
         true => request.stop_active.then(|| request.if_idle_since.is_some() && was_prompted()),
     }

@@ -10,6 +10,7 @@ mod ownership;
 mod places;
 mod premises;
 mod questions;
+mod reset_note;
 
 use crate::hosts::kit::*;
 use layout::schema::STATE;

@@ -64,6 +64,7 @@ impl Home for OpenClawHome<'_> {
     fn refine(&self, going: &Going, plan: &mut Plan) -> view::Result<()> {
         let doomed = Doomed::new(self, going);
         places::plan(plan, &doomed)?;
+        exchange::wait_for_hooks(plan, &doomed);
         exchange::report_worktrees(plan, &doomed)?;
         premises::state(plan, &doomed)
     }

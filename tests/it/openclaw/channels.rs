@@ -151,6 +151,38 @@ fn beside_a_gateway_it_says_to_restart() {
     home.assert_nowhere(&a.secret);
 }
 
+#[test]
+fn the_exchange_ends_by_beginning_a_conversation_that_hides_what_the_gateway_remembers() {
+    let home = OpenClaw::with_state_db();
+    let [a, plain] = ["telegram:direct:42", "plain"].map(|name| home.chat(name));
+    cache(&home, CACHE, "default:42", node(&a.secret, None));
+    cache(&home, CACHE, "default:42", node(&a.secret, Some("9")));
+    home.run_gateway();
+    let ask = |step: &str, dry: bool| {
+        home.call(json!({"sessions": [a.key, plain.key], "viaHost": step, "dryRun": dry}))
+    };
+    assert!(ask("available", true).assert_ok().items("afterCalls").is_empty());
+    assert!(ask("available", false).assert_reason("call-host").items("afterCalls").is_empty());
+    home.host_delete(&a);
+    let reply = ask("done", false);
+    let [call, wait] = reply.assert_ok().items("afterCalls")[..] else { panic!("{}", *reply) };
+    assert_eq!([&call["method"], &call["params"]["sessionKey"]], ["chat.send", &a.key]);
+    assert_eq!(wait["params"]["runId"], call["params"]["idempotencyKey"]);
+    home.assert_nowhere(&a.secret);
+}
+
+#[test]
+fn a_retained_group_is_not_in_the_gateways_memory() {
+    let home = OpenClaw::sqlite();
+    let a = home.node("telegram:group:-100");
+    cache(&home, &format!("@retained.{CACHE}"), "default:-100", node(&a.secret, None));
+    let _gateway = home.run_sqlite_gateway();
+    assert!(
+        home.call(json!({"sessions": [a.key], "viaHost": "done"})).assert_ok().items("afterCalls").is_empty()
+    );
+    home.assert_nowhere(&a.secret);
+}
+
 fn add_peer(home: &OpenClaw, peer: &str, users: &[&Chat]) {
     home.agent_db().insert(json!([["conversations", {
         "conversation_id": peer, "channel": "telegram", "account_id": "default", "kind": "direct", "peer_id": peer,

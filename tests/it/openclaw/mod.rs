@@ -20,6 +20,7 @@ mod memory;
 mod records;
 mod releases;
 mod reported;
+mod reset_note;
 mod search;
 mod silence;
 mod sqlite;

@@ -338,3 +338,51 @@ fn a_cron_job_takes_what_is_all_that_names_a_run() {
         vec![home.chat(&format!("cron:{job}"))]
     });
 }
+
+#[test]
+fn a_run_that_the_gateway_writes_back_is_listed_until_a_sweep_without_it() {
+    let in_rows: fn(&OpenClaw, &Chat, &Chat) = |home, parent, child| {
+        home.state_db().insert(json!([["subagent_runs", {
+            "run_id": child.id, "child_session_key": child.key, "requester_session_key": parent.key,
+            "task": child.secret,
+        }]]));
+    };
+    let in_file: fn(&OpenClaw, &Chat, &Chat) = |home, parent, child| {
+        let run =
+            json!({"childSessionKey": child.key, "requesterSessionKey": parent.key, "task": child.secret});
+        home.write_json("root/subagents/runs.json", &json!({"runs": {"r": run}}));
+    };
+    for (place, save) in [(STATE_DB, in_rows), ("root/subagents/runs.json", in_file)] {
+        let (home, b, _) = with_bystander(OpenClaw::with_state_db());
+        let a = home.chat("a");
+        let child = home.subagent("subagent:s", &a);
+        save(&home, &a, &child);
+        let lock = home.run_gateway();
+        let request = |step: &str| json!({"sessions": [a.key], "viaHost": step});
+        home.call(request("available")).assert_reason("call-host");
+        home.host_delete(&child);
+        home.host_delete(&a);
+        home.call(request("done")).assert_ok().assert_kept(place, &["in-memory"]);
+        home.assert_nowhere(&child.secret);
+
+        // Nothing is there to find yet, and this sweep must not take that for the end.
+        home.sweep(false).assert_ok().assert_kept(place, &["in-memory"]);
+        save(&home, &a, &child);
+        home.remove(&lock);
+        assert_eq!(home.sweep(false).assert_ok().paths("kept"), NONE);
+        home.assert_nowhere(&child.secret);
+        assert!(home.exists(&b.transcript()) && !home.exists("root/.session-delete"));
+    }
+}
+
+#[test]
+fn a_gateway_that_started_after_the_delete_remembers_no_run() {
+    let home = OpenClaw::with_state_db();
+    let a = home.chat("a");
+    add_run_rows(&home, &a, &home.subagent("subagent:s", &a));
+    home.run_gateway();
+    home.delete(&a.key).assert_ok().assert_kept(STATE_DB, &["in-memory"]);
+    home.set_mtime("root/.session-delete/intent.json", THEN);
+    assert_eq!(home.sweep(false).assert_ok().paths("kept"), NONE);
+    assert!(!home.exists("root/.session-delete"));
+}

@@ -114,6 +114,9 @@ fn advice(kept: &Kept) -> &'static str {
         Why::NotCompacted => {
             "The rows are gone, but their bytes may not be. Stop the host, then run `sessdel sweep`:"
         }
+        Why::InMemory => {
+            "The running host may write it back here from memory. Stop the host, then run `sessdel sweep`:"
+        }
         Why::Unreadable => "It could not be read, and may hold some of it. Mend it, then delete again:",
         Why::Origin => "This fork was copied from a conversation that still has the same text:",
         Why::Backend => "Another program ran its turns and keeps a copy of its own. Delete it there too:",

@@ -114,6 +114,23 @@ impl Config {
         flagged.or(agents.first()).map_or("main".into(), |(id, _)| id.clone())
     }
 
+    /// Whether the `session-memory` hook is on. In the SQLite generation, naming other hooks leaves it off.
+    pub(crate) fn has_memory_hook(&self, in_sqlite: bool) -> bool {
+        let (hooks, own) = (&self.settings["hooks"]["internal"], self.memory_hook());
+        let names_others = in_sqlite && hooks["entries"].as_object().is_some_and(|all| !all.is_empty());
+        let is_wanted = own.is_object() || (hooks["enabled"] == true && !names_others);
+        is_wanted && hooks["enabled"] != false && own["enabled"] != false
+    }
+
+    /// Whether that hook first sends a note's text to the model, for a name.
+    pub(crate) fn model_names_notes(&self) -> bool {
+        self.memory_hook()["llmSlug"] == true
+    }
+
+    fn memory_hook(&self) -> &Value {
+        &self.settings["hooks"]["internal"]["entries"]["session-memory"]
+    }
+
     /// What follows the agent in the key of its main session.
     pub(crate) fn main_key(&self) -> String {
         self.settings["session"]["mainKey"].as_str().map_or("main".into(), |key| key.trim().to_lowercase())

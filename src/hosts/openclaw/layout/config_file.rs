@@ -5,8 +5,8 @@ use serde_json::Value;
 use crate::hosts::kit::*;
 
 const INCLUDE: &str = "$include";
-/// The sections that can move a conversation's data. What another one includes does not concern us.
-const SECTIONS: [&str; 4] = [INCLUDE, "session", "agents", "env"];
+/// The sections that can move or copy a conversation's data. What another one includes does not concern us.
+const SECTIONS: [&str; 5] = [INCLUDE, "session", "agents", "env", "hooks"];
 /// As in the host. It also ends a cycle.
 const MAX_INCLUDE_DEPTH: usize = 10;
 

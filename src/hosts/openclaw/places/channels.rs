@@ -1,6 +1,7 @@
 //! The messages that a channel caches by chat. Telegram's go to the model with the chat's next message.
 
 use crate::hosts::kit::*;
+use crate::hosts::openclaw::exchange;
 use crate::hosts::openclaw::layout::route::{IMESSAGE, Route, TELEGRAM};
 use crate::hosts::openclaw::layout::schema::{INGRESS, PEER_LINKS, PEERS, PLUGIN_STATE, WINDOWS};
 use crate::hosts::openclaw::layout::{Key, names};
@@ -18,6 +19,8 @@ const GENERAL_TOPIC: &str = "1";
 struct Message {
     route: Route,
     is_in_forum: bool,
+    /// The gateway reads such a message from the disk each time.
+    is_retained: bool,
     place: Place,
     table: Option<&'static str>,
     /// `None` if it is only listed.
@@ -70,10 +73,10 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
             Some(removal) if is_proven => {
                 let what = if table.is_some() { What::Database } else { What::Cache };
                 plan.add(&Vec::from_iter(jobs), Stage::Record, place, what, removal.clone());
-                if doomed.home.gateway.is_running && route.channel == TELEGRAM {
-                    let message = "The gateway is running, and has this Telegram chat's messages in memory. \
-                                   Restart it, or it may send them to the model with the next one.";
-                    plan.warn(WarningCode::HostRunning, message);
+                if doomed.home.gateway.is_running && route.channel == TELEGRAM && !message.is_retained {
+                    for (key, job) in owners.iter().filter_map(|(key, _)| Some((key, doomed.job_of(key)?))) {
+                        exchange::hide_cached_messages(plan, doomed.home, key, job);
+                    }
                 }
             }
             _ => keep(false, Vec::from_iter(jobs)),
@@ -128,7 +131,14 @@ impl Message {
     }
 
     fn new(place: &Place, route: Route) -> Self {
-        Self { route, is_in_forum: false, place: place.clone(), table: None, removal: None }
+        Self {
+            route,
+            is_in_forum: false,
+            is_retained: false,
+            place: place.clone(),
+            table: None,
+            removal: None,
+        }
     }
 }
 
@@ -148,10 +158,16 @@ fn in_state(place: &Place) -> view::Result<Vec<Message>> {
             } else {
                 Message::of_telegram(&state.place, &values[2], &value)
             };
+            let is_retained = values[1].starts_with("@retained.");
             let edit =
                 RowEdit::Delete { table: PLUGIN_STATE, columns: IDENTITY.into(), values: values.into() };
             let removal = Some(Action::EditRows(edit));
-            messages.extend(message.map(|message| Message { table: Some(PLUGIN_STATE), removal, ..message }));
+            messages.extend(message.map(|message| Message {
+                table: Some(PLUGIN_STATE),
+                removal,
+                is_retained,
+                ..message
+            }));
         },
     )?;
     // These never reached a conversation, and the host may try them again.

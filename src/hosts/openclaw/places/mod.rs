@@ -58,6 +58,7 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
         }
     }
     run_records::plan_files(plan, doomed);
+    run_records::keep_remembered(plan, doomed);
     dreams.plan_sources(plan);
     read_caches::plan(plan, read_caches);
     global::keep(plan, doomed)?;

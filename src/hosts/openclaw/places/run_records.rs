@@ -1,8 +1,8 @@
 //! Which run records go. One holds a parent's task and a child's result, so it is both conversations'.
 
 use crate::hosts::kit::*;
-use crate::hosts::openclaw::layout::runs::{RecordAt, RunRecord};
-use crate::hosts::openclaw::layout::schema::{FLOWS, TASK_DELIVERIES, TASKS};
+use crate::hosts::openclaw::layout::runs::{RecordAt, RunRecord, SUBAGENT_FILE};
+use crate::hosts::openclaw::layout::schema::{FLOWS, STATE, SUBAGENT_RUNS, TASK_DELIVERIES, TASKS};
 use crate::hosts::openclaw::layout::{Key, StoredPath};
 use crate::hosts::openclaw::ownership::doomed::Doomed;
 
@@ -110,6 +110,39 @@ pub(super) fn plan_files(plan: &mut Plan, doomed: &Doomed) {
                 }
             }
         }
+    }
+}
+
+/// While its sessions are in files, the gateway saves all sub-agent runs from memory whenever one changes.
+/// So the intent stays, for a sweep that no such gateway outlives.
+pub(super) fn keep_remembered(plan: &mut Plan, doomed: &Doomed) {
+    let home = doomed.home;
+    if !home.gateway.is_running || home.session_databases().next().is_some() {
+        return;
+    }
+    let (state, file) = (home.in_root(STATE), home.in_root(SUBAGENT_FILE));
+    let mut remembered = Vec::new();
+    for (run, verdict) in verdicts(doomed) {
+        let (Verdict::Goes(job), kept) = (verdict, Kept::at(&run.place, Why::InMemory)) else { continue };
+        match run.location {
+            RecordAt::Row { table: SUBAGENT_RUNS, .. } if run.place == state => {
+                remembered.push((job, kept.in_table(SUBAGENT_RUNS)))
+            }
+            _ if run.place == file => remembered.push((job, Kept { what: What::Records, ..kept })),
+            _ => {}
+        }
+    }
+    // A gateway that started after an earlier pass has only what it found on the disk.
+    if home.gateway.started_at.is_none_or(|started| started <= home.context.saved_at) {
+        for (job, resumed) in plan.jobs.iter().enumerate().filter(|(_, it)| it.saved == Some(Saved::Resumes))
+        {
+            let earlier = home.context.intent(&resumed.intent.session).into_iter().flat_map(|it| &it.kept);
+            remembered.extend(earlier.filter(|it| it.why == Why::InMemory).map(|it| (job, it.clone())));
+        }
+    }
+    for (job, kept) in remembered {
+        plan.jobs[job].stays_open = true;
+        plan.keep(&[job], kept);
     }
 }
 

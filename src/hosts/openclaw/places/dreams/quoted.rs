@@ -4,6 +4,7 @@ use super::origins::{WrittenNote, is_named_as_reset_note};
 use crate::hosts::kit::*;
 use crate::hosts::openclaw::ownership::doomed::Doomed;
 use crate::hosts::openclaw::ownership::home::Workspace;
+use crate::hosts::openclaw::reset_note;
 
 const CORPUS: &str = "memory/.dreams/session-corpus";
 
@@ -37,7 +38,7 @@ impl<'a> Quoted<'a> {
             outside: None,
         };
         let read = quoted
-            .read_notes(doomed.needles(), written)
+            .read_notes(doomed, written)
             .and_then(|()| quoted.read_corpus(doomed))
             .and_then(|()| quoted.read_reports());
         match read {
@@ -75,13 +76,15 @@ impl<'a> Quoted<'a> {
         Ok(files.into_iter().map(|file| (format!("{folder}/{}", file.name()), file)).collect())
     }
 
-    fn read_notes(&mut self, needles: &Needles<JobId>, written: &[WrittenNote]) -> view::Result<()> {
+    fn read_notes(&mut self, doomed: &Doomed, written: &[WrittenNote]) -> view::Result<()> {
+        let needles = doomed.needles();
         for (path, place) in self.files("memory", ".md")? {
             let (jobs, read) = view::scan(&place, needles);
             read?;
             let mut candidates = written.iter().filter(|note| note.path == path);
-            match candidates.find(|note| is_unedited_reset_note(&place, note, needles)) {
-                Some(note) => _ = self.own_notes.insert(path, note.job),
+            let unedited = candidates.find(|note| is_unedited_reset_note(&place, note, needles));
+            match unedited.map(|note| note.job).or_else(|| reset_note::job_of(doomed, &place)) {
+                Some(job) => _ = self.own_notes.insert(path, job),
                 None => self.keep(&path, jobs),
             }
         }
