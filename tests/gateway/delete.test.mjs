@@ -4,8 +4,9 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { after, afterEach, before, describe, test } from 'node:test';
-import { deleteSession } from 'session-delete';
+import { deleteSession, sweep } from 'session-delete';
 import { createDeleter } from 'session-delete/clawx';
+import { chatWithAttachment, chatWithMemorySearch, chatWithSubagent, conversation } from './rig/conversations.mjs';
 import { Gateway } from './rig/gateway.mjs';
 import { release, root, sessionsInFiles, tempDir } from './rig/home.mjs';
 import { newMarker } from './rig/model.mjs';
@@ -16,19 +17,19 @@ const gateway = new Gateway();
 const direct = { root, tempDir };
 const viaRpc = { ...direct, rpc: gateway.rpc, rpcTimeoutMs: TIMEOUT_MS };
 
-const conversation = (name) => ({ key: `agent:main:${name}`, marker: newMarker() });
 const survivor = conversation('survivor');
 const plain = conversation('plain');
 const parent = conversation('parent');
-const subagent = { marker: newMarker() };
 const main = conversation('main');
+const quiet = conversation('quiet');
+let subagent;
 
 /** Each deleted conversation, with the `kept` of its reply. */
 const deleted = [];
 
 const scan = (marker) => gateway.frozen(() => placesHolding(marker));
 
-/** Of all the reasons to keep something, only the host's log applies to these conversations. */
+/** Of all that a reply lists, only the host's log may still have the text. */
 function assertNoText({ key, marker, kept }) {
   const logs = kept.filter(({ why }) => why === 'log').map(({ path }) => path);
   const left = scan(marker).filter(({ path }) => !logs.includes(path));
@@ -37,6 +38,8 @@ function assertNoText({ key, marker, kept }) {
 
 function assertDeleted(reply, ...conversations) {
   assert.equal(reply.ok, true, JSON.stringify(reply));
+  const unexpected = reply.results[0].kept.filter(({ why }) => why !== 'log' && why !== 'in-memory');
+  assert.deepEqual(unexpected, []);
   for (const { key, marker } of conversations) {
     deleted.push({ key, marker, kept: reply.results[0].kept });
     assertNoText(deleted.at(-1));
@@ -64,41 +67,17 @@ async function startTurn({ key, marker }) {
   return runId;
 }
 
-async function chatWithAttachment({ key, marker }) {
-  const content = Buffer.from(`A note about ${marker}`).toString('base64');
-  const attachments = [{ type: 'file', mimeType: 'text/plain', fileName: 'note.txt', content }];
-  await gateway.chat(key, `Read this, ${marker}`, { attachments });
-  assert.ok(
-    scan(marker).some(({ path }) => path.includes('/media/')),
-    'the gateway stored no attachment',
-  );
-}
-
-async function chatWithSubagent() {
-  gateway.model.callTool(parent.marker, 'sessions_spawn', { task: `Look into ${subagent.marker}`, cleanup: 'keep' });
-  await gateway.chat(parent.key, `Delegate ${parent.marker}`);
-  const isAnnouncement = (prompt) =>
-    prompt.includes(parent.marker) && prompt.includes(`Reply about ${subagent.marker}`);
-  await until("the sub-agent's result to reach its parent", () => gateway.model.prompts.some(isAnnouncement));
-  await gateway.idle();
-  subagent.key = (await gateway.sessions()).find(({ spawnedBy }) => spawnedBy === parent.key).key;
-}
-
-/** The first search fills the memory index. It searches the notes, so that no result quotes a conversation. */
-async function chatWithMemorySearch({ key, marker }) {
-  gateway.model.callTool(marker, 'memory_search', { query: 'anything', corpus: 'memory' });
-  await gateway.chat(key, `Remember ${marker}`);
-  const isIndexed = ({ marker }) => scan(marker).some(({ table }) => table === 'memory_index_chunks');
-  await until('the memory index', () => [plain, parent, main].every(isIndexed), 1000);
-}
-
 describe(`beside the gateway of OpenClaw ${release}`, () => {
   before(async () => {
     await gateway.start();
     await gateway.chat(main.key, `Hello ${main.marker}`);
-    await chatWithAttachment(plain);
-    await chatWithSubagent();
-    await chatWithMemorySearch(survivor);
+    await gateway.chat(quiet.key, `Hello ${quiet.marker}`);
+    await chatWithAttachment(gateway, plain);
+    assert.ok(scan(plain.marker).some(({ path }) => path.includes('/media/')));
+    subagent = await chatWithSubagent(gateway, parent);
+    await chatWithMemorySearch(gateway, survivor);
+    const isIndexed = ({ marker }) => scan(marker).some(({ table }) => table === 'memory_index_chunks');
+    await until('the memory index', () => [plain, parent, main].every(isIndexed), 1000);
   });
 
   afterEach((t) => {
@@ -132,6 +111,13 @@ describe(`beside the gateway of OpenClaw ${release}`, () => {
       ['sessions.delete', parent.key, true],
     ]);
     await assertUnlisted(parent, subagent);
+  });
+
+  test("only a gateway with files writes that sub-agent's record back, as the reply said", async () => {
+    await chatWithSubagent(gateway, conversation('another-parent'));
+    const isRecord = ({ table }) => table === 'subagent_runs';
+    assert.equal(deleted.at(-1).kept.some(isRecord), sessionsInFiles);
+    assert.equal(scan(subagent.marker).some(isRecord), sessionsInFiles);
   });
 
   test('a conversation in mid-run is active, and its turn goes on', async () => {
@@ -177,11 +163,18 @@ describe(`beside the gateway of OpenClaw ${release}`, () => {
     assert.ok(!gateway.model.promptAbout(marker).includes(main.marker));
   });
 
-  test('once the gateway has stopped, the deleted text is nowhere but under kept', async () => {
+  test('once the gateway has stopped and the home is swept, the deleted text is only in its log', async () => {
     await gateway.stop();
+    if (sessionsInFiles) assert.equal((await sweep('openclaw', direct)).ok, true);
     assert.equal(deleted.length, 5);
     deleted.forEach(assertNoText);
     assert.notDeepEqual(scan(survivor.marker), []);
+  });
+
+  test('without a gateway, a conversation that its log does not name is erased', async () => {
+    const { results } = await deleteSession('openclaw', quiet.key, direct);
+    assert.deepEqual([results[0].erased, results[0].kept], [true, []]);
+    assert.deepEqual(scan(quiet.marker), []);
   });
 
   test("the schemas that the other tests use have all of this release's statements", () => {

@@ -18,14 +18,22 @@ export class Gateway {
   #output = '';
   #process;
   #client;
+  #hasChannels = false;
 
   /** In the shape that the binding takes. */
   rpc = (method, params) => this.#client.call(method, params);
 
-  async start() {
+  /** `sections` are added to the config. */
+  async start(sections = {}) {
     await this.model.start();
-    writeConfig(this.model.url);
+    writeConfig(this.model.url, sections);
+    this.#hasChannels = 'channels' in sections;
     await this.#launch();
+  }
+
+  /** Stops the gateway, until a `restart`. */
+  async pause() {
+    await this.#terminate();
   }
 
   async restart() {
@@ -116,7 +124,7 @@ export class Gateway {
         OPENCLAW_EXEC_SHELL_SNAPSHOT: '0',
         OPENCLAW_GATEWAY_TOKEN: TOKEN,
         OPENCLAW_NO_RESPAWN: '1',
-        OPENCLAW_SKIP_CHANNELS: '1',
+        ...(!this.#hasChannels && { OPENCLAW_SKIP_CHANNELS: '1' }),
         npm_config_offline: 'true',
       },
     });

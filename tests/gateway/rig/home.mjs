@@ -16,11 +16,14 @@ export const install = join(process.env.SESSION_DELETE_CACHE, `openclaw-${releas
 // Only now, as it clears OPENCLAW_RELEASE too.
 enterHome(home, tempDir);
 
-const isApril = release.startsWith('2026.4.');
-export const sessionsInFiles = isApril || release.startsWith('2026.7.');
+const isBefore = (other) => release.localeCompare(other, 'en', { numeric: true }) < 0;
+export const sessionsInFiles = isBefore('2026.8');
 
-/** One agent on the mock model, with nothing that needs the network. The opt-in session index is on. */
-export function writeConfig(baseUrl) {
+/**
+ * One agent on the mock model, with nothing that needs the network. The opt-in session index is on.
+ * `sections` are added to that, and each of their `channels` is allowed as a plugin.
+ */
+export function writeConfig(baseUrl, sections = {}) {
   const model = { id: 'echo', name: 'echo', input: ['text', 'image'], contextWindow: 200_000, maxTokens: 4096 };
   const search = {
     provider: 'openai-compatible',
@@ -40,8 +43,10 @@ export function writeConfig(baseUrl) {
       providers: { mock: { baseUrl, apiKey: 'mock', api: 'openai-completions', models: [model] } },
     },
     agents: { defaults: { model: { primary: 'mock/echo' }, skipBootstrap: true, heartbeat: { every: '0m' } } },
+    ...sections,
   };
-  if (isApril) {
+  config.plugins.allow.push(...Object.keys(sections.channels ?? {}));
+  if (isBefore('2026.5')) {
     // Its plugins install their dependencies from the network when they start.
     config.plugins = { enabled: false };
   } else if (sessionsInFiles) {

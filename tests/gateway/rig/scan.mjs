@@ -21,11 +21,23 @@ export function placesHolding(marker) {
     const bytes = unlessGone(() => readFileSync(path));
     if (!bytes) continue;
     if (holds(bytes, needle)) places.push({ path });
-    if (bytes.subarray(0, SQLITE_MAGIC.length).equals(SQLITE_MAGIC)) {
+    if (isDatabase(bytes)) {
       places.push(...tablesHolding(path, needle).map((table) => ({ path, table })));
     }
   }
   return places;
+}
+
+/** `{path, table}` for each table of each database there, without those that SQLite makes for itself. */
+export function everyTable() {
+  const query = "SELECT name FROM pragma_table_list WHERE type IN ('table', 'virtual') AND name NOT LIKE 'sqlite%'";
+  const tables = (path) => inCopy(path, (database) => database.prepare(query).all());
+  const databases = everyFile().filter((path) => isDatabase(readFileSync(path)));
+  return databases.flatMap((path) => tables(path).map(({ name }) => ({ path, table: name })));
+}
+
+function isDatabase(bytes) {
+  return bytes.subarray(0, SQLITE_MAGIC.length).equals(SQLITE_MAGIC);
 }
 
 function everyFile() {
@@ -65,19 +77,25 @@ function holds(bytes, needle) {
   return false;
 }
 
-/** Reads a copy: opening the real database would checkpoint it, and hide what its WAL held. */
 function tablesHolding(path, needle) {
+  return inCopy(path, (database) => {
+    // A virtual table keeps its content in ordinary ones.
+    const tables = database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0").all();
+    const cells = (table) => database.prepare(`SELECT * FROM "${table}"`).all().flatMap(Object.values);
+    const asBytes = (cell) => Buffer.from(cell instanceof Uint8Array ? cell : String(cell));
+    return tables.map(({ name }) => name).filter((table) => cells(table).some((cell) => holds(asBytes(cell), needle)));
+  });
+}
+
+/** Reads a copy: opening the real database would checkpoint it, and hide what its WAL held. */
+function inCopy(path, list) {
   const scratch = mkdtempSync(join(tempDir, 'scan-'));
   const copy = join(scratch, 'copy');
   try {
     for (const suffix of ['', '-wal']) unlessGone(() => copyFileSync(path + suffix, copy + suffix));
     if (!existsSync(copy)) return [];
     using database = new DatabaseSync(copy, { readBigInts: true });
-    // A virtual table keeps its content in ordinary ones.
-    const tables = database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0").all();
-    const cells = (table) => database.prepare(`SELECT * FROM "${table}"`).all().flatMap(Object.values);
-    const asBytes = (cell) => Buffer.from(cell instanceof Uint8Array ? cell : String(cell));
-    return tables.map(({ name }) => name).filter((table) => cells(table).some((cell) => holds(asBytes(cell), needle)));
+    return list(database);
   } finally {
     rmSync(scratch, { recursive: true });
   }
