@@ -55,8 +55,9 @@ pub(super) fn gzip(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
-const PACKINGS: [fn(&[u8]) -> Vec<u8>; 3] =
-    [<[u8]>::to_vec, gzip, |bytes| zstd::encode_all(bytes, 1).unwrap()];
+type Packing = fn(&[u8]) -> Vec<u8>;
+
+const PACKINGS: [Packing; 3] = [<[u8]>::to_vec, gzip, |bytes| zstd::encode_all(bytes, 1).unwrap()];
 
 fn pick<T: Copy>(dice: &mut Rng, choices: &[T]) -> T {
     choices[dice.usize(..choices.len())]
