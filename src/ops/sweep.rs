@@ -14,23 +14,36 @@ use crate::wire::{Kept, Refusal, What, Why};
 pub(crate) fn plan(home: &dyn Home, orphans: bool, context: &Context) -> Result<Plan, Refusal> {
     let inventory = home.inventory();
     inventory.refusal.clone().map_or(Ok(()), Err)?;
-    let with_orphans = Sweep::new(home, context).plan(true)?;
-    if orphans {
-        let has_any = !with_orphans.steps.is_empty()
-            || with_orphans.jobs[SWEEP_REST].kept.iter().any(|it| it.why == Why::Unproven);
-        return inventory.doubt_of_orphans.clone().filter(|_| has_any).map_or(Ok(with_orphans), Err);
+    let sweep = |orphans, unseen| Sweep::new(home, context, unseen).plan(orphans);
+    let mut plan = sweep(true, Unseen::MayLive)?;
+    let has_any =
+        !plan.steps.is_empty() || plan.jobs[SWEEP_REST].kept.iter().any(|it| it.why == Why::Unproven);
+    inventory.doubt_of_orphans.clone().filter(|_| orphans && has_any).map_or(Ok(()), Err)?;
+    let mut bolder = Vec::new();
+    if !orphans {
+        bolder.push(std::mem::replace(&mut plan, sweep(false, Unseen::MayLive)?));
     }
-    let mut plan = Sweep::new(home, context).plan(false)?;
-    for kept in unproven(&plan, &with_orphans) {
+    if !inventory.unseen_agents.is_empty() {
+        bolder.push(sweep(false, Unseen::AreGone)?);
+    }
+    for kept in Vec::from_iter(bolder.iter().flat_map(|bolder| unproven(&plan, bolder))) {
         plan.keep(&[SWEEP_REST], kept);
     }
     Ok(plan)
 }
 
-/// The places of which `orphans` would change more.
-fn unproven(plan: &Plan, with_orphans: &Plan) -> Vec<Kept> {
+/// What a plan assumes of the conversations in a store that it cannot read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Unseen {
+    MayLive,
+    /// Only to list what stays because of that store.
+    AreGone,
+}
+
+/// The places of which a `bolder` plan would change more.
+fn unproven(plan: &Plan, bolder: &Plan) -> Vec<Kept> {
     let mut surplus = BTreeMap::<(&Place, What), isize>::new();
-    for (plan, sign) in [(with_orphans, 1), (plan, -1)] {
+    for (plan, sign) in [(bolder, 1), (plan, -1)] {
         for step in plan.steps.iter().filter(|step| !matches!(step.action, Action::Compact)) {
             *surplus.entry((&step.place, step.what)).or_default() += sign;
         }
@@ -45,6 +58,7 @@ fn unproven(plan: &Plan, with_orphans: &Plan) -> Vec<Kept> {
 struct Sweep<'a> {
     home: &'a dyn Home,
     context: &'a Context,
+    unseen: Unseen,
     plan: Plan,
     proofs: Proofs,
     /// The names that the proven ids had.
@@ -52,13 +66,13 @@ struct Sweep<'a> {
 }
 
 impl<'a> Sweep<'a> {
-    fn new(home: &'a dyn Home, context: &'a Context) -> Self {
+    fn new(home: &'a dyn Home, context: &'a Context, unseen: Unseen) -> Self {
         let saved = context.owes_compaction.then_some(Saved::Resumes);
         let plan = Plan {
             jobs: vec![Job { intent: Intent::to_compact(), saved, ..Job::default() }],
             ..Plan::default()
         };
-        let mut sweep = Self { home, context, plan, proofs: Proofs::new(), names: HashMap::new() };
+        let mut sweep = Self { home, context, unseen, plan, proofs: Proofs::new(), names: HashMap::new() };
         context.intents.iter().for_each(|intent| sweep.add(intent.clone(), true));
         for tombstone in home.tombstones() {
             if !sweep.is_proven(&tombstone) {
@@ -99,7 +113,7 @@ impl<'a> Sweep<'a> {
     }
 
     fn is_in_sight(&self, name: &str) -> bool {
-        self.home.inventory().gap_in(self.home.agent_of(name)).is_none()
+        self.unseen == Unseen::AreGone || self.home.inventory().gap_in(self.home.agent_of(name)).is_none()
     }
 
     /// Whether nothing shows that the name is in use.

@@ -1,4 +1,4 @@
-//! Kills the process before each call that changes the disk, and makes each call fail.
+//! Kills the process before each call that changes the disk, and makes each such call fail.
 
 use std::collections::HashMap;
 
@@ -48,7 +48,9 @@ fn changes(scenario: &Scenario, thorough: bool) -> Vec<Tally> {
     let mut tallies = vec![sync_order::check(&calls)];
     for (turn, (kind, fault)) in ON_CHANGES.into_iter().enumerate() {
         let mut tally = Tally::new(kind);
-        for run in changes.chunk_by(is_same_run) {
+        // Every call gets the kill. Unless asked for all, the four errors take turns.
+        let is_its_turn = |&(nth, _): &(usize, _)| thorough || turn == 0 || nth % 4 == turn - 1;
+        for (_, run) in changes.chunk_by(is_same_run).enumerate().filter(is_its_turn) {
             let at = run[run.len() * ((turn + 2) % ON_CHANGES.len()) / ON_CHANGES.len()];
             try_fault(&mut tally, scenario, &calls[..=at], fault);
         }

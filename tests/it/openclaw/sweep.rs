@@ -268,3 +268,18 @@ fn an_archive_row_whose_key_names_no_agent_is_swept_or_listed() {
         only_b.assert_restored();
     }
 }
+
+#[test]
+fn what_stays_because_an_agents_database_is_unreadable_is_listed() {
+    let (home, ..) = sqlite_with_bystander();
+    home.create_agent_db("work");
+    let a = home.node("agent:work:a");
+    let archive = home.host_delete_node(&a);
+    home.write(&a.agent_db(), "not a database");
+    for orphans in [false, true] {
+        let reply = home.sweep(orphans);
+        reply.assert_kept(&a.agent_db(), &["unreadable"]);
+        reply.assert_kept(&archive, &["unproven"]);
+        assert!(home.exists(&archive));
+    }
+}
