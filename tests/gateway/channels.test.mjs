@@ -50,7 +50,7 @@ async function remove(key, markers, options) {
   const reply = await deleteSession('openclaw', key, options);
   assert.equal(reply.ok, true, JSON.stringify(reply));
   assert.deepEqual(
-    reply.results[0].kept.filter(({ why }) => why !== 'log'),
+    reply.results[0].kept.filter(({ why }) => why !== 'log' && why !== 'in-memory'),
     [],
   );
   assertGone(markers);

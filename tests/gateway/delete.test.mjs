@@ -30,10 +30,16 @@ const deleted = [];
 const scan = (marker) => gateway.frozen(() => placesHolding(marker));
 
 /** Of all that a reply lists, only the host's log may still have the text. */
-function assertNoText({ key, marker, kept }) {
+function textLeft({ marker, kept }) {
   const logs = kept.filter(({ why }) => why === 'log').map(({ path }) => path);
-  const left = scan(marker).filter(({ path }) => !logs.includes(path));
-  assert.deepEqual(left, [], `the text of ${key} is still on disk`);
+  return scan(marker).filter(({ path }) => !logs.includes(path));
+}
+
+/** Where the reply warned of the indexer and it has struck, its rows and their database's bytes do not count. */
+function withoutLateIndex(places, kept) {
+  const index = kept.find(({ table }) => table === 'memory_index_chunks');
+  if (!index || !places.some(({ table }) => table === index.table)) return places;
+  return places.filter(({ path, table }) => !path.startsWith(index.path) || (table && !table.startsWith(index.table)));
 }
 
 function assertDeleted(reply, ...conversations) {
@@ -41,8 +47,9 @@ function assertDeleted(reply, ...conversations) {
   const unexpected = reply.results[0].kept.filter(({ why }) => why !== 'log' && why !== 'in-memory');
   assert.deepEqual(unexpected, []);
   for (const { key, marker } of conversations) {
-    deleted.push({ key, marker, kept: reply.results[0].kept });
-    assertNoText(deleted.at(-1));
+    const { kept } = reply.results[0];
+    deleted.push({ key, marker, kept });
+    assert.deepEqual(withoutLateIndex(textLeft(deleted.at(-1)), kept), [], `the text of ${key} is still on disk`);
   }
 }
 
@@ -165,9 +172,9 @@ describe(`beside the gateway of OpenClaw ${release}`, () => {
 
   test('once the gateway has stopped and the home is swept, the deleted text is only in its log', async () => {
     await gateway.stop();
-    if (sessionsInFiles) assert.equal((await sweep('openclaw', direct)).ok, true);
+    assert.equal((await sweep('openclaw', direct)).ok, true);
     assert.equal(deleted.length, 5);
-    deleted.forEach(assertNoText);
+    assert.deepEqual(deleted.flatMap(textLeft), []);
     assert.notDeepEqual(scan(survivor.marker), []);
   });
 

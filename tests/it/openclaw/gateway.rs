@@ -119,6 +119,21 @@ fn the_exchange_in_sqlite() {
 }
 
 #[test]
+fn what_the_indexer_may_still_commit_is_listed_and_a_sweep_takes_it() {
+    let (home, _, only_b) = sqlite_with_bystander();
+    let a = home.node("a");
+    let _gateway = home.run_sqlite_gateway();
+    via_host(&home, &a.key, "available").assert_reason("call-host");
+    home.host_delete_node(&a);
+    let reply = via_host(&home, &a.key, "done");
+    assert_eq!(reply.assert_ok().assert_kept(AGENT_DB, &["in-memory"])["table"], "memory_index_chunks");
+    home.index_memory(&a.memory_path(), &a.secret);
+    home.sweep(false).assert_ok();
+    only_b.assert_restored();
+    home.assert_nowhere(&a.secret);
+}
+
+#[test]
 fn the_exchange_finishes_although_the_calls_failed() {
     let (home, ..) = with_bystander(OpenClaw::new());
     home.run_gateway();

@@ -2,7 +2,7 @@
 
 use super::dreams::Dreams;
 use crate::hosts::kit::*;
-use crate::hosts::openclaw::layout::schema::{MEMORY, MemoryTables, WINDOWS};
+use crate::hosts::openclaw::layout::schema::{AGENT_FILE, MEMORY, MemoryTables, WINDOWS};
 use crate::hosts::openclaw::ownership::doomed::Doomed;
 use crate::hosts::openclaw::ownership::home::OpenClawHome;
 
@@ -67,7 +67,14 @@ pub(super) fn plan(
     for tables in &MEMORY {
         let mut going = BTreeMap::new();
         let outdated = if knows_all { tables.outdated_notes(home, known, database)? } else { HashSet::new() };
-        for path in tables.paths(database)? {
+        let mut paths = tables.paths(database)?;
+        if paths.iter().any(|path| stem_of(home, path).is_some()) {
+            for (path, job) in being_indexed(doomed, known) {
+                paths.insert(path);
+                plan.keep(&[job], kept(Why::InMemory, tables.chunks));
+            }
+        }
+        for path in paths {
             let users =
                 stem_of(home, &path).map(|stem| users(doomed, &folders_for(home, known, &path), stem));
             let mut jobs = match users {
@@ -97,6 +104,23 @@ pub(super) fn plan(
         tables.delete(plan, database, &going)?;
     }
     Ok(())
+}
+
+/// The gateway's calls set its indexer off, which commits what it has read even if that is gone by then.
+/// These paths are cleared whether or not they have rows yet. A sweep takes rows that come later.
+fn being_indexed(doomed: &Doomed, known: &Tables) -> Vec<(String, JobId)> {
+    let (home, mut paths) = (doomed.home, Vec::new());
+    let is_second = home.asked.request().is_some_and(|it| it.via_host == Some(ViaHost::Done));
+    if !is_second || !home.gateway.is_running || known.place.name() != AGENT_FILE {
+        return paths;
+    }
+    for (key, job) in doomed.keys.iter().filter(|(key, _)| known.serves(key.agent())) {
+        for file in home.files_of(key).filter(|file| file.role.holds_messages()) {
+            let names = [file.place.name().into_owned(), format!("{}.jsonl", file.stem)];
+            paths.extend(names.map(|name| (format!("sessions/{}/{name}", key.agent()), *job)));
+        }
+    }
+    paths
 }
 
 /// By their file names, also those that are in a database: this one, or the one that `session.store` names.
