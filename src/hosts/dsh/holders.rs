@@ -83,7 +83,7 @@ fn quoting(plan: &mut Plan, home: &DshHome, going: &Going, mut later: Vec<&Log>)
     let Some(since) = created.min() else { return Vec::new() };
     later.retain(|log| log.stamp.is_none_or(|stamp| stamp.len > 0 && stamp.modified_ms() >= since));
     if later.iter().filter_map(|log| log.stamp).map(|stamp| stamp.len).sum::<u64>() > MENTION_SCAN_BYTES {
-        let message = "Other conversations were not searched for quotes of this one. `find` does that.";
+        let message = "Other conversations were not searched for quotes of this one. `find` does that, and so does a search of everything.";
         plan.warn(WarningCode::MentionsUnchecked, message);
         later.retain(|log| log.stamp.is_none());
     }

@@ -1,12 +1,13 @@
 //! Words so common in a chat that a sentence made of them tells nothing of whose it is.
 
-const WORDS: &str = "a about afternoon again ahead all am an and any anything are assist at awesome be bye can \
+/// Each between two spaces.
+const WORDS: &str = " a about afternoon again ahead all am an and any anything are assist at awesome be bye can \
     continue cool could day do doing done else evening fine for from get glad go going good goodbye got great happy \
     have hello help here hey hi how i if in is it just know let like ll lot m me morning much my need nice night no \
     not now of ok okay on one perfect please problem proceed re ready really s see so sorry sounds sure t test thank \
     thanks that the there this to today try up ve very want was we welcome well what will with would yeah yes you your \
     bien bitte bonjour buenos como danke dias días estas estás favor gracias guten hallo hola merci morgen obrigado \
-    olá por salut tag добрый день дела как пожалуйста привет спасибо";
+    olá por salut tag добрый день дела как пожалуйста привет спасибо ";
 
 /// In scripts that put no spaces between words. The longer come first.
 const UNSPACED: &str = "有什么可以帮 おはようございます ありがとうございます こんにちは ありがとう お願いします 안녕하세요 감사합니다 \
@@ -17,5 +18,5 @@ const UNSPACED: &str = "有什么可以帮 おはようございます ありが
 pub(super) fn without(text: &str) -> String {
     let text = UNSPACED.split_whitespace().fold(text.to_lowercase(), |text, word| text.replace(word, " "));
     let words = text.split(|letter: char| !letter.is_alphanumeric());
-    words.filter(|word| !WORDS.split_whitespace().any(|everyday| everyday == *word)).collect()
+    words.filter(|word| !WORDS.contains(&format!(" {word} "))).collect()
 }

@@ -72,6 +72,9 @@ impl<'a> Search<'a> {
                 }
             };
             plan.warn(WarningCode::SearchIncomplete, message);
+        } else if self.verify == Verify::All {
+            // It has read what the host's rule left out.
+            plan.warnings.retain(|warning| warning.code != WarningCode::MentionsUnchecked);
         }
         Ok(())
     }

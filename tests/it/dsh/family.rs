@@ -153,3 +153,20 @@ fn a_fork_of_a_deleted_fork_still_has_its_copy() {
     home.call(json!({"sessions": ["first", "of-b"]})).assert_ok();
     assert_eq!(home.delete("a").assert_ok().field("kept", "session"), ["second"]);
 }
+
+#[test]
+fn too_much_to_read_for_quotes_is_a_warning_unless_all_is_searched() {
+    const PADDING: u32 = 20 << 20;
+    let home = Dsh::new();
+    let [a, c, b] = ["a", "c", "b"].map(|id| home.chat(id));
+    // A frame that zstd skips.
+    home.append(&b.log(), [[0x50, 0x2A, 0x4D, 0x18], PADDING.to_le_bytes()].concat());
+    let log = std::fs::File::options().write(true).open(home.path(&b.log())).unwrap();
+    log.set_len(log.metadata().unwrap().len() + u64::from(PADDING)).unwrap();
+
+    let (usual, all) = (home.delete(&a.id), home.call(json!({"sessions": [c.id], "verify": "all"})));
+
+    assert_eq!((usual.assert_ok().warns("mentions-unchecked"), usual.erased()), (true, vec![false]));
+    assert_eq!((all.assert_ok().warns("mentions-unchecked"), all.erased()), (false, vec![true]));
+    assert!(!home.exists(&a.dir) && !home.exists(&c.dir));
+}
