@@ -62,7 +62,9 @@ pub(super) fn followers<'a>(database: &'a Database, tables: &Tables) -> view::Re
         others.push((table, database.cascades_from(table)?));
     }
     let follows = |parent: &String, followers: &BTreeSet<&str>| {
-        tables.has_rule_for(parent) || followers.contains(&**parent)
+        // No row goes from a table that is only read.
+        let is_only_read = tables.tables.iter().any(|it| it.name == parent && it.marks == Marks::Nobody);
+        (tables.has_rule_for(parent) && !is_only_read) || followers.contains(&**parent)
     };
     while let Some(at) =
         others.iter().position(|(_, parents)| parents.iter().any(|it| follows(it, &followers)))

@@ -38,7 +38,11 @@ pub(super) fn walk(
     let stores = inventory.json_stores.iter().map(|store| &store.place);
     let known = inventory.parts.iter().map(|part| &part.place).chain(stores);
     let known = known.chain(inventory.databases.iter().map(|database| &database.place));
-    let outside = known.filter(|place| place.base() != roots.root.base());
+    // The config can put a store in a folder that is skipped.
+    let is_skipped = |place: &Place| {
+        places.skipped.iter().any(|it| it.base() == place.base() && place.below().starts_with(it.below()))
+    };
+    let outside = known.filter(|place| place.base() != roots.root.base() || is_skipped(place));
     let extra = roots.extra_roots.iter().filter(|extra| !skipped.contains(&real.of(extra)));
     let enter = |folder: &Place| {
         let path = real.of(folder);

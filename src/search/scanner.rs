@@ -33,17 +33,13 @@ impl Content {
     pub(crate) fn of(folders: &mut OpenFolders, place: &Place, kind: FileKind) -> view::Result<Self> {
         let name = place.name();
         let database = ["-wal", "-shm"].iter().find_map(|suffix| place.sibling(name.strip_suffix(suffix)?));
-        if kind != FileKind::File
-            || database.is_some_and(|it| matches!(view::sqlite_header(&it), Ok(Some(_))))
-        {
+        if kind != FileKind::File || database.map_or(Ok(false), |it| view::is_database(&it))? {
             return Ok(Self::Nothing);
         }
         Ok(match folders.file_size(place)? {
             // It may be a lock that we must not open.
             None | Some(0) => Self::Nothing,
-            Some(size) if view::is_whole_pages(size) && view::sqlite_header(place)?.is_some() => {
-                Self::Database
-            }
+            Some(size) if view::is_whole_pages(size) && view::is_database(place)? => Self::Database,
             Some(_) => Self::Text,
         })
     }

@@ -54,6 +54,17 @@ pub(crate) fn close_unlinked() {
     close_parked(|descriptor| descriptor.file.metadata().is_ok_and(|metadata| metadata.nlink() == 0));
 }
 
+/// Whether this file can be read as a database without parking more than half of the process's descriptors.
+pub(crate) fn has_room_for(path: &Path) -> bool {
+    let most = rustix::process::getrlimit(rustix::process::Resource::Nofile).current.unwrap_or(u64::MAX) / 2;
+    let is_below = (descriptors().len() as u64) < most;
+    is_below
+        || CString::new(path.as_os_str().as_bytes())
+            .ok()
+            .and_then(|path| sqlite_folder::identity(&path))
+            .is_none_or(|identity| descriptors().iter().any(|it| it.identity == identity))
+}
+
 /// Reads the bytes of a file that may be a database, and leaves the caller's locks on it alone.
 pub(crate) fn read_raw<T>(path: &Path, read: impl FnOnce(&File) -> io::Result<T>) -> io::Result<T> {
     let path = CString::new(path.as_os_str().as_bytes())?;

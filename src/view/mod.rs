@@ -21,7 +21,7 @@ pub(crate) use links::{followed, granted_file, is_same_folder, may_exist, real_p
 pub(crate) use locks::{LockFormat, LockOwner};
 pub(crate) use open_folders::OpenFolders;
 pub(crate) use spelling::as_listed;
-pub(crate) use sql::{Database, Row, failure, is_whole_pages, quoted, read_raw, sqlite_header};
+pub(crate) use sql::{Database, Row, failure, is_database, is_whole_pages, quoted, read_raw};
 pub(crate) use text::{ZSTD_MAGIC, decoded_cell, head, head_of_cell, scan, scan_lines};
 pub(crate) use walk::{files_under, size, walk};
 

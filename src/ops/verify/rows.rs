@@ -37,15 +37,22 @@ impl Rows<'_> {
         }
         for table in database.content_tables() {
             let follows = followers.contains(table);
-            if follows && !self.takes_survivors {
-                continue;
-            }
-            let unclaimed = self.unclaimed_values(&database, known, table)?;
+            let links = if follows { database.optional_links(table)? } else { Vec::new() };
+            let unclaimed = match links.first() {
+                _ if !follows || self.takes_survivors => {
+                    self.unclaimed_values(&database, known, table, &deleted)?
+                }
+                // No cascade reaches a row that links to nothing.
+                Some(link) => Some((link.as_str(), Vec::new())),
+                None => continue,
+            };
             let among = unclaimed.as_ref().map(|(column, values)| (*column, &values[..]));
             let read = self.scanner.table(&database, table, among, |hits, cell| {
                 let survivor = self.survivor(known, table, follows, cell);
                 // Which rows a trigger or a cascade takes is checked afterwards.
-                let is_cleared = is_deleted(&deleted, table, cell) || (follows && survivor.is_none());
+                let is_linked = links.is_empty() || links.iter().any(|link| cell(link).is_some());
+                let is_cleared =
+                    is_deleted(&deleted, table, cell) || (follows && is_linked && survivor.is_none());
                 if !is_cleared && (self.takes_survivors || survivor.is_none()) {
                     findings.add(Spot { survivor, ..Spot::database(&place, Some(table)) }, hits);
                 }
@@ -57,19 +64,22 @@ impl Rows<'_> {
         if steps().next().is_none() { residue(&place, self.terms, findings) } else { Ok(()) }
     }
 
-    /// For a table whose rows say whose they are: the column, and its values that are no one's who goes or stays.
+    /// For a table whose rows say whose they are: the column, and its values that are neither deleted nor a survivor's.
     fn unclaimed_values(
         &self,
         database: &Database,
         known: &Tables,
         name: &str,
+        deleted: &Deleted,
     ) -> view::Result<Option<(&'static str, Vec<String>)>> {
         let described = known.tables.iter().find(|table| table.name == name && table.marks != Marks::Nobody);
         let Some(table) = described.filter(|_| !self.takes_survivors) else { return Ok(None) };
         let mut values = database.distinct(name, table.column)?;
+        // A delete edits no other agent's database, so a mark that goes does not show that its row does.
+        let deleted = deleted.get(name).and_then(|by_columns| by_columns.get(&[table.column][..]));
         values.retain(|value| {
-            let mark = self.going.ledger.mark_of_row(known, table, value);
-            !self.going.goes(&mark) && self.going.surviving_owner(&mark).is_none()
+            !deleted.is_some_and(|rows| rows.contains(std::slice::from_ref(value)))
+                && self.going.surviving_owner(&self.going.ledger.mark_of_row(known, table, value)).is_none()
         });
         Ok(Some((table.column, values)))
     }

@@ -6,8 +6,8 @@ use super::everyday;
 use crate::inventory::{Going, Home, Inventory, Name, Speaker};
 use crate::limits::{MAX_SAMPLED_BYTES, MAX_SAMPLES};
 use crate::ops::messages::{self, Depth};
+use crate::path::Place;
 use crate::search::{Fit, Hits, Matcher};
-use crate::view;
 
 /// For one conversation. In a large batch each gets fewer.
 const PROMPTS: usize = 40;
@@ -36,7 +36,7 @@ struct Said {
     replies: Vec<Candidates>,
 }
 
-pub(super) fn pick(home: &dyn Home, going: &Going) -> view::Result<Samples> {
+pub(super) fn pick(home: &dyn Home, going: &Going) -> Samples {
     let each = (MAX_SAMPLES / going.sessions.len().max(1)).clamp(1, PROMPTS + REPLIES);
     let note = |said: &mut Said, event: &[u8]| {
         let kind = match home.speaker(event) {
@@ -55,8 +55,10 @@ pub(super) fn pick(home: &dyn Home, going: &Going) -> view::Result<Samples> {
         each > REPLIES || said.prompts.len() < each
     };
     let whole = Depth { bytes: MAX_SAMPLED_BYTES, rows: 10_000 };
-    let (mut by_session, mut are_incomplete) = (BTreeMap::<Name, Said>::new(), false);
-    for mut reading in messages::read(home, |name| going.job_of(name).is_some(), whole, note)? {
+    let (readings, unread) =
+        messages::read(home, |it| going.job_of(it).is_some(), (whole, Place::clone), note);
+    let (mut by_session, mut are_incomplete) = (BTreeMap::<Name, Said>::new(), !unread.is_empty());
+    for mut reading in readings {
         let said = by_session.entry(reading.session).or_default();
         are_incomplete |= reading.error.is_some() && reading.made.prompts.is_empty();
         said.prompts.append(&mut reading.made.prompts);
@@ -68,7 +70,7 @@ pub(super) fn pick(home: &dyn Home, going: &Going) -> view::Result<Samples> {
         let pieces = spread(prompts, each.min(PROMPTS)).chain(spread(replies, REPLIES)).take(each);
         chosen.extend(pieces.map(|candidates| (name.clone(), candidates)));
     }
-    Ok(Samples { all: distinctive(home, chosen)?, are_incomplete })
+    Samples { all: distinctive(home, chosen), are_incomplete }
 }
 
 /// Without repeats, and at most so many: the first ones, and then others evenly up to the last.
@@ -120,11 +122,11 @@ fn candidates(words: &str, shortest: usize) -> Candidates {
 }
 
 /// For each message, the best piece that no unrelated conversation has or, failing that, that few have.
-fn distinctive(home: &dyn Home, chosen: Vec<(Name, Candidates)>) -> view::Result<Vec<(Name, String, Fit)>> {
+fn distinctive(home: &dyn Home, chosen: Vec<(Name, Candidates)>) -> Vec<(Name, String, Fit)> {
     let fit = |piece: &str| if weight_of(piece) + 1 < SHORT { Fit::Word } else { Fit::Anywhere };
     let pieces: Vec<&String> = chosen.iter().flat_map(|(_, candidates)| candidates).collect();
     if pieces.is_empty() {
-        return Ok(Vec::new());
+        return Vec::new();
     }
     let (inventory, mut holders) = (home.inventory(), HashMap::<&str, HashSet<Name>>::new());
     let alive = Vec::from_iter(inventory.sessions.iter().filter(|(_, it)| it.is_alive).map(|(name, _)| name));
@@ -135,7 +137,8 @@ fn distinctive(home: &dyn Home, chosen: Vec<(Name, Candidates)>) -> view::Result
         matcher.in_bytes(event, hits);
         true
     };
-    for reading in messages::read(home, |name| compared.contains(name), START, note)? {
+    // One that cannot be read only makes a piece seem rarer, so it must not stop the delete.
+    for reading in messages::read(home, |name| compared.contains(name), (START, Place::unnoted), note).0 {
         // A hit shows only the longest piece that starts there.
         for piece in reading.made.into_iter().map(|at| pieces[at]) {
             let prefixes = piece.char_indices().map(|(at, letter)| &piece[..at + letter.len_utf8()]);
@@ -155,11 +158,11 @@ fn distinctive(home: &dyn Home, chosen: Vec<(Name, Candidates)>) -> view::Result
             others(&piece) >= COMMON || (others(&piece) >= 2 && 2 * others(&piece) >= compared.len());
         (!is_common).then(|| (name.clone(), piece.clone(), fit(piece)))
     };
-    Ok(chosen.iter().filter_map(best).collect())
+    chosen.iter().filter_map(best).collect()
 }
 
 /// The conversation that its line of forks and sub-agents began with. Those all repeat each other.
-fn founder(inventory: &Inventory, name: &Name) -> Name {
+pub(super) fn founder(inventory: &Inventory, name: &Name) -> Name {
     let earlier = |name: &&Name| {
         let session = inventory.sessions.get(*name)?;
         session.source.as_ref().or(session.parent.as_ref().map(|(parent, _)| parent))

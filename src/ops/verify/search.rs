@@ -7,15 +7,15 @@ use super::files::{self, Outcome};
 use super::findings::{self, Findings};
 use super::listing;
 use super::rows::Rows;
+use super::samples;
 use super::terms::Terms;
-use crate::inventory::{Going, Home, Jobs};
+use crate::inventory::{Going, Home, Jobs, Name};
 use crate::limits::MAX_SEARCHED_BYTES;
 use crate::parallel;
 use crate::path::Roots;
 use crate::plan::Plan;
 use crate::search::Scanner;
-use crate::view;
-use crate::wire::{DeleteReply, Searched, Verify, WarningCode};
+use crate::wire::{DeleteReply, Reason, Searched, Verify, Warning, WarningCode};
 
 pub(crate) struct Search<'a> {
     roots: &'a Roots,
@@ -32,6 +32,8 @@ struct Done {
     sessions: Jobs,
     /// The job that does the work of each.
     workers: Vec<usize>,
+    /// Conversations with the same founder repeat each other.
+    founders: HashMap<Name, Name>,
 }
 
 impl<'a> Search<'a> {
@@ -40,15 +42,15 @@ impl<'a> Search<'a> {
     }
 
     /// Lists in the plan what its steps would leave.
-    pub(crate) fn before(&mut self, plan: &mut Plan, home: &dyn Home, going: &Going) -> view::Result<()> {
+    pub(crate) fn before(&mut self, plan: &mut Plan, home: &dyn Home, going: &Going) {
         if self.verify == Verify::Off {
-            return Ok(());
+            return;
         }
         // A new plan is made under the host's locks, which a second pass would hold for long.
         let covers = |done: &Done| going.sessions.keys().all(|name| done.sessions.contains_key(name));
         let done = match self.done.take().filter(covers) {
             Some(done) => done,
-            None => self.pass(plan, home, going)?,
+            None => self.pass(plan, home, going),
         };
         let workers = (0..plan.jobs.len()).map(|job| plan.jobs[job].covered_by.unwrap_or(job)).collect();
         let done = self.done.insert(Done { sessions: going.sessions.clone(), workers, ..done });
@@ -76,27 +78,29 @@ impl<'a> Search<'a> {
             // It has read what the host's rule left out.
             plan.warnings.retain(|warning| warning.code != WarningCode::MentionsUnchecked);
         }
-        Ok(())
     }
 
-    fn pass(&self, plan: &Plan, home: &dyn Home, going: &Going) -> view::Result<Done> {
+    fn pass(&self, plan: &Plan, home: &dyn Home, going: &Going) -> Done {
         let (roots, takes_survivors) = (self.roots, self.verify == Verify::All);
         let (terms, listing) = parallel::both(
             home.inventory().parts.len(),
             || Terms::new(home, going),
             || listing::list(home, roots, (going, plan), takes_survivors),
         );
-        let terms = terms?;
         let scanner = Scanner::new(&terms.matcher, (!takes_survivors).then_some(MAX_SEARCHED_BYTES));
         let rows = Rows { home, going, plan, terms: &terms, scanner: &scanner, takes_survivors };
         let Outcome { findings, edited, files } = files::search(rows, listing);
         let searched = Searched { files, bytes: scanner.bytes_read() };
-        Ok(Done { terms, findings, edited, searched, sessions: Jobs::new(), workers: Vec::new() })
+        let founders = going.sessions.keys().map(|it| (it.clone(), samples::founder(home.inventory(), it)));
+        let founders = founders.collect();
+        Done { terms, findings, edited, searched, sessions: Jobs::new(), workers: Vec::new(), founders }
     }
 
     /// Searches the edited places again, and says of each result whether it is erased.
     pub(crate) fn after(self, reply: &mut DeleteReply) {
-        let Some(Done { terms, edited, searched, sessions, workers, .. }) = self.done else { return };
+        let Some(Done { terms, edited, searched, sessions, workers, founders, .. }) = self.done else {
+            return;
+        };
         reply.searched = searched;
         if reply.dry_run || workers.len() != reply.results.len() {
             return;
@@ -114,6 +118,11 @@ impl<'a> Search<'a> {
             let found = found.remove(&job).into_iter().flatten();
             findings::join(&mut result.changes.kept, found.chain(findings.unread()));
         }
+        if has_stopped_holder(reply, &sessions, &founders, self.verify) {
+            let message =
+                "What was to go with a conversation that stayed was not searched, and may repeat another.";
+            reply.warnings.push(Warning { code: WarningCode::SearchIncomplete, message: message.into() });
+        }
         let is_checked = reply.warnings.is_empty() && !findings.are_incomplete;
         for (job, worker) in workers.into_iter().enumerate() {
             let is_clean =
@@ -121,4 +130,23 @@ impl<'a> Search<'a> {
             reply.results[job].erased = is_checked && is_clean(job) && is_clean(worker);
         }
     }
+}
+
+/// The search passed over all that was to go. So whether a job stopped whose places may repeat one that succeeded.
+fn has_stopped_holder(
+    reply: &DeleteReply,
+    sessions: &Jobs,
+    founders: &HashMap<Name, Name>,
+    verify: Verify,
+) -> bool {
+    let (mut stopped, mut gone) = (HashSet::new(), HashSet::new());
+    for (name, &job) in sessions {
+        let family = founders.get(name).filter(|_| verify != Verify::All);
+        match reply.results[job].status.reason {
+            None => _ = gone.insert(family),
+            Some(Reason::Unknown) => {}
+            Some(_) => _ = stopped.insert(family),
+        }
+    }
+    !stopped.is_disjoint(&gone)
 }

@@ -6,7 +6,6 @@ use std::ops::Bound;
 use super::samples;
 use crate::inventory::{Going, Home, Name};
 use crate::search::{Fit, Hits, Matcher};
-use crate::view;
 
 pub(super) struct Terms {
     pub matcher: Matcher,
@@ -26,7 +25,7 @@ fn is_random(id: &str) -> bool {
 }
 
 impl Terms {
-    pub(super) fn new(home: &dyn Home, going: &Going) -> view::Result<Self> {
+    pub(super) fn new(home: &dyn Home, going: &Going) -> Self {
         let (sessions, mut terms) = (&home.inventory().sessions, Vec::new());
         for name in going.sessions.keys().filter(|name| name.contains(':') || is_random(name)) {
             let spelling = sessions.get(name).and_then(|session| session.spelling.clone());
@@ -50,17 +49,17 @@ impl Terms {
         }
         let ids = going.ids().keys().filter(|(name, id)| is_random(id) && **id != **name);
         terms.extend(ids.map(|(name, id)| (Some(name.clone()), id.clone(), Fit::Word)));
-        let (first_sample, samples) = (terms.len(), samples::pick(home, going)?);
+        let (first_sample, samples) = (terms.len(), samples::pick(home, going));
         terms.extend(samples.all.into_iter().map(|(name, text, fit)| (Some(name), text, fit)));
 
         let all_ids = going.ids().keys().map(|(_, id)| id.clone());
-        Ok(Self {
+        Self {
             matcher: Matcher::new(terms.iter().map(|(_, text, fit)| (text.as_str(), *fit))),
             owners: terms.into_iter().map(|(owner, ..)| owner).collect(),
             first_sample,
             names_and_ids: going.sessions.keys().map(Name::to_string).chain(all_ids).collect(),
             are_incomplete: samples.are_incomplete,
-        })
+        }
     }
 
     pub(super) fn owners<'a>(&'a self, hits: &'a Hits) -> impl Iterator<Item = &'a Name> {

@@ -26,6 +26,10 @@ pub(crate) fn check_isolation() -> io::Result<()> {
 
 pub(crate) fn close_unlinked() {}
 
+pub(crate) fn has_room_for(_: &Path) -> bool {
+    true
+}
+
 /// Reads the bytes of a file that may be a database.
 pub(crate) fn read_raw<T>(path: &Path, read: impl FnOnce(&File) -> io::Result<T>) -> io::Result<T> {
     read(&patiently(|| File::open(path))?)

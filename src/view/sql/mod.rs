@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 pub(crate) use queries::{failure, quoted};
-use raw::pinned_path;
-pub(crate) use raw::{is_whole_pages, read_raw, sqlite_header};
+pub(crate) use raw::{is_database, is_whole_pages, read_raw};
+use raw::{pinned_path, sqlite_header};
 pub(crate) use row::Row;
 use rusqlite::{Connection, OpenFlags};
 

@@ -58,6 +58,18 @@ impl Database {
         self.texts("SELECT \"table\" FROM pragma_foreign_key_list(?1) WHERE on_delete = 'CASCADE'", &[table])
     }
 
+    /// The columns by which they do, if a row may leave them all empty.
+    pub(crate) fn optional_links(&self, table: &str) -> Result<Vec<String>> {
+        let sql = r#"SELECT name, "notnull" FROM pragma_table_info(?1) WHERE name COLLATE NOCASE IN
+            (SELECT "from" FROM pragma_foreign_key_list(?1) WHERE on_delete = 'CASCADE')"#;
+        let (mut links, mut is_required) = (Vec::new(), false);
+        self.query(sql, &[table], |row| {
+            links.extend(row.text(0));
+            is_required |= row.number(1) == 1;
+        })?;
+        Ok(if is_required { Vec::new() } else { links })
+    }
+
     /// Reads columns of every row. Hosts add tables on first use, so a missing table has no rows. A missing
     /// column is an error, unless its name ends in `?`: then it is NULL. `*` is all columns.
     pub(crate) fn rows(&self, table: &str, columns: &[&str], each: impl FnMut(&Row)) -> Result<()> {
@@ -75,15 +87,32 @@ impl Database {
         self.select(["", "= ?1"], table, columns, Some(is), each)
     }
 
-    /// The same, for the first few such rows, with all their columns.
+    /// The first few rows with each of `values` in a column: that value's position, and all their columns.
     pub(crate) fn first_rows(
         &self,
-        table: &str,
-        is: Filter,
+        (table, column): (&str, &str),
+        values: &[String],
         most: usize,
-        each: impl FnMut(&Row),
+        mut each: impl FnMut(usize, &Row),
     ) -> Result<()> {
-        self.select(["", &format!("= ?1 LIMIT {most}")], table, &["*"], Some(is), each)
+        let indexes =
+            "SELECT list.name FROM pragma_index_list(?1) AS list, pragma_index_info(list.name) AS info
+            WHERE NOT partial AND seqno = 0 AND info.name = ?2";
+        if values.len() < 2 || !self.texts(indexes, &[table, column])?.is_empty() {
+            let condition = format!("= ?1 LIMIT {most}");
+            return values.iter().enumerate().try_for_each(|(at, value)| {
+                self.select(["", &condition], table, &["*"], Some((column, value)), |row| each(at, row))
+            });
+        }
+        // Without an index, a query for each value would read the whole table each time.
+        let mut seen: HashMap<_, _> =
+            values.iter().zip(0..).map(|(it, at)| (it.as_bytes(), (at, 0))).collect();
+        self.rows_among(table, &[column, "*"], values, |row| {
+            if let Some((at, count)) = seen.get_mut(row.bytes(0)).filter(|(_, count)| *count < most) {
+                *count += 1;
+                each(*at, row);
+            }
+        })
     }
 
     /// All columns of every row or, with `among`, of those in which that column is one of those values or is empty.

@@ -32,8 +32,16 @@ pub(crate) fn is_whole_pages(size: u64) -> bool {
     size > 0 && size.is_multiple_of(512)
 }
 
+/// For a file that a search comes upon. A database's descriptor stays open, and the delete still needs some.
+pub(crate) fn is_database(place: &Place) -> Result<bool> {
+    if pinned_path(place)?.is_some_and(|(path, _pinned)| !sys::sqlite::has_room_for(&path)) {
+        return Err(Unreadable::new(place, "too many databases are open; raise `ulimit -n`"));
+    }
+    Ok(sqlite_header(place)?.is_some())
+}
+
 /// The first bytes of a file, if it is a database.
-pub(crate) fn sqlite_header(place: &Place) -> Result<Option<[u8; 100]>> {
+pub(super) fn sqlite_header(place: &Place) -> Result<Option<[u8; 100]>> {
     if !stamp(place)?.is_some_and(|stamp| is_whole_pages(stamp.len)) {
         return Ok(None);
     }

@@ -52,3 +52,24 @@ fn a_pipe_a_socket_or_a_link_neither_holds_it_up_nor_leads_it_away() {
         assert_eq!(home.snapshot().holding(&secret(&a)), ["elsewhere/copy.txt"]);
     }
 }
+
+/// A database's descriptor stays open, for the sake of the caller's locks.
+#[cfg(all(unix, feature = "cli"))]
+#[test]
+fn more_databases_than_open_files_are_listed_and_the_delete_goes_on() {
+    for home in Rich::each() {
+        let a = home.fixture.chat("a");
+        for n in 0..150 {
+            home.create_database(&format!("root/plugin-x/cache/{n}.db"), "CREATE TABLE seen (body)");
+        }
+        let request = home.request(json!({"sessions": [a]})).to_string();
+        let script = r#"ulimit -n 128 && printf %s "$1" | "$0" call"#;
+        let output =
+            home.command("sh").args(["-c", script, env!("CARGO_BIN_EXE_sessdel"), &request]).output();
+
+        let reply = Reply::new(str::from_utf8(&output.unwrap().stdout).unwrap(), &home.dir);
+
+        assert_eq!(reply.assert_ok().field("kept", "why"), ["unreadable"]);
+        home.assert_nowhere(&secret(&a));
+    }
+}

@@ -294,6 +294,25 @@ fn the_acp_ledger_and_the_commitments_lose_it_and_so_does_an_image_that_only_the
 }
 
 #[test]
+fn an_image_stays_if_a_damaged_ledger_names_it() {
+    let (home, b, _) = with_bystander(OpenClaw::new());
+    let a = home.chat("a");
+    let [shared, own] = ["shared", "own"].map(|name| {
+        let image = home.write(&format!("root/media/outbound/{}.png", uuid(name)), "pixels");
+        home.append(&a.transcript(), jsonl(&[message(&home.abs(&image))]));
+        image
+    });
+    let sent =
+        json!({"update": {"sessionUpdate": "user_message_chunk", "content": {"uri": home.abs(&shared)}}});
+    let ledger = json!({"sessions": {"b": {"sessionKey": b.key, "events": [sent]}}}).to_string();
+    home.write("root/acp/event-ledger.json", &ledger[..ledger.len() - 1]);
+
+    home.delete(&a.key).assert_ok().assert_kept(&shared, &["shared"]);
+
+    assert_eq!([home.exists(&shared), home.exists(&own)], [true, false]);
+}
+
+#[test]
 fn a_cron_log_row_with_neither_id_nor_key_goes_with_its_job() {
     let home = OpenClaw::with_state_db();
     let add = |job: &str| {

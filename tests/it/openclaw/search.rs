@@ -29,3 +29,84 @@ fn of_the_workspace_only_what_the_host_loads_is_searched() {
         assert_eq!(home.delete(&a).assert_ok().found(), loaded);
     }
 }
+
+#[test]
+fn a_row_that_no_cascade_will_reach_is_found() {
+    let (home, b, _) = sqlite_with_bystander();
+    let a = home.node("a");
+    home.agent_db().execute(
+        "CREATE TABLE drafts (node TEXT REFERENCES session_nodes (session_key) ON DELETE CASCADE, body)",
+    );
+    let drafts = [None, Some(&a.key)].map(|node| json!(["drafts", {"node": node, "body": a.secret}]));
+    home.agent_db().insert(json!(drafts));
+    home.agent_db().insert(json!([["drafts", {"node": b.key, "body": b.secret}]]));
+    home.state_db().execute(
+        "CREATE TABLE scratch (store TEXT NOT NULL, job TEXT NOT NULL, body,
+         FOREIGN KEY (store, job) REFERENCES cron_jobs (store_key, job_id) ON DELETE CASCADE)",
+    );
+    home.state_db().insert(json!([
+        ["cron_jobs", {"store_key": "s", "job_id": "j"}],
+        ["scratch", {"store": "s", "job": "j", "body": a.secret}],
+    ]));
+
+    assert_eq!(home.delete(&b.key).assert_ok().erased(), [true]);
+    let reply = home.delete(&a.key);
+
+    assert_eq!(reply.assert_ok().found(), [format!("{AGENT_DB}#drafts"), format!("{STATE_DB}#scratch")]);
+    assert_eq!(home.agent_db().query("SELECT node FROM drafts"), ["NULL"]);
+}
+
+#[test]
+fn its_row_in_another_agents_database_is_found() {
+    let (home, ..) = sqlite_with_bystander();
+    home.create_agent_db("work");
+    let (a, other) = (home.node("a"), home.node("agent:work:c").agent_db());
+    home.database(&other).insert(json!([["message_tool_run_outcomes", {"session_key": a.key}]]));
+    assert_eq!(home.delete(&a.key).assert_ok().found(), [format!("{other}#message_tool_run_outcomes")]);
+}
+
+#[test]
+fn a_store_in_the_workspace_is_searched() {
+    let home = OpenClaw::sqlite();
+    let a = home.node("a");
+    home.agent_db().execute(&format!("CREATE TABLE plugin_x AS SELECT '{}' AS body", a.secret));
+    let store = home.rename(AGENT_DB, "root/workspace/chats/main.sqlite");
+    home.write_json("root/openclaw.json", &json!({"session": {"store": home.abs(&store)}}));
+    assert_eq!(home.delete(&a.key).assert_ok().found(), [format!("{store}#plugin_x")]);
+}
+
+#[test]
+fn damage_to_another_agents_messages_refuses_nothing() {
+    let (home, ..) = sqlite_with_bystander();
+    home.create_agent_db("work");
+    let (a, other) = (home.node("a"), home.node("agent:work:c").agent_db());
+    let number = |sql: &str| home.database(&other).query(sql)[0].parse::<usize>().unwrap();
+    let page = number("SELECT rootpage FROM sqlite_schema WHERE name = 'transcript_events'");
+    let (size, mut bytes) = (number("PRAGMA page_size"), home.read(&other));
+    bytes[(page - 1) * size..page * size].fill(0xFF);
+    home.write(&other, &bytes);
+
+    home.delete(&a.key).assert_ok();
+
+    assert_eq!(home.read(&other), bytes);
+    assert!(!home.agent_db().rows().concat().contains(&a.secret));
+}
+
+#[test]
+fn it_is_not_erased_while_a_fork_that_was_to_go_with_it_stays() {
+    for is_fork in [true, false] {
+        let home = OpenClaw::sqlite();
+        let a = home.chat("a");
+        let b = if is_fork { home.fork_node("b", &a) } else { home.node("b") };
+        home.agent_db().execute(
+            "CREATE TRIGGER stop BEFORE DELETE ON session_nodes BEGIN SELECT raise(ABORT, 'no'); END",
+        );
+
+        let reply = home.call(json!({"sessions": [a.key, b.key]}));
+
+        assert_eq!(reply.outcomes(), ["ok", "partial"]);
+        assert_eq!(home.find(&a.secret).paths("matches").is_empty(), !is_fork);
+        assert_eq!((reply.paths("kept"), reply.warns("search-incomplete")), (vec![], is_fork));
+        assert_eq!(reply.erased(), [!is_fork, false]);
+    }
+}

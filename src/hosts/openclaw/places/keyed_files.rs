@@ -37,22 +37,25 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) {
     }
 }
 
+/// The ledger and its copies.
+pub(super) fn ledgers(home: &OpenClawHome) -> view::Result<Vec<Place>> {
+    names::with_copies(&home.in_root(LEDGER))
+}
+
 /// The files that each conversation sent over ACP. Nothing else names an image that ClawX staged.
-pub(super) fn sent_files(home: &OpenClawHome) -> Vec<(Key, String)> {
-    let mut sent = Vec::new();
-    // `plan` lists one that cannot be read.
-    for file in names::with_copies(&home.in_root(LEDGER)).unwrap_or_default() {
-        let Ok(Some((bytes, _))) = view::read(&file, MAX_STORE_BYTES) else { continue };
-        for (_, session) in Container::document(&bytes).unwrap_or_default().nested("sessions").containers() {
-            let Some(key) = session.text(KEY).map(|key| home.key(&key)) else { continue };
-            for (_, event) in session.nested("events").containers() {
-                let update = event.nested("update");
-                let is_users = update.text("sessionUpdate").is_some_and(|kind| kind.starts_with("user"));
-                sent.extend(
-                    update.nested("content").text("uri").filter(|_| is_users).map(|uri| (key.clone(), uri)),
-                );
-            }
+pub(super) fn sent_files(home: &OpenClawHome, ledger: &Place) -> view::Result<Vec<(Key, String)>> {
+    let (Some((bytes, _)), mut sent) = (view::read(ledger, MAX_STORE_BYTES)?, Vec::new()) else {
+        return Ok(Vec::new());
+    };
+    for (_, session) in Container::document(&bytes).at(ledger)?.nested("sessions").containers() {
+        let Some(key) = session.text(KEY).map(|key| home.key(&key)) else { continue };
+        for (_, event) in session.nested("events").containers() {
+            let update = event.nested("update");
+            let is_users = update.text("sessionUpdate").is_some_and(|kind| kind.starts_with("user"));
+            sent.extend(
+                update.nested("content").text("uri").filter(|_| is_users).map(|uri| (key.clone(), uri)),
+            );
         }
     }
-    sent
+    Ok(sent)
 }

@@ -2,6 +2,7 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
+use super::keyed_files;
 use crate::hosts::kit::*;
 use crate::hosts::openclaw::layout::Key;
 use crate::hosts::openclaw::layout::schema::REPLY_IMAGES;
@@ -58,17 +59,29 @@ pub(crate) fn describe(home: &OpenClawHome, going: &Going, plan: &mut Plan) -> v
     Ok(Attachments { items, folders, neighbours: Vec::new(), inline_sign: Some(r#""mimeType":"image/"#) })
 }
 
-/// Of two who sent the same file, one that stays owns it.
+/// Of two who sent the same file, one that stays owns it. What a damaged ledger may name stays too.
 fn own_by_ledger(home: &OpenClawHome, going: &Going, items: &mut [Attachment]) {
-    let mut sent = super::keyed_files::sent_files(home);
-    if sent.is_empty() {
+    let ledgers = keyed_files::ledgers(home);
+    if ledgers.as_ref().is_ok_and(Vec::is_empty) {
         return;
     }
-    sent.retain(|(key, _)| going.survives(key) || going.job_of(key).is_some());
-    sent.sort_by_key(|(key, _)| !going.survives(key));
     let links = Needles::new(
         items.iter().zip(0..).flat_map(|(item, at)| item.links.iter().map(move |it| (it.clone(), at))),
     );
+    // `keyed_files::plan` lists one that cannot be read.
+    let (mut sent, mut doubted, mut is_unseen) = (Vec::new(), BTreeSet::new(), ledgers.is_err());
+    for ledger in ledgers.unwrap_or_default() {
+        if keyed_files::sent_files(home, &ledger).map(|files| sent.extend(files)).is_err() {
+            let (named, read) = view::scan(&ledger, &links);
+            doubted.extend(named);
+            is_unseen |= read.is_err();
+        }
+    }
+    for (_, item) in items.iter_mut().enumerate().filter(|(at, _)| is_unseen || doubted.contains(at)) {
+        item.used_elsewhere = Some(None);
+    }
+    sent.retain(|(key, _)| going.survives(key) || going.job_of(key).is_some());
+    sent.sort_by_key(|(key, _)| !going.survives(key));
     for (key, uri) in sent {
         for at in links.in_bytes(uri.replace('\\', "/")) {
             let item: &mut Attachment = &mut items[at];
