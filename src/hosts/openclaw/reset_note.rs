@@ -9,6 +9,8 @@ const SECOND_MS: u64 = 1000;
 /// Every time zone is a multiple of this from UTC, and at most `FARTHEST_ZONE_MS`.
 const ZONE_STEP_MS: u64 = 15 * 60 * SECOND_MS;
 const FARTHEST_ZONE_MS: u64 = 14 * 60 * 60 * SECOND_MS;
+/// The hook has written a note this long after the time in its heading.
+const HOOK_MS: u64 = 30 * SECOND_MS;
 
 fn is_written(home: &OpenClawHome, key: &Key) -> bool {
     home.config.has_memory_hook(home.listings(key).any(|listing| listing.is_row))
@@ -34,7 +36,8 @@ pub(super) fn job_of(doomed: &Doomed, note: &Place) -> Option<JobId> {
     let ahead = (local + SECOND_MS + FARTHEST_ZONE_MS).checked_sub(since)?;
     let is_new =
         ahead < 2 * FARTHEST_ZONE_MS + ZONE_STEP_MS && ahead % ZONE_STEP_MS <= written + 2 * SECOND_MS;
-    let is_ours = is_new && field("- **Source**: ")? == "gateway:sessions.reset";
+    let is_unedited = written <= ahead % ZONE_STEP_MS + HOOK_MS;
+    let is_ours = is_new && is_unedited && field("- **Source**: ")? == "gateway:sessions.reset";
     doomed.job_deleting(None, field("- **Session ID**: ")?).filter(|_| is_ours)
 }
 

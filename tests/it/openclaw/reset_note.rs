@@ -120,3 +120,16 @@ fn there_is_no_reset_if_its_note_could_not_be_taken_back() {
         home.assert_nowhere(&main.secret);
     }
 }
+
+#[test]
+fn an_older_note_that_was_edited_long_after_the_reset_stays() {
+    let home = with_hook();
+    let main = home.chat("main");
+    reset(&home, &main);
+    let began = SystemTime::now() - HOUR / 3;
+    let began_ms = began.duration_since(SystemTime::UNIX_EPOCH).unwrap().as_millis();
+    home.set_mtime("root/.session-delete/intent.json", began_ms.try_into().unwrap());
+    home.write(NOTE, note(&main, began - HOUR / 12, "gateway:sessions.reset") + "My own addition\n");
+    exchange(&home, &main, "done").assert_ok().assert_kept(NOTE, &["note"]);
+    assert!(home.exists(NOTE));
+}
