@@ -5,7 +5,7 @@ use super::model::{Act, Model};
 use super::openclaw_files::Gateway7;
 use super::openclaw_sqlite::Gateway9;
 use super::race::{Cue, Race, SLOW};
-use super::stops::{Call, Kind};
+use super::stops::{Call, Kind, Stoppable};
 use crate::support::*;
 
 /// The host begins `act` at the first call for which `is_cue` holds. No promise may break.
@@ -41,6 +41,27 @@ fn a_window_that_is_committed_while_we_wait_for_the_write_lock_stays() {
     for race in [false, true].map(|idle| while_we_wait_for_the_write_lock(idle, Act::New)).iter().flatten() {
         race.reply.assert_reason("changed");
     }
+}
+
+#[test]
+fn a_channels_peer_that_a_survivor_takes_up_after_our_plan_stays() {
+    let home = OpenClaw::sqlite();
+    let (a, b) = (home.node("a"), home.node("b"));
+    let link = |chat: &Chat| {
+        let row = json!({"session_id": chat.id, "conversation_id": "1", "role": "participant"});
+        home.agent_db().insert(json!([["session_conversations", row]]));
+    };
+    home.agent_db().insert(json!([["conversations", {"conversation_id": "1", "kind": "direct"}]]));
+    link(&a);
+    let mut late = Some(&b);
+
+    // The first rename saves the intent.
+    let reply = Stoppable::new(&home, json!({"sessions": [a.key]}))
+        .run(|call| late.take_if(|_| call.kind == Kind::Rename).into_iter().for_each(link));
+
+    reply.assert_reason("changed");
+    home.delete(&a.key).assert_ok().assert_kept(AGENT_DB, &["shared"]);
+    assert_eq!(home.agent_db().query("SELECT session_id FROM session_conversations"), [b.id]);
 }
 
 #[test]

@@ -5,6 +5,12 @@ use crate::hosts::openclaw::layout::schema::{DELIVERIES, PEER_LINKS, PEERS, WIND
 use crate::hosts::openclaw::ownership::doomed::Doomed;
 
 const ID: &str = "conversation_id";
+/// The rows that depend on a peer's, and would cascade away with it: a table, its link, and whose each is.
+const USERS: [(&str, &str, &str); 3] = [
+    (PEER_LINKS, ID, "session_id"),
+    (WINDOWS, "primary_conversation_id", "session_id"),
+    (DELIVERIES, ID, "source_session_key"),
+];
 
 pub(super) fn plan(
     plan: &mut Plan,
@@ -14,18 +20,16 @@ pub(super) fn plan(
 ) -> view::Result<()> {
     let dialect = doomed.home.dialect(known.agent.as_deref());
     let (dir, mut users) = (doomed.home.dir_of(Some(&dialect.agent)), HashMap::<String, Vec<_>>::new());
-    let mut add = |row: &Row, job: Option<JobId>| {
-        row.text(0).into_iter().for_each(|peer| users.entry(peer).or_default().push(job))
-    };
-    for (table, column) in [(PEER_LINKS, ID), (WINDOWS, "primary_conversation_id?")] {
-        database.rows(table, &[column, "session_id"], |row| {
-            add(row, row.text(1).and_then(|id| doomed.job_deleting(dir, &id)))
+    for (table, column, user) in USERS {
+        database.rows(table, &[&format!("{column}?"), user], |row| {
+            let job = |user: &String| match table {
+                DELIVERIES => doomed.job_of(&dialect.key(user)),
+                _ => doomed.job_deleting(dir, user),
+            };
+            let (peer, user) = (row.text(0), row.text(1).unwrap_or_default());
+            peer.into_iter().for_each(|peer| users.entry(peer).or_default().push((job(&user), user.clone())))
         })?;
     }
-    // A survivor's deliveries would cascade away with it.
-    database.rows(DELIVERIES, &[ID, "source_session_key"], |row| {
-        add(row, row.text(1).and_then(|key| doomed.job_of(&dialect.key(&key))))
-    })?;
     let going = doomed
         .keys
         .iter()
@@ -38,7 +42,8 @@ pub(super) fn plan(
         let keys = [format!("{channel}:{kind}:{peer}"), format!("{channel}:{account}:{kind}:{peer}")];
         let named =
             keys.iter().filter(|_| thread.is_empty()).find_map(|key| by_key.get(&*key.to_lowercase()));
-        let users = users.remove(&id).unwrap_or_else(|| Vec::from_iter(named.map(|&job| Some(job))));
+        let (mut users, names): (Vec<_>, Vec<_>) = users.remove(&id).into_iter().flatten().unzip();
+        users.extend(named.filter(|_| names.is_empty()).map(|&job| Some(job)));
         let jobs = Vec::from_iter(BTreeSet::from_iter(users.iter().flatten().copied()));
         if jobs.is_empty() {
             let kept = Kept::at(&database.place, Why::Unproven).in_table(PEERS);
@@ -47,6 +52,15 @@ pub(super) fn plan(
             plan.keep(&jobs, Kept::at(&database.place, Why::Shared).in_table(PEERS));
         } else {
             plan.edit_rows(&jobs, Stage::Listing, &database.place, RowEdit::delete(PEERS, ID, &id));
+            // A window that gains a peer gains a link too.
+            for (table, by, field) in
+                USERS.into_iter().filter(|(table, by, _)| by == &ID && database.has(table))
+            {
+                for &job in &jobs {
+                    let (value, allowed) = (id.clone(), Allowed::OneOf(names.clone()));
+                    plan.assume(job, &database.place, Test::Rows { table, by, value, field, allowed });
+                }
+            }
         }
     })
 }
