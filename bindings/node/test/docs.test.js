@@ -7,7 +7,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { test } = require('node:test');
 
-const { Home, REPOSITORY, key } = require('./support/home.js');
+const { Home, REPOSITORY, key, readTree } = require('./support/home.js');
 
 /** The page's `js` blocks, each with the `text` block that follows it, which is its output. */
 function examplesOf(page) {
@@ -24,8 +24,8 @@ async function homeOfThePages(t) {
   return home;
 }
 
-function run(code, home) {
-  const env = { ...process.env, ...home.environment() };
+function run(code, home, variables) {
+  const env = { ...process.env, ...home.environment(), ...variables };
   return execFileSync(process.execPath, ['--input-type=module'], { input: code, cwd: REPOSITORY, env, encoding: 'utf8' });
 }
 
@@ -86,8 +86,31 @@ const USES = {
 for (const [name, use] of Object.entries(USES)) {
   test(`clawx.md, ${name}`, async (t) => {
     const home = await homeOfThePages(t);
-    const guide = examplesOf('clawx.md').map(({ code }) => code);
+    const guide = examplesOf('clawx.md').slice(1).map(({ code }) => code);
     run([CLAWX, ...guide, use, "assert.ok(gatewayCalls.includes('sessions.delete'));"].join('\n'), home);
     assert.deepEqual([home.listed(), home.holds('trip')], [['taxes'], false]);
   });
 }
+
+test('clawx.md, the host API of 0.5.4, with a state folder that is not the usual one', async (t) => {
+  const [usual, chosen] = [await homeOfThePages(t), await homeOfThePages(t)];
+  const before = readTree(usual.root);
+  const [{ code: recipe }] = examplesOf('clawx.md');
+  const use = `
+    const resolveOpenClawStateDir = () => process.env.OPENCLAW_STATE_DIR;
+    const getSessionKey = (payload) => payload.id;
+    const service = { delete: createDelete(gatewayManager) };
+    // Electron copies what crosses between the page and the main process.
+    const hostApi = { sessions: { delete: async (id) => structuredClone(await service.delete({ id })) } };
+
+    assert.deepEqual(await hostApi.sessions.delete('${key('trip')}'), { success: true });
+    assert.deepEqual(gatewayCalls, ['sessions.delete', 'sessions.delete']);
+    const { success, error } = await hostApi.sessions.delete('${key('trip')}');
+    assert.deepEqual([success, typeof error], [false, 'string']);`;
+
+  const { HOME, USERPROFILE } = usual.environment();
+  run([CLAWX, recipe, use].join('\n'), chosen, { HOME, USERPROFILE, OPENCLAW_STATE_DIR: chosen.root });
+
+  assert.deepEqual([chosen.listed(), chosen.holds('trip')], [['taxes'], false]);
+  assert.deepEqual(readTree(usual.root), before);
+});

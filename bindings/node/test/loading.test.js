@@ -1,6 +1,7 @@
 'use strict';
 
 const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const path = require('node:path');
@@ -77,4 +78,20 @@ test('a damaged addon is told from a missing one', async () => {
   const folder = copyWithoutAddon();
   write(path.join(folder, 'prebuilds', `session_delete.${PLATFORM}.node`), 'not a library');
   await assert.rejects(require(path.join(folder, 'lib', 'index.js')).info(), /does not load/);
+});
+
+test("one package with two architectures' addons serves an app of either", () => {
+  const built = fs.readFileSync(require('../lib/addon.js').addonPath());
+  for (const [arch, other] of [['x64', 'arm64'], ['arm64', 'x64']]) {
+    const [folder, home] = [copyWithoutAddon(), new Home()];
+    write(path.join(folder, 'prebuilds', `session_delete.${process.platform}-${arch}.node`), built);
+    write(path.join(folder, 'prebuilds', `session_delete.${process.platform}-${other}.node`), 'for the other one');
+    const script = `
+      Object.defineProperty(process, 'arch', { value: '${arch}' });
+      require('./lib/clawx.js').createDeleter(${JSON.stringify(home.options)}).remove('${key('a')}');`;
+
+    execFileSync(process.execPath, ['-e', script], { cwd: folder });
+
+    assert.deepEqual(home.listed(), ['b']);
+  }
 });
