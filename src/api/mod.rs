@@ -142,6 +142,13 @@ pub fn info(request: &InfoRequest) -> InfoReply {
     }
 }
 
+/// The way to this home's running host, or a clause that says why there is none. `None` if it takes no calls.
+#[doc(hidden)]
+pub fn endpoint(location: &Location) -> Option<Result<Endpoint, String>> {
+    let found = guarded(|| locate(location).map(|(host, roots)| host.endpoint(&roots)));
+    found.unwrap_or_else(|refusal| Some(Err(refusal.message)))
+}
+
 /// A `root` counts as a host's home if it looks like one, or if the request names that host.
 fn homes_of(host: &dyn Host, root: Option<&Path>, is_named: bool) -> Vec<FoundHome> {
     let candidates = match root {

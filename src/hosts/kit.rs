@@ -19,7 +19,7 @@ pub(super) use crate::view::{
     self, At, Database, DirEntry, FileKind, Folder, LockFormat, OpenFile, OpenFolders, Row, Unreadable,
 };
 pub(super) use crate::wire::{
-    CallerStore, HostCall, Kept, Kind, Reason, Refusal, ViaHost, WarningCode, What, Why,
+    CallerStore, Endpoint, HostCall, Kept, Kind, Reason, Refusal, ViaHost, WarningCode, What, Why,
 };
 
 pub(crate) trait Host: Sync {
@@ -40,6 +40,11 @@ pub(crate) trait Host: Sync {
 
     /// Whether this folder looks like its state directory.
     fn recognises(&self, root: &Place) -> view::Result<bool>;
+
+    /// Where its `calls` go, or why they cannot be made. `None` for a host that takes none.
+    fn endpoint(&self, _roots: &Roots) -> Option<Result<Endpoint, String>> {
+        None
+    }
 
     /// Reads all that it can. What it cannot is among the inventory's gaps, or is its refusal.
     fn read<'a>(&self, roots: &'a Roots, asked: Asked<'a>, context: &'a Context) -> Box<dyn Home + 'a>;

@@ -1,6 +1,7 @@
 //! The JSON that crosses the ABI, as Rust types. `include/session_delete.schema.json` is generated from them.
 
 mod codes;
+mod endpoint;
 mod parse;
 mod reply;
 mod request;
@@ -8,6 +9,7 @@ mod request;
 mod schema;
 
 pub use codes::*;
+pub use endpoint::Endpoint;
 pub(crate) use parse::{Request, invalid, parse};
 pub use reply::*;
 pub use request::*;

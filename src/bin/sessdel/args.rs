@@ -229,6 +229,9 @@ pub struct Reach {
     /// dsh: also remove attachments that no other conversation uses
     #[arg(long)]
     pub unshared_attachments: bool,
+    /// OpenClaw: have this home's running gateway drop them first. If it cannot be reached, delete nothing
+    #[arg(long)]
+    pub gateway: bool,
     /// Where to search for other copies: in what no surviving conversation owns (the default), in all, or not
     #[arg(long, value_name = "WHERE", value_parser = verify())]
     pub verify: Option<Verify>,

@@ -33,6 +33,7 @@ impl Exit {
 pub enum Cause {
     Ambiguous,
     NoHome,
+    NoGateway,
     NotConfirmed,
     Interrupted,
     TextRemains,

@@ -5,6 +5,7 @@ mod args;
 mod commands;
 mod deletion;
 mod failure;
+mod gateway;
 mod homes;
 mod interrupt;
 mod lookup;

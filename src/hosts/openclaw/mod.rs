@@ -62,6 +62,10 @@ impl Host for OpenClaw {
         Ok(is_found)
     }
 
+    fn endpoint(&self, roots: &Roots) -> Option<Result<Endpoint, String>> {
+        Some(layout::endpoint(roots))
+    }
+
     fn read<'a>(&self, roots: &'a Roots, asked: Asked<'a>, context: &'a Context) -> Box<dyn Home + 'a> {
         let mut home = OpenClawHome::read(roots, asked, context);
         describe::describe(&mut home);

@@ -5,8 +5,12 @@ mod erased;
 #[cfg(unix)]
 mod examples;
 mod find;
+#[cfg(unix)]
+mod gateway;
 mod homes;
 mod list;
+#[cfg(unix)]
+mod mock_gateway;
 #[cfg(unix)]
 mod picker;
 mod plumbing;

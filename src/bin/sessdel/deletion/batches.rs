@@ -6,6 +6,7 @@ use session_delete::Why;
 
 use super::summary::Summary;
 use super::{Deletion, Outcome};
+use crate::gateway::Gateway;
 use crate::homes::HostRoot;
 use crate::interrupt;
 use crate::ui::Ui;
@@ -24,7 +25,12 @@ pub fn delete<'a>(ui: &Ui, deletion: &Deletion<'a>, summary: &mut Summary<'a>) {
             request.dry_run = false;
             request.verify = deletion.reach.verify();
             request.if_idle_since = Some(idle_since);
-            match interrupt::shielded(|| session_delete::delete(&request)) {
+            let gateway = if deletion.reach.gateway { Gateway::connect(home) } else { Ok(None) };
+            let delete = |gateway: Option<Gateway>| match gateway {
+                Some(gateway) => gateway.delete(ui, &request),
+                None => session_delete::delete(&request),
+            };
+            match gateway.and_then(|gateway| interrupt::shielded(|| delete(gateway))) {
                 Ok(reply) => {
                     summary.note(home, &reply);
                     for (&at, outcome) in batch.iter().zip(Outcome::all(home, &request, reply)) {

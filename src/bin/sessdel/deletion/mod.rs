@@ -8,7 +8,7 @@ mod show;
 mod steps;
 mod summary;
 
-use session_delete::{DeleteRequest, SessionInfo, Verify};
+use session_delete::{DeleteRequest, SessionInfo, Verify, ViaHost};
 
 pub use self::outcome::Outcome;
 use crate::args::{Consent, Reach};
@@ -42,6 +42,7 @@ impl<'a> Deletion<'a> {
         request.verify = Verify::Off;
         request.cascade = !self.reach.no_cascade;
         request.unshared_attachments = self.reach.unshared_attachments;
+        request.via_host = self.reach.gateway.then_some(ViaHost::Available);
         request.if_idle_since = self.idle_since;
         request
     }

@@ -2,9 +2,12 @@
 
 use std::collections::HashSet;
 
+use session_delete::WarningCode;
+
 use super::Outcome;
 use super::summary::Summary;
 use crate::failure::{Cause, Failure};
+use crate::gateway;
 use crate::homes::{HostRoot, Tagged};
 use crate::ui::table::{Beneath, Row};
 use crate::ui::{Ui, count};
@@ -37,6 +40,11 @@ impl Summary<'_> {
         for Tagged { home, item } in &self.warnings {
             if !self.warnings_shown.contains(&(home, item.code)) {
                 ui.warn(&item.message);
+                if item.code == WarningCode::HostRunning && !self.reach.gateway && gateway::is_for(home) {
+                    ui.note(
+                        "With --gateway, the running gateway drops a conversation itself, with no restart.",
+                    );
+                }
                 self.warnings_shown.push((home, item.code));
             }
         }

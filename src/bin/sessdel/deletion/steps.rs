@@ -2,13 +2,19 @@
 
 use super::summary::Summary;
 use super::{Deletion, Outcome, batches, recheck};
-use crate::homes::Conversation;
+use crate::failure::Failure;
+use crate::gateway::Gateway;
+use crate::homes::{Conversation, HostRoot};
 use crate::ui::Ui;
 
 impl<'a> Deletion<'a> {
     /// `refused` are names whose home was not found. They are reported with the rest.
     pub fn run(&self, ui: &Ui, chosen: &[Conversation<'a>], refused: Vec<Outcome<'a>>) -> Summary<'a> {
         let mut summary = self.preview(ui, chosen, refused);
+        if let Err(failure) = self.reach_gateways(ui, &summary) {
+            summary.withdraw(&failure);
+            summary.warnings.clear();
+        }
         let question = ui.for_question(self.consent);
         summary.show_plan(&question, self.homes);
         summary.show_problems(ui);
@@ -25,11 +31,24 @@ impl<'a> Deletion<'a> {
                 return summary;
             }
             recheck::withdraw_what_grew(ui, self, &mut summary);
+            if let Err(failure) = self.reach_gateways(ui, &summary) {
+                summary.withdraw(&failure);
+            }
         }
         batches::delete(ui, self, &mut summary);
         summary.show_problems(ui);
         summary.show_result(ui, self.homes);
         summary
+    }
+
+    /// Before anything is shown or deleted, in any home. Each batch connects again, as the question may stay open.
+    fn reach_gateways(&self, ui: &Ui, summary: &Summary) -> Result<(), Failure> {
+        let is_needed =
+            |home: &&HostRoot| self.reach.gateway && summary.going().any(|one| one.goes_from(home));
+        for home in self.homes.iter().filter(is_needed) {
+            ui.waiting("Connecting to the gateway", || Gateway::connect(home))?;
+        }
+        Ok(())
     }
 
     fn preview(&self, ui: &Ui, chosen: &[Conversation<'a>], refused: Vec<Outcome<'a>>) -> Summary<'a> {

@@ -12,9 +12,13 @@ const MAX_INCLUDE_DEPTH: usize = 10;
 
 /// `Null` if there is no such file.
 pub(crate) fn read(file: &Place) -> view::Result<Value> {
+    read_sections(file, &SECTIONS)
+}
+
+pub(super) fn read_sections(file: &Place, wanted: &[&str]) -> view::Result<Value> {
     let mut settings = parse(file)?.unwrap_or_default();
     if let Some(sections) = settings.as_object_mut() {
-        sections.retain(|name, _| SECTIONS.contains(&name.as_str()));
+        sections.retain(|name, _| wanted.contains(&name.as_str()));
     }
     with_includes(settings, file, 0)
 }

@@ -18,6 +18,8 @@ pub(crate) struct Gateway {
     pub started_at: Option<u64>,
     /// Holding these keeps a gateway of the SQLite generation from starting while we work.
     pub startup_locks: Vec<Guard>,
+    /// The lock files that show that it runs.
+    pub locks: Vec<Place>,
 }
 
 impl Gateway {
@@ -65,6 +67,7 @@ impl Gateway {
         };
         if let Some(owner) = LOCKS.owner(&bytes).filter(|owner| is_ours && owner.may_be_alive()) {
             self.is_running = true;
+            self.locks.push(place.clone());
             self.started_at = process::started_at_ms(owner.pid)
                 .map(|started| owner.locked_at.map_or(started, |locked| locked.min(started)));
         }

@@ -3,6 +3,7 @@
 mod config;
 mod config_file;
 mod dialect;
+mod endpoint;
 mod entry;
 pub(super) mod event;
 mod first_line;
@@ -19,6 +20,7 @@ mod variables;
 
 pub(super) use config::{Config, is_database, user_home};
 pub(super) use dialect::{Dialect, GLOBAL};
+pub(super) use endpoint::endpoint;
 pub(super) use entry::{Entry, Names, TIMES};
 pub(super) use first_line::FirstLine;
 pub(super) use gateway::{Gateway, LOCKS, is_live_lock, temp_folders};
