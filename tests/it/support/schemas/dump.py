@@ -21,6 +21,7 @@ from pathlib import Path
 DATABASES = {
     "openclaw-agent": "agents/main/agent/openclaw-agent.sqlite",
     "openclaw-state": "state/openclaw.sqlite",
+    "openclaw-quarantine": "state/openclaw-quarantine.sqlite",
     "openclaw-memory": "memory/main.sqlite",
     "openclaw-tasks": "tasks/runs.sqlite",
     "openclaw-flows": "flows/registry.sqlite",
