@@ -23,7 +23,7 @@ import { deleteSession } from 'session-delete';
  * @typedef {{path: string, table?: string}} Place
  */
 
-/** A place that is listed for one of these reasons has no rule. */
+/** A place that is listed for one of these reasons has no rule, unless it is the host's log. */
 const WITHOUT_RULE = ['found', 'unproven', 'unreadable'];
 
 /** @param {Place} place */
@@ -50,7 +50,7 @@ export async function trial(host) {
   return {
     'The delete succeeds': reply.ok ? warnings : [`${reply.reason}: ${reply.message}`],
     'Each place that it lists has a rule': kept
-      .filter(({ why }) => WITHOUT_RULE.includes(why))
+      .filter(({ why, what }) => WITHOUT_RULE.includes(why) && what !== 'log')
       .map((place) => `${describe(place)} (${place.why})`),
     'No text is left where it lists nothing': [...new Set(left.map(describe))],
     'We know every table': unknownTables,

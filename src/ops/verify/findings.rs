@@ -44,6 +44,17 @@ impl Findings {
         }
     }
 
+    /// A log can have the words and no name, and is then only found.
+    pub(super) fn name_logs(&mut self, left_alone: &[(Place, Why)]) {
+        let logs = Vec::from_iter(left_alone.iter().filter(|it| it.1 == Why::Log).map(|it| it.0.path()));
+        for (mut spot, hits) in std::mem::take(&mut self.hits) {
+            if spot.what == What::Other && logs.iter().any(|top| spot.place.path().starts_with(top)) {
+                spot.what = What::Log;
+            }
+            self.add(spot, hits);
+        }
+    }
+
     pub(super) fn note(&mut self, read: view::Result<()>) {
         match read {
             Err(error) if error.is_past_limit => self.are_incomplete = true,

@@ -89,7 +89,10 @@ impl<'a> Search<'a> {
         );
         let scanner = Scanner::new(&terms.matcher, (!takes_survivors).then_some(MAX_SEARCHED_BYTES));
         let rows = Rows { home, going, plan, terms: &terms, scanner: &scanner, takes_survivors };
-        let Outcome { findings, edited, files } = files::search(rows, listing);
+        let Outcome { mut findings, edited, files } = files::search(rows, listing);
+        if !findings.hits.is_empty() {
+            findings.name_logs(&home.text_places().left_alone);
+        }
         let searched = Searched { files, bytes: scanner.bytes_read() };
         let founders = going.sessions.keys().map(|it| (it.clone(), samples::founder(home.inventory(), it)));
         let founders = founders.collect();

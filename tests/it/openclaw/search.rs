@@ -110,3 +110,13 @@ fn it_is_not_erased_while_a_fork_that_was_to_go_with_it_stays() {
         assert_eq!(reply.erased(), [!is_fork, false]);
     }
 }
+
+#[test]
+fn a_log_with_only_its_words_is_found_and_called_a_log() {
+    let home = OpenClaw::new();
+    let a = home.chat("a");
+    let said = "The heron landed on the boathouse roof at noon";
+    home.append(&a.transcript(), jsonl(&[message(said)]));
+    let log = home.write("root/logs/gateway.log", said);
+    assert_eq!(home.delete(&a.key).assert_ok().assert_kept(&log, &["found"])["what"], "log");
+}
