@@ -107,6 +107,13 @@ fn guarded_plan(roots: &Roots, mut context: Context, planner: Planner) -> Result
             continue;
         }
         let plan = plan?;
+        if !plan.renames.is_empty() {
+            for (from, to) in &plan.renames {
+                let _the_next_plan_lists_it = rewrite::rename(from, to);
+            }
+            context.has_renamed = true;
+            continue;
+        }
         let was_guarded = guards.cover(&plan.guards);
         if !was_guarded && !guards.take(&plan.guards)? {
             continue;

@@ -26,6 +26,15 @@ fn new_temp(place: &Place) -> Place {
     ))
 }
 
+/// Within one folder.
+pub(super) fn rename(from: &Place, to: &Place) -> io::Result<()> {
+    assert!(from.may_change() && to.may_change(), "a rename is outside the request's roots");
+    let (folder, name) = Folder::around(from)?.ok_or(io::ErrorKind::NotFound)?;
+    let (_, new_name) = to.split().ok_or(io::ErrorKind::InvalidInput)?;
+    sys::rename_if(&folder.dir, (name, new_name), || Ok(true))?;
+    sys::sync_folder(&folder.dir)
+}
+
 /// Removes the temp files that a killed process of ours left in a folder.
 pub(super) fn remove_abandoned_temps(folder: &Place) -> io::Result<()> {
     view::places_in(folder, |entry| is_abandoned_temp(&entry.text()))?.iter().try_for_each(remove::file)

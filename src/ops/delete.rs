@@ -41,7 +41,10 @@ pub(crate) fn plan(
     let unshared = if request.unshared_attachments { Unshared::Go } else { Unshared::Stay };
     Places { order, unshared, ..Places::new(home, &going) }.plan(&mut plan)?;
     relatives::keep(&mut plan, home, &going)?;
-    search.before(&mut plan, home, &going);
+    // Otherwise another plan follows, and the search would remember the old names.
+    if plan.renames.is_empty() || request.dry_run {
+        search.before(&mut plan, home, &going);
+    }
     places::name_kinds(&mut plan, home.inventory());
     require_intents(&mut plan, &going, &families);
     if finder.asks_host() && !request.dry_run {

@@ -52,6 +52,8 @@ pub(crate) struct Context {
     pub saved_at: u64,
     /// The jobs of an earlier plan of this request whose premises the host broke.
     pub changed: BTreeSet<JobId>,
+    /// The renames of an earlier plan were tried, and no more may be asked for.
+    pub has_renamed: bool,
 }
 
 impl Context {

@@ -60,6 +60,8 @@ pub(crate) struct Plan {
     pub write_backs: Vec<(Place, Duration)>,
     /// The host is about to write something that has to go too. The engine waits a while for a plan that has it.
     pub is_early: bool,
+    /// Files to give another name in their folder, which makes a store readable. The engine then plans again.
+    pub renames: Vec<(Place, Place)>,
     /// If there are any, the caller has to make them first, and nothing is deleted yet.
     pub calls: Vec<HostCall>,
     pub warnings: Vec<Warning>,

@@ -124,7 +124,7 @@ fn the_stores_that_an_upgrade_renamed_lose_it() {
 }
 
 #[test]
-fn a_renamed_wal_is_listed_with_its_database_and_so_is_a_renamed_schedule() {
+fn a_damaged_renamed_wal_is_listed_with_its_database_and_so_is_a_renamed_schedule() {
     let home = with_migrated_stores();
     let (a, c) = (add_migrated(&home, "cron:daily-report"), home.chat("other"));
     let wal = home.write("root/tasks/runs.sqlite-wal.migrated", format!("\0x{}{}", a.key, a.secret));
@@ -138,6 +138,34 @@ fn a_renamed_wal_is_listed_with_its_database_and_so_is_a_renamed_schedule() {
     [OLD_TASKS, &wal].into_iter().for_each(|file| _ = reply.assert_kept(file, &["unreadable"]));
     assert_eq!([home.read(OLD_TASKS), home.read(&wal)], pair);
     assert_eq!(home.snapshot().holding(&a.secret), sorted(&[OLD_TASKS, &wal]));
+}
+
+#[test]
+fn rows_that_only_a_renamed_wal_has_go_and_the_others_stay() {
+    let home = OpenClaw::with_state_db();
+    let (a, b, c) = (home.chat("a"), home.chat("b"), home.chat("other"));
+    let job = home.chat("cron:daily-report");
+    let mut host = home.create_database("root/tasks/runs.sqlite", TASKS_SCHEMA).open();
+    for chat in [&a, &b] {
+        let task = json!({"task_id": chat.id, "owner_key": chat.key, "task": chat.secret});
+        insert_rows(&mut host, json!([["task_runs", task]]));
+    }
+    let run = json!({"task_id": "run", "runtime": "cron", "source_id": "daily-report", "task": job.secret});
+    insert_rows(&mut host, json!([["task_runs", run]]));
+    home.write(OLD_TASKS, home.read("root/tasks/runs.sqlite"));
+    let wal = home.write("root/tasks/runs.sqlite-wal.migrated", home.read("root/tasks/runs.sqlite-wal"));
+    drop(host);
+    home.remove("root/tasks/runs.sqlite");
+
+    home.delete(&c.key).assert_ok();
+    home.call(json!({"sessions": [a.key], "dryRun": true})).assert_ok().assert_kept(&wal, &["unreadable"]);
+    assert!(home.exists(&wal));
+
+    for chat in [&job, &a] {
+        assert_eq!(home.delete(&chat.key).assert_ok().erased(), [true]);
+        home.assert_nowhere(&chat.secret);
+    }
+    assert_eq!(home.database(OLD_TASKS).query("SELECT task FROM task_runs"), [b.secret]);
 }
 
 #[test]

@@ -75,6 +75,8 @@ pub(crate) struct OpenClawHome<'a> {
     pub guests: Vec<(DirId, Key)>,
     /// Copies of databases that we cannot clean, each with the reason.
     pub uncleaned: Vec<(Place, Why)>,
+    /// Those among them whose WAL was renamed apart from them, each with that WAL.
+    pub split: Vec<(Place, Place)>,
     pub inventory: Inventory,
     /// For each key, the folder and position of its files.
     pub files_by_key: OnceLock<HashMap<Key, Vec<(DirId, usize)>>>,

@@ -52,6 +52,7 @@ impl<'a> OpenClawHome<'a> {
             unknown_owners: Vec::from_iter(config_read.err()),
             guests: Default::default(),
             uncleaned: Default::default(),
+            split: Default::default(),
             inventory: Default::default(),
             files_by_key: Default::default(),
         };

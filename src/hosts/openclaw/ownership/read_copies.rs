@@ -16,16 +16,17 @@ impl OpenClawHome<'_> {
         {
             // A folder that cannot be listed is among the gaps, for the original's sake.
             let copies = |file: &Place| names::with_copies(file).unwrap_or_default().into_iter();
-            // SQLite does not pair `<name>-wal.migrated` with `<name>.migrated`, so we cannot clean it.
+            // SQLite does not pair `<name>-wal.migrated` with `<name>.migrated`, so we cannot clean it under that name.
             let wal = original.with_suffix("-wal");
             let wals = Vec::from_iter(copies(&wal).filter(|copy| *copy != wal && view::size(copy) > 0));
             self.uncleaned.extend(wals.iter().map(|wal| (wal.clone(), Why::Unreadable)));
             for copy in copies(&original)
                 .filter(|copy| (*copy != original || *copy == plugins) && seen.insert(copy.clone()))
             {
-                // Without its WAL it would lose others' rows for good. A memory index can be made again.
+                // Without its WAL it would lose others' rows for good.
                 let its_wal = wal.with_suffix(&copy.name()[original.name().len()..]);
-                let is_split = wals.contains(&its_wal) && purpose != Purpose::EarlyMemory;
+                let is_split = wals.contains(&its_wal);
+                self.split.extend(is_split.then(|| (copy.clone(), its_wal)));
                 let why = match is_split {
                     true => Some(Why::Unreadable),
                     false => self
