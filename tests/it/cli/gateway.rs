@@ -52,6 +52,28 @@ fn each_command_has_the_gateway_delete_first_and_removes_what_it_leaves() {
 }
 
 #[test]
+fn the_after_calls_are_made_and_a_refused_one_is_told() {
+    for refuses in [false, true] {
+        let claw = OpenClaw::new();
+        let a = claw.chat("telegram:direct:42");
+        claw.write(&format!("{INDEX}.telegram-messages.json"), jsonl(&[json!({"key": "default:42:1"})]));
+        let hello = json!({"snapshot": {"stateDir": claw.root()}, "auth": {"scopes": ["operator.admin"]}});
+        let gateway = MockGateway::start(move |call| match call["method"] == "chat.send" && refuses {
+            true => Some(Err("no".into())),
+            false => Some(Ok(hello.clone())),
+        });
+        gateway.registers_in(&claw);
+
+        let run = sessdel(&[&claw], &["delete", &a.key, "-y", "--gateway"]).exits(0);
+
+        _ = if refuses { run.complains("Restart the gateway") } else { run.never_says("failed") };
+        assert_eq!(gateway.calls("chat.send")[0]["sessionKey"], a.key);
+        assert_eq!(gateway.calls("agent.wait").len(), 1);
+        claw.assert_nowhere(&a.secret);
+    }
+}
+
+#[test]
 fn without_the_flag_it_is_not_reached_and_the_flag_is_named() {
     let (claw, a) = home();
     sessdel(&[&claw], &["delete", &a.key, "-n"]).exits(0).never_says("--gateway");

@@ -41,12 +41,16 @@ impl Gateway {
             request.via_host = Some(step);
             session_delete::delete(&request)
         };
-        let first = step(ViaHost::Available);
-        if first.calls.is_empty() {
-            return first;
+        let mut reply = step(ViaHost::Available);
+        if !reply.calls.is_empty() {
+            self.make(ui, &reply.calls);
+            reply = step(ViaHost::Done);
         }
-        self.make(ui, &first.calls);
-        step(ViaHost::Done)
+        let failures = Vec::from_iter(reply.after_calls.iter().filter_map(|call| self.0.call(call).err()));
+        if let Some(cause) = failures.first() {
+            ui.warn(&format!("One of the last calls to the gateway failed: {cause}. Restart the gateway."));
+        }
+        reply
     }
 
     fn make(&mut self, ui: &Ui, calls: &[HostCall]) {
