@@ -46,7 +46,7 @@ pub(crate) struct Holder {
 #[derive(Default)]
 pub(crate) struct TextPlaces {
     pub tops: Vec<Place>,
-    /// Programs, and the user's own files. A top inside one of these still counts.
+    /// Programs, the user's own files, and stores that the caller edits. A top inside one of these still counts.
     pub skipped: Vec<Place>,
     /// Plugins and the like. A delete searches what is not code there, and `find` nothing.
     pub installed: Vec<Place>,

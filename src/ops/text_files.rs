@@ -56,7 +56,9 @@ pub(super) fn walk(
     for top in tops.filter(|top| top.split().is_none() || !is_folder(top) || enter(top)) {
         let is_new = |found: &view::Result<(Place, _)>| {
             let path = found.as_ref().ok().map(|(it, _)| real.of(it));
-            path.is_none_or(|path| !passed_over.contains(&path) && seen.insert(path))
+            path.is_none_or(|path| {
+                !passed_over.contains(&path) && !skipped.contains(&path) && seen.insert(path)
+            })
         };
         found.extend(view::walk(&top, enter).into_iter().filter(is_new));
     }

@@ -82,7 +82,7 @@ describe(`sessdel --gateway and the gateway of OpenClaw ${release}`, () => {
 
   test('a deleted conversation is no longer served, with no restart', async () => {
     assert.ok((await served()).includes(named.marker));
-    await assertDeleted(await sessdel(['delete', named.key]), named);
+    await assertDeleted(await sessdel(['delete', named.key, '--require-erased']), named);
     assert.ok(!(await gateway.keys()).includes(named.key));
   });
 

@@ -1,6 +1,6 @@
 // The calls that read or change conversations on disk, with the library's replies in the Remote's terms.
 import { locate } from './location.js';
-import { callerEdits, isOursToDrop } from './records.js';
+import { callerEdits } from './records.js';
 import { emptyResult, messageOf, Refusal } from './result.js';
 
 /** @import { DeleteRequest } from '../../node/types/wire.js' */
@@ -27,10 +27,9 @@ function refuseWithoutAddon(error) {
  * @returns {Promise<Result>}
  */
 export async function deleteOnDisk(ctx, library, { sessionId, dryRun, unsharedAttachments, ifIdleSince, verify }) {
-  const location = locate(ctx);
   /** @type {DeleteRequest} */
   const request = {
-    ...location,
+    ...locate(ctx),
     sessions: [sessionId],
     callerEdits: callerEdits(ctx),
     unsharedAttachments,
@@ -41,11 +40,8 @@ export async function deleteOnDisk(ctx, library, { sessionId, dryRun, unsharedAt
   };
   const reply = await library(request).catch(refuseWithoutAddon);
 
-  const { descendants, bytes, failed, ...found } = reply.results[0] ?? emptyResult();
+  const { erased = false, descendants, bytes, kept, failed } = reply.results[0] ?? emptyResult();
   const { warnings, searched } = reply;
-  const kept = found.kept.filter((place) => !isOursToDrop(ctx, location.root, place));
-  const leavesOnlyOurs = found.kept.length > 0 && kept.length + warnings.length === 0;
-  const erased = Boolean(found.erased) || (reply.ok && !dryRun && leavesOnlyOurs);
   const result = { ...emptyResult(), erased, searched, descendants, bytes, kept, failed, warnings };
   if (reply.ok) return result;
   const reason = SHARED_REASONS.find((shared) => shared === reply.reason) ?? 'failed';

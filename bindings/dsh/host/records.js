@@ -3,7 +3,7 @@ import path from 'node:path';
 
 import { messageOf } from './result.js';
 
-/** @import { Context, Failed, Kept, Task } from './types.js' */
+/** @import { Context, Failed, Task } from './types.js' */
 
 /**
  * The stores that the library must leave to us.
@@ -12,17 +12,6 @@ import { messageOf } from './result.js';
  */
 export function callerEdits(ctx) {
   return ctx.get('schedule') ? ['workspace', 'schedule'] : ['workspace'];
-}
-
-/**
- * Whether the library's search merely met a record that it leaves to us, and that `forget` then drops.
- * @param {Context} ctx
- * @param {string} home
- * @param {Kept} kept
- */
-export function isOursToDrop(ctx, home, { why, path: file }) {
-  const isStore = (/** @type {string} */ name) => path.relative(path.join(home, 'storages', `${name}.json`), file) === '';
-  return why === 'found' && callerEdits(ctx).some(isStore);
 }
 
 /**

@@ -100,21 +100,6 @@ for (const [fromLibrary, reason] of Object.entries(FROM_LIBRARY)) {
   });
 }
 
-test('a record that the plugin drops through DSH is not left, and any other place is', async () => {
-  const found = (name) => ({ path: path.join(HOME, 'storages', name), why: 'found' });
-  const ours = [found('workspace.json'), found('schedule.json')];
-  for (const others of [[], [found('plugin.json')], [{ ...ours[1], why: 'unreadable' }]]) {
-    const host = busyHost();
-    host.onDelete = () => {
-      host.stored = ['b', 'c'];
-      return { ok: true, kept: [...ours, ...others] };
-    };
-    const { erased, kept } = await host.delete('a');
-    assert.deepEqual([erased, kept], [others.length === 0, others]);
-    assert.deepEqual([host.members, host.tasks.length], [['b', 'c'], 1]);
-  }
-});
-
 test('it is no success while the host still finds the log', async () => {
   const host = new FakeHost();
   host.onDelete = () => ({ ok: true });

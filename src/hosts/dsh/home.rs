@@ -15,6 +15,8 @@ pub(super) struct DshHome<'a> {
     /// The folders of attachments that are links.
     pub links: Vec<Unreadable>,
     pub lacks: Lacks,
+    /// The stores that the caller edits through the running host.
+    pub callers_stores: Vec<Place>,
     pub inventory: Inventory,
 }
 
@@ -27,9 +29,10 @@ pub(super) struct Lacks {
 
 impl<'a> DshHome<'a> {
     pub(super) fn read(roots: &'a Roots, asked: Asked, context: &Context) -> Self {
-        let (logs, attachments, temp, links, lacks, inventory) = Default::default();
+        let (layout, (logs, attachments, temp, links, lacks, callers_stores, inventory)) =
+            (Layout::read(roots), Default::default());
         let mut home =
-            Self { roots, layout: Layout::read(roots), logs, attachments, temp, links, lacks, inventory };
+            Self { roots, layout, logs, attachments, temp, links, lacks, callers_stores, inventory };
         // A delete reads the logs first, so that the stores have all of each sub-agent that it finds. A sweep reads
         // them last, or the records of a session that a running DSH has just begun would seem to have no log.
         let is_sweep = matches!(asked, Asked::Sweep);
@@ -75,7 +78,13 @@ impl<'a> DshHome<'a> {
     /// Adds to `recorded` the sessions that they name.
     fn read_stores(&mut self, asked: Asked, recorded: &mut Vec<Name>) {
         let is_callers = |name| asked.request().is_some_and(|request| request.caller_edits.contains(&name));
-        for storages in Vec::from_iter(self.layout.places(Content::Storages).cloned()) {
+        let folders = Vec::from_iter(self.layout.places(Content::Storages).cloned());
+        for unit in stores::UNITS.iter().filter(|unit| unit.in_memory.is_some_and(is_callers)) {
+            // The caller edits only one. Of several we cannot tell which, so the search lists each that names it.
+            let files = Vec::from_iter(folders.iter().map(|it| it.at(unit.file)).filter(view::may_exist));
+            self.callers_stores.extend(Some(files).filter(|files| files.len() == 1).into_iter().flatten());
+        }
+        for storages in folders {
             for unit in stores::UNITS.iter().filter(|unit| !unit.in_memory.is_some_and(is_callers)) {
                 match unit.read(storages.at(unit.file)) {
                     Ok(store) => self.inventory.json_stores.extend(store),

@@ -50,7 +50,8 @@ impl Home for DshHome<'_> {
             .chain(self.layout.places(Content::Spills).cloned())
             .filter(|top| top.base() != self.roots.root.base())
             .collect();
-        TextPlaces { tops, installed: vec![self.roots.root.at("profiles")], ..TextPlaces::default() }
+        let (skipped, installed) = (self.callers_stores.clone(), vec![self.roots.root.at("profiles")]);
+        TextPlaces { tops, skipped, installed, ..TextPlaces::default() }
     }
 
     fn guards(&self, id: &str) -> Vec<Guard> {

@@ -47,6 +47,21 @@ pub(super) fn calls(home: &OpenClawHome, key: &Key) -> Vec<HostCall> {
     if needs_reset(home, key) { vec![call("sessions.reset"), delete] } else { vec![delete] }
 }
 
+/// Whether the gateway has itself deleted each of these, or is about to. One before 2026.7 remembers even then.
+pub(super) fn drops_all(home: &OpenClawHome, doomed: &Doomed) -> bool {
+    let mut live =
+        doomed.keys.iter().map(|(key, _)| key).filter(|key| home.live.contains_key(*key)).peekable();
+    !home.is_before_2026_7()
+        && match home.asked.request().and_then(|request| request.via_host) {
+            Some(ViaHost::Done) => live.peek().is_none(),
+            Some(ViaHost::Available) => {
+                live.peek().is_some()
+                    && live.all(|key| !needs_reset(home, key) && !calls(home, key).is_empty())
+            }
+            None => false,
+        }
+}
+
 /// In the second pass, for what the resets among those calls have set off.
 pub(super) fn wait_for_hooks(plan: &mut Plan, doomed: &Doomed) {
     let home = doomed.home;

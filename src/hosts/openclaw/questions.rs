@@ -76,7 +76,7 @@ impl Home for OpenClawHome<'_> {
         if plan.busy_jobs().is_empty() {
             return;
         }
-        if self.gateway.is_running {
+        if self.gateway.is_running && !exchange::drops_all(self, &Doomed::new(self, going)) {
             let message = "The gateway is running. It may show the conversation, or restore a record of it, \
                            until it restarts.";
             plan.warn(WarningCode::HostRunning, message);

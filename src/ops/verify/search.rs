@@ -17,6 +17,8 @@ use crate::plan::Plan;
 use crate::search::Scanner;
 use crate::wire::{DeleteReply, Reason, Searched, Verify, Warning, WarningCode};
 
+const TOO_LARGE: &str = "A compressed file or a database cell was too large to search in full.";
+
 pub(crate) struct Search<'a> {
     roots: &'a Roots,
     verify: Verify,
@@ -68,7 +70,7 @@ impl<'a> Search<'a> {
                 (true, Verify::Unclaimed) => {
                     "The search for other copies stopped at its limit. One of everything has none."
                 }
-                (true, _) => "A compressed file or a database cell was too large to search in full.",
+                (true, _) => TOO_LARGE,
                 (false, _) => {
                     "Not every conversation's words could be read, so only its name and ids were searched for."
                 }
@@ -126,7 +128,10 @@ impl<'a> Search<'a> {
                 "What was to go with a conversation that stayed was not searched, and may repeat another.";
             reply.warnings.push(Warning { code: WarningCode::SearchIncomplete, message: message.into() });
         }
-        let is_checked = reply.warnings.is_empty() && !findings.are_incomplete;
+        if findings.are_incomplete {
+            reply.warnings.push(Warning { code: WarningCode::SearchIncomplete, message: TOO_LARGE.into() });
+        }
+        let is_checked = reply.warnings.is_empty();
         for (job, worker) in workers.into_iter().enumerate() {
             let is_clean =
                 |job: usize| reply.results[job].status.ok && reply.results[job].changes.kept.is_empty();

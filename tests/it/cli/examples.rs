@@ -78,10 +78,7 @@ fn the_manuals_transcript_is_real() {
 #[test]
 fn the_readmes_transcript_is_part_of_the_manuals() {
     let (_, rest) = include_str!("../../../README.md").split_once("```console\n").unwrap();
-    let mut manual = blocks("console")[0].lines();
-    for line in rest.split_once("```").unwrap().0.lines() {
-        assert!(manual.any(|known| known == line), "{line}");
-    }
+    assert!(blocks("console")[0].contains(rest.split_once("```").unwrap().0));
 }
 
 #[test]

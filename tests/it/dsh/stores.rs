@@ -84,6 +84,17 @@ fn a_store_that_the_caller_edits_is_left_to_it() {
 }
 
 #[test]
+fn a_store_that_the_caller_edits_is_no_finding() {
+    let (home, ..) = with_bystander();
+    let a = home.chat("session-9c2d47b3");
+    write_schedule(&home, &[&a.id]);
+    let reply =
+        home.call(json!({"sessions": [a.id], "callerEdits": ["workspace", "schedule"], "verify": "all"}));
+    assert_eq!(reply.assert_ok().erased(), [true]);
+    assert_eq!(home.snapshot().holding(&a.id), [SCHEDULE, WORKSPACE]);
+}
+
+#[test]
 fn a_workspace_store_that_does_not_parse_is_refused_and_named() {
     let home = Dsh::new();
     home.chat("a");

@@ -227,3 +227,23 @@ fn sweep_drops_the_intent_when_the_user_went_on_with_the_chat() {
     home.call(json!({"op": "sweep"})).assert_ok();
     before.assert_restored();
 }
+
+#[test]
+fn it_is_erased_beside_a_gateway_only_if_that_has_dropped_it() {
+    let home = OpenClaw::sqlite();
+    let _gateway = home.run_sqlite_gateway();
+    for (name, is_dropped) in [("a", true), ("b", false)] {
+        let chat = home.node(name);
+        let pass = |step| home.call(json!({"sessions": [chat.key], "viaHost": step}));
+        pass("available").assert_reason("call-host");
+        if is_dropped {
+            home.host_delete_node(&chat);
+        }
+        let reply = pass("done");
+        assert_eq!(
+            (reply.assert_ok().warns("host-running"), reply.erased()),
+            (!is_dropped, vec![is_dropped])
+        );
+        home.assert_nowhere(&chat.secret);
+    }
+}

@@ -119,6 +119,8 @@ impl OpenClawHome<'_> {
         let Err(error) = read else { return };
         match agent.filter(|agent| purpose == Purpose::Agent && self.may_hold_sessions(agent, &error)) {
             _ if error.reason == Reason::Busy || purpose == Purpose::State => self.unknown_owners.push(error),
+            // Going on would leave attachments as shared, and nothing to lead a retry to them.
+            Some(_) if error.may_pass => self.unknown_owners.push(error),
             Some(agent) => self.note_unseen(&agent, error),
             None => self.inventory.gaps.push(error),
         }
