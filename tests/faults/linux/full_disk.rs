@@ -68,10 +68,10 @@ fn with_little_room(scenario: &Scenario) -> Tally {
 fn big_files_go() -> Tally {
     let mut tally = Tally::new("a full tmpfs");
     let padding = |bytes: usize| " ".repeat(bytes);
-    for (store_bytes, is_enough) in [(0, true), (2 << 20, false)] {
+    for (store_bytes, is_enough) in [(0, true), (4 << 20, false)] {
         let check = |home: &Home, session: &str, transcripts: &[String], store: &str| {
             home.append(store, padding(store_bytes));
-            transcripts.iter().for_each(|file| home.append(file, padding(256 << 10)));
+            transcripts.iter().for_each(|file| home.append(file, padding(1 << 20)));
             let before = home.snapshot();
             let disk = SmallDisk::mount(home);
             home.restore(&before);

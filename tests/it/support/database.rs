@@ -10,6 +10,9 @@ use rusqlite::types::{Value as Cell, ValueRef};
 
 use super::*;
 
+/// How the names of a database's files end.
+pub const DATABASE_FILES: [&str; 3] = ["", "-wal", "-journal"];
+
 /// No connection stays open between calls, so the files can be read and compared at any time.
 pub struct Database(PathBuf);
 
@@ -117,11 +120,12 @@ fn filler(column: &str, kind: &str, table_definition: &str) -> Value {
     }
 }
 
-/// [`Database::rows`], for a database's bytes and those of its WAL.
-pub fn rows_in(database: &[u8], wal: Option<&[u8]>) -> Vec<String> {
+/// [`Database::rows`], for the bytes of each of [`DATABASE_FILES`].
+pub fn rows_in(files: [&[u8]; 3]) -> Vec<String> {
     let scratch = Home::new("none");
-    scratch.write("copy", database);
-    scratch.write("copy-wal", wal.unwrap_or_default());
+    for (suffix, bytes) in DATABASE_FILES.into_iter().zip(files) {
+        scratch.write(&format!("copy{suffix}"), bytes);
+    }
     scratch.database("copy").rows()
 }
 

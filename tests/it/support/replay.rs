@@ -30,21 +30,25 @@ impl Snapshot {
         if let Some(Node::File(bytes, _)) = self.nodes.get(path) { Some(bytes) } else { None }
     }
 
+    pub(super) fn database_files(&self, path: &str) -> [&[u8]; 3] {
+        DATABASE_FILES.map(|suffix| self.bytes(&format!("{path}{suffix}")).unwrap_or_default())
+    }
+
     /// The rows of a database, once it has proved sound. `None` for any other path.
     pub fn rows(&self, path: &str) -> Option<Rows> {
         const REMEMBERED: usize = 64;
         thread_local! {
             // Most runs leave most databases in a state that was seen before.
-            static READ: RefCell<BTreeMap<[Vec<u8>; 2], Rows>> = RefCell::default();
+            static READ: RefCell<BTreeMap<[Vec<u8>; 3], Rows>> = RefCell::default();
         }
-        let database = self.bytes(path).filter(|bytes| bytes.starts_with(b"SQLite format 3"))?;
-        let wal = self.bytes(&format!("{path}-wal"));
+        self.bytes(path).filter(|bytes| bytes.starts_with(b"SQLite format 3"))?;
+        let files = self.database_files(path);
         READ.with_borrow_mut(|read| {
             if read.len() > REMEMBERED {
                 read.clear();
             }
-            let rows = read.entry([database.into(), wal.unwrap_or_default().into()]);
-            Some(rows.or_insert_with(|| Rc::new(rows_in(database, wal).into_iter().collect())).clone())
+            let rows = read.entry(files.map(Vec::from));
+            Some(rows.or_insert_with(|| Rc::new(rows_in(files).into_iter().collect())).clone())
         })
     }
 

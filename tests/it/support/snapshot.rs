@@ -120,7 +120,7 @@ impl Snapshot {
             files.iter().filter(|(path, _)| !path.ends_with("-wal") && !path.ends_with("-shm"))
         {
             let content = if bytes.starts_with(b"SQLite format 3") {
-                super::rows_in(bytes, files.get(format!("{path}-wal").as_str()).copied())
+                super::rows_in(self.database_files(path))
             } else if let Ok(value) = serde_json::from_slice::<serde_json::Value>(bytes) {
                 vec![value.to_string()]
             } else {
