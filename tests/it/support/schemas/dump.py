@@ -26,6 +26,13 @@ DATABASES = {
     "openclaw-tasks": "tasks/runs.sqlite",
     "openclaw-flows": "flows/registry.sqlite",
     "dsh-search": "search/sessions.db",
+    "codex-state": "state_5.sqlite",
+    "codex-history": "thread_history_1.sqlite",
+    "codex-turns": "turn_metadata_1.sqlite",
+    "codex-goals": "goals_1.sqlite",
+    "codex-queue": "queue_1.sqlite",
+    "codex-memories": "memories_1.sqlite",
+    "codex-logs": "logs_2.sqlite",
 }
 HEADER = "-- Written by dump.py from a real host's database. Do not edit."
 # SQLite creates its own tables, and those behind a search index, by itself.
@@ -41,6 +48,12 @@ def one_line(sql: str) -> str:
     return QUOTED_OR_BLANK.sub(lambda match: match[1] or " ", sql).strip()
 
 
+def version_of(database: sqlite3.Connection) -> int:
+    has_migrations = database.execute("SELECT 1 FROM sqlite_master WHERE name = '_sqlx_migrations'").fetchone()
+    query = "SELECT max(version) FROM _sqlx_migrations" if has_migrations else "PRAGMA user_version"
+    return int(database.execute(query).fetchone()[0])
+
+
 def statements(database: sqlite3.Connection) -> Iterator[str]:
     for pragma in ["auto_vacuum", "journal_mode", "application_id", "user_version"]:
         yield f"PRAGMA {pragma} = {database.execute(f'PRAGMA {pragma}').fetchone()[0]}"
@@ -53,6 +66,8 @@ def statements(database: sqlite3.Connection) -> Iterator[str]:
         quoted = ", ".join(f"quote({column})" for column in columns.split(", "))
         for row in database.execute(f"SELECT {quoted} FROM schema_meta WHERE meta_key = 'primary'"):
             yield f"INSERT INTO schema_meta ({columns}, created_at, updated_at) VALUES ({', '.join(row)}, 0, 0)"
+    if "_sqlx_migrations" in objects:
+        yield f"INSERT INTO _sqlx_migrations VALUES ({version_of(database)}, '', 0, 1, x'', 0)"
     # Only the sqlite-vec extension could run these, so they are entered as text. Its own tables are ordinary ones.
     for name, sql in vectors.items():
         text = sql.replace("'", "''")
@@ -69,8 +84,7 @@ def dump(path: Path) -> tuple[int, list[str]]:
             if file.exists():
                 shutil.copyfile(file, Path(scratch, file.name))
         with closing(sqlite3.connect(Path(scratch, path.name))) as database:
-            version = database.execute("PRAGMA user_version").fetchone()[0]
-            return version, [HEADER, *(f"{statement};" for statement in statements(database))]
+            return version_of(database), [HEADER, *(f"{statement};" for statement in statements(database))]
 
 
 def missing_from(file: Path, lines: list[str]) -> list[str]:

@@ -19,3 +19,12 @@ pub const STATE_18_SCHEMA: &str = include_str!("openclaw-state-18.sql");
 
 /// DSH 0.2.1.
 pub const SEARCH_SCHEMA: &str = include_str!("dsh-search-8.sql");
+
+/// Codex 0.177.3. `memories_v2_1.sqlite` has the schema of `memories_1.sqlite`.
+pub const CODEX_STATE_SCHEMA: &str = include_str!("codex-state-64.sql");
+pub const CODEX_HISTORY_SCHEMA: &str = include_str!("codex-history-10.sql");
+pub const CODEX_TURNS_SCHEMA: &str = include_str!("codex-turns-4096.sql");
+pub const CODEX_GOALS_SCHEMA: &str = include_str!("codex-goals-2.sql");
+pub const CODEX_QUEUE_SCHEMA: &str = include_str!("codex-queue-2.sql");
+pub const CODEX_MEMORIES_SCHEMA: &str = include_str!("codex-memories-2.sql");
+pub const CODEX_LOGS_SCHEMA: &str = include_str!("codex-logs-2.sql");
