@@ -28,3 +28,7 @@ pub const CODEX_GOALS_SCHEMA: &str = include_str!("codex-goals-2.sql");
 pub const CODEX_QUEUE_SCHEMA: &str = include_str!("codex-queue-2.sql");
 pub const CODEX_MEMORIES_SCHEMA: &str = include_str!("codex-memories-2.sql");
 pub const CODEX_LOGS_SCHEMA: &str = include_str!("codex-logs-2.sql");
+
+/// Codex 0.145.0. It has the same goals and logs, and none of the other databases.
+pub const CODEX_STATE_42_SCHEMA: &str = include_str!("codex-state-42.sql");
+pub const CODEX_MEMORIES_1_SCHEMA: &str = include_str!("codex-memories-1.sql");
