@@ -33,6 +33,15 @@ from_conda() {
     export PATH=$prefix/bin:$PATH
 }
 
+# from_npm FOLDER PACKAGE installs it into that folder of the cache.
+from_npm() {
+    local dir=$cache/$1
+    [[ -e $dir/installed ]] && return
+    rm -rf "$dir"
+    mkdir -p "$dir"
+    npm install --prefix "$dir" --ignore-scripts --no-audit --no-fund --loglevel=error "$2" && touch "$dir/installed"
+}
+
 # run_ignored NAME runs one test of tests/it that a plain `cargo test` leaves out.
 run_ignored() {
     local output status=0

@@ -1,8 +1,6 @@
 // OpenClaw's part in a trial, on the rig of the gateway tests.
 
 import assert from 'node:assert/strict';
-import { globSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import {
   chatWithAttachment,
   chatWithMemorySearch,
@@ -12,9 +10,8 @@ import {
 import { Gateway } from '../../gateway/rig/gateway.mjs';
 import { release, root, tempDir } from '../../gateway/rig/home.mjs';
 import { newMarker } from '../../gateway/rig/model.mjs';
-import { everyTable, placesHolding } from '../../gateway/rig/scan.mjs';
-
-const SCHEMAS = join(import.meta.dirname, '../../it/support/schemas/openclaw-*.sql');
+import { placesHolding } from '../../gateway/rig/scan.mjs';
+import { unknownTables } from '../tables.mjs';
 
 const gateway = new Gateway();
 const [main, survivor, doomed] = ['main', 'survivor', 'doomed'].map(conversation);
@@ -39,14 +36,6 @@ async function resume() {
   assert.ok(!(await gateway.keys()).includes(doomed.key), 'it still lists the deleted conversation');
 }
 
-/** We know the tables of the schemas that the library's tests build their homes from. */
-function unknownTables() {
-  const schemas = globSync(SCHEMAS).map((file) => readFileSync(file, 'utf8'));
-  const created = schemas.join('').matchAll(/(?:CREATE (?:VIRTUAL )?TABLE (?:IF NOT EXISTS )?)"?(\w+)/g);
-  const known = new Set(created.map(([, name]) => name));
-  return everyTable().filter(({ table }) => !known.has(table));
-}
-
 /** @type {import('../trial.mjs').Host} */
 export const host = {
   name: 'openclaw',
@@ -56,5 +45,5 @@ export const host = {
   resume,
   stop: () => gateway.stop(),
   placesHolding,
-  unknownTables,
+  unknownTables: () => unknownTables('openclaw'),
 };

@@ -1,0 +1,4 @@
+import { Codex } from '../../programs/rig/codex.mjs';
+import { hostOf } from '../program.mjs';
+
+export const host = hostOf(new Codex());

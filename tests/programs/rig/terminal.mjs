@@ -1,0 +1,56 @@
+// The program's full-screen interface, in tmux. Only what is typed there reaches its prompt history.
+
+import { spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { until } from '../../gateway/rig/until.mjs';
+import { program, project } from './home.mjs';
+
+export class Terminal {
+  #socket = `/tmp/tmux-${randomUUID()}`;
+  #env;
+
+  constructor(env) {
+    this.#env = env;
+    this.#tmux('new-session', '-d', '-x', '160', '-y', '60', '-c', project, '--', 'env', program);
+  }
+
+  async waitFor(text) {
+    await this.#until(`show "${text}"`, (screen) => screen.includes(text));
+  }
+
+  paste(text) {
+    this.#tmux('set-buffer', '--', text);
+    this.#tmux('paste-buffer', '-p');
+  }
+
+  /** Sends a line, until the screen `isTaken`. A program that is still starting drops keys. */
+  async enter(text, isTaken) {
+    this.paste(text);
+    await this.waitFor(text);
+    await this.#until(`take "${text}"`, (screen) => isTaken(screen) || void this.#tmux('send-keys', 'Enter'), 700);
+  }
+
+  async quit(command) {
+    await this.enter(command, (screen) => screen === '');
+  }
+
+  async #until(what, isDone, everyMs) {
+    let last = '';
+    const look = () => {
+      const screen = this.#tmux('capture-pane', '-p', '-J');
+      if (isDone(screen)) return true;
+      if (screen === '') throw new Error('it exited');
+      last = screen;
+    };
+    await until(what, look, everyMs).catch((cause) => {
+      throw new Error(`the program did not ${what}:\n${last.trim()}`, { cause });
+    });
+  }
+
+  #tmux(...args) {
+    const command = ['-u', '-f', '/dev/null', '-S', this.#socket, ...args];
+    const { stdout, error } = spawnSync('tmux', command, { env: this.#env, encoding: 'utf8' });
+    if (error) throw error;
+    return stdout;
+  }
+}
