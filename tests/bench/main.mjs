@@ -4,16 +4,15 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
+import { FULL, QUICK } from './sizes.mjs';
+import { claudeCode, codex } from './suites/coding-agents.mjs';
 import { dsh } from './suites/dsh.mjs';
 import { files } from './suites/files.mjs';
 import { find } from './suites/find.mjs';
 import { search } from './suites/search.mjs';
 import { sqlite } from './suites/sqlite.mjs';
 
-const SUITES = { files, sqlite, dsh, find, search };
-const MB = 1e6;
-const FULL = { rounds: 11, slowRounds: 3, usual: 270, batch: 100, dsh: 500, long: 500 * MB, database: 800 * MB, haystack: 1000 * MB };
-const QUICK = { rounds: 1, slowRounds: 1, usual: 8, batch: 3, dsh: 8, long: 2 * MB, database: 10 * MB, haystack: 15 * MB };
+const SUITES = { files, sqlite, dsh, codex, 'claude-code': claudeCode, find, search };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -3,6 +3,9 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
+
+export const END_BYTES = 64 * 1024;
 
 /** ClawX's algorithm: parse the index, list the folder, unlink, parse again, write it indented. It does not sync. */
 export function clawxDelete(index, key) {
@@ -44,6 +47,27 @@ export function readFirstBlocks(sessions, logName) {
     }
   }
   return count;
+}
+
+/** Reads the first and the last 64 KiB of each log, whose path it is told, and gives the number of bytes. */
+export function readEnds(logs) {
+  const block = Buffer.alloc(END_BYTES);
+  let bytes = 0;
+  for (const log of logs) {
+    const descriptor = fs.openSync(log);
+    bytes += fs.readSync(descriptor, block, { position: 0 });
+    bytes += fs.readSync(descriptor, block, { position: Math.max(END_BYTES, fs.fstatSync(descriptor).size - END_BYTES) });
+    fs.closeSync(descriptor);
+  }
+  return bytes;
+}
+
+/** What it takes to clear the free pages of these databases. */
+export function compact(files) {
+  for (const file of files) {
+    using database = new DatabaseSync(file);
+    database.exec('PRAGMA temp_store = MEMORY; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
+  }
 }
 
 /** The files that hold one of `texts`. */

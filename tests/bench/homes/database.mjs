@@ -1,4 +1,4 @@
-// OpenClaw's databases, with the real schemas that the tests use.
+// The hosts' databases, with the real schemas that the tests use.
 
 import assert from 'node:assert/strict';
 import fs from 'node:fs';

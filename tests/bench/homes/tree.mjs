@@ -40,7 +40,7 @@ export class TreeHome {
     const survivors = this.chats.filter((chat) => !gone.includes(chat));
     assert.ok(fs.readFileSync(this.index).equals(this.indexOf(survivors)), `${this.index} is not as it should be`);
     const expected = [this.index, ...survivors.flatMap((chat) => Object.keys(this.filesOf(chat)))];
-    const difference = new Set(this.folders.flatMap(filesUnder)).symmetricDifference(new Set(expected));
+    const difference = new Set([this.index, ...this.folders.flatMap(filesUnder)]).symmetricDifference(new Set(expected));
     assert.deepEqual([...difference], []);
     this.#gone = gone;
   }

@@ -97,6 +97,22 @@ export class Codex {
     return chat;
   }
 
+  /** New conversations, in each of which a command runs. They also have the `path` of their rollout. */
+  async chatMany(count) {
+    const server = await AppServer.start(env);
+    const chats = [];
+    while (chats.length < count) {
+      const { id, path } = (await server.call('thread/start', { cwd: project })).thread;
+      const marker = newMarker();
+      this.model.callTools(marker, shell(`echo Printed ${marker}`));
+      await server.turn(id, `Please remember ${marker} for me`);
+      chats.push({ id, marker, path });
+    }
+    await this.flushLog(chats.at(-1));
+    await server.finish();
+    return chats;
+  }
+
   async fork(source) {
     const server = await AppServer.start(env);
     const { id, path } = (await server.call('thread/fork', { threadId: source.id })).thread;
