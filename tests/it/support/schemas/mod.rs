@@ -32,3 +32,7 @@ pub const CODEX_LOGS_SCHEMA: &str = include_str!("codex-logs-2.sql");
 /// Codex 0.145.0. It has the same goals and logs, and none of the other databases.
 pub const CODEX_STATE_42_SCHEMA: &str = include_str!("codex-state-42.sql");
 pub const CODEX_MEMORIES_1_SCHEMA: &str = include_str!("codex-memories-1.sql");
+
+/// Codex 0.120.0, which keeps its memories in the state database, and 0.110.0, which keeps its logs there too.
+pub const CODEX_STATE_24_SCHEMA: &str = include_str!("codex-state-24.sql");
+pub const CODEX_STATE_18_SCHEMA: &str = include_str!("codex-state-18.sql");
