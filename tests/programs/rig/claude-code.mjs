@@ -36,7 +36,7 @@ export class ClaudeCode {
     const answered = {
       hasCompletedOnboarding: true,
       customApiKeyResponses: { approved: [KEY] },
-      projects: { [project]: { hasTrustDialogAccepted: true } },
+      projects: { [project]: { hasTrustDialogAccepted: true, allowedTools: [], history: [] } },
     };
     writeFileSync(join(home, '.claude.json'), JSON.stringify(answered));
     writeFileSync(this.settings, JSON.stringify({ permissions: { allow: ['Bash', 'Agent', 'Task'], defaultMode: 'acceptEdits' } }));
