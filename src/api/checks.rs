@@ -1,5 +1,6 @@
 //! Checks a request's values, and finds the host and the folders that it means.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::hosts::{self, Host};
@@ -7,13 +8,29 @@ use crate::limits::{MAX_BATCH, MAX_DEPTH, MAX_TEXT_BYTES};
 use crate::path::{Place, Roots};
 use crate::sys;
 use crate::view::{self, FileKind};
-use crate::wire::{DeleteRequest, FindRequest, Location, Reason, Refusal, invalid};
+use crate::wire::{DeleteRequest, FindRequest, ListRequest, Location, Reason, Refusal, invalid};
 
 pub(super) fn check_delete(request: &DeleteRequest) -> Result<(), Refusal> {
     require(request.sessions.len() <= MAX_BATCH, format!("`sessions` has more than {MAX_BATCH} items"))?;
     let fits = request.sessions.iter().all(|session| session.len() <= MAX_TEXT_BYTES);
     require(fits, format!("one of `sessions` is longer than {MAX_TEXT_BYTES} bytes"))?;
+    check_backends(&request.backend_roots)?;
     require(request.dry_run || !request.assume_idle, "`assumeIdle` is only for a dry run")
+}
+
+pub(super) fn check_backends(roots: &BTreeMap<String, PathBuf>) -> Result<(), Refusal> {
+    let names = hosts::names();
+    roots.iter().try_for_each(|(host, root)| {
+        require(
+            names.contains(host),
+            format!("`backendRoots` has {host:?}, and takes {}", names.join(" or ")),
+        )?;
+        require(is_usable(root), "`backendRoots` needs absolute paths")
+    })
+}
+
+pub(super) fn check_list(request: &ListRequest) -> Result<(), Refusal> {
+    require(request.project.as_deref().is_none_or(is_usable), "`project` needs an absolute path")
 }
 
 pub(super) fn check_find(request: &FindRequest) -> Result<(), Refusal> {
@@ -83,12 +100,15 @@ pub(super) fn check_paths(
     temp_dir: &Option<PathBuf>,
     extra_roots: &[PathBuf],
 ) -> Result<(), Refusal> {
-    let is_usable = |path: &Path| path.is_absolute() && !path.as_os_str().as_encoded_bytes().contains(&0);
     let fields = [("root", root.as_slice()), ("tempDir", temp_dir.as_slice()), ("extraRoots", extra_roots)];
     for (field, paths) in fields {
         require(paths.iter().all(|path| is_usable(path)), format!("`{field}` needs an absolute path"))?;
     }
     Ok(())
+}
+
+fn is_usable(path: &Path) -> bool {
+    path.is_absolute() && !path.as_os_str().as_encoded_bytes().contains(&0)
 }
 
 fn require(holds: bool, cause: impl std::fmt::Display) -> Result<(), Refusal> {

@@ -1,19 +1,21 @@
 //! The operations: each checks its request, asks the host, and hands any change to the engine.
 
+mod backends;
 mod checks;
 
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use checks::{check_delete, check_find, check_paths, host_named, locate};
+use backends::Backends;
+use checks::{check_backends, check_delete, check_find, check_list, check_paths, host_named, locate};
 
 use crate::engine::{self, Report};
 use crate::hosts::{self, Host};
 use crate::inventory::Asked;
 use crate::ops::verify::Search;
 use crate::path::{Place, Roots};
-use crate::plan::Context;
+use crate::plan::{Context, Plan};
 use crate::wire::*;
 use crate::{ops, sys};
 
@@ -64,11 +66,28 @@ pub fn delete(request: &DeleteRequest) -> DeleteReply {
         if request.sessions.is_empty() {
             return Ok(reply(Status::default(), Report::default()));
         }
-        let search = RefCell::new(Search::new(&roots, request.verify));
-        let report = change(&roots, request.dry_run, &|context| {
+        let (search, backends) =
+            (RefCell::new(Search::new(&roots, request.verify)), Backends::of_delete(request));
+        let planner = |context: &Context| {
             let home = host.read(&roots, Asked::Delete(request), context);
-            ops::delete::plan(&*home, request, context, &mut search.borrow_mut())
-        })?;
+            loop {
+                let mut plan = ops::delete::plan(
+                    &*home,
+                    request,
+                    context,
+                    &backends.refused(),
+                    &mut search.borrow_mut(),
+                )?;
+                if backends.review(&mut plan, context) {
+                    spare_original(&mut plan, host, &request.location, &roots);
+                    return Ok(plan);
+                }
+            }
+        };
+        // What the search found may have gone with a copy.
+        let first = || backends.run().then(|| search.replace(Search::new(&roots, request.verify))).is_some();
+        let mut report = change(&roots, request.dry_run, &planner, &first)?;
+        backends.report(&mut report.results, &mut report.warnings, request.dry_run);
         let mut reply = reply(worst(&report.results), report);
         search.into_inner().after(&mut reply);
         Ok(reply)
@@ -88,6 +107,7 @@ pub fn delete(request: &DeleteRequest) -> DeleteReply {
 /// Lists conversations, newest first.
 pub fn list(request: &ListRequest) -> ListReply {
     guarded(|| {
+        check_list(request)?;
         let (host, roots) = locate(&request.location)?;
         Ok(ops::list::list(&*host.read(&roots, Asked::List, &Context::default()), request))
     })
@@ -97,10 +117,17 @@ pub fn list(request: &ListRequest) -> ListReply {
 /// Removes what is provably left from deleted conversations.
 pub fn sweep(request: &SweepRequest) -> SweepReply {
     let reply = guarded(|| {
-        let (host, roots) = locate(&request.location)?;
-        let mut report = change(&roots, request.dry_run, &|context| {
-            ops::sweep::plan(&*host.read(&roots, Asked::Sweep, context), request.orphans, context)
-        })?;
+        check_backends(&request.backend_roots)?;
+        let ((host, roots), backends) = (locate(&request.location)?, Backends::of_sweep(request));
+        let planner = |context: &Context| {
+            let mut plan =
+                ops::sweep::plan(&*host.read(&roots, Asked::Sweep, context), request.orphans, context)?;
+            backends.review(&mut plan, context);
+            spare_original(&mut plan, host, &request.location, &roots);
+            Ok(plan)
+        };
+        let mut report = change(&roots, request.dry_run, &planner, &|| backends.run())?;
+        backends.report(&mut report.results, &mut report.warnings, request.dry_run);
         for result in &mut report.results {
             // Finding nothing to sweep is no failure.
             if result.status.reason == Some(Reason::Unknown) {
@@ -129,7 +156,11 @@ pub fn info(request: &InfoRequest) -> InfoReply {
     let reply = guarded(|| {
         check_paths(&request.root, &request.temp_dir, &request.extra_roots)?;
         let only = request.host.as_deref().map(host_named).transpose()?;
-        let wanted = hosts::ALL.iter().filter(|host| only.is_none_or(|only| only.name() == host.name()));
+        let takes_all = request.all_hosts || request.root.is_some();
+        let is_wanted = |host: &dyn Host| {
+            only.map_or(takes_all || host.is_found_unasked(), |it| it.name() == host.name())
+        };
+        let wanted = hosts::ALL.iter().filter(|host| is_wanted(**host));
         let hosts =
             wanted.flat_map(|&host| homes_of(host, request.root.as_deref(), only.is_some())).collect();
         Ok(InfoReply { hosts, ..InfoReply::default() })
@@ -171,8 +202,23 @@ fn homes_of(host: &dyn Host, root: Option<&Path>, is_named: bool) -> Vec<FoundHo
         .collect()
 }
 
-fn change(roots: &Roots, dry_run: bool, planner: engine::Planner) -> Result<Report, Refusal> {
-    if dry_run { engine::preview(roots, planner) } else { engine::run(roots, planner) }
+fn change(
+    roots: &Roots,
+    dry_run: bool,
+    planner: engine::Planner,
+    first: engine::Forerunner,
+) -> Result<Report, Refusal> {
+    if dry_run { engine::preview(roots, planner) } else { engine::run(roots, planner, first) }
+}
+
+/// Another root with the environment's temp folder may be a copy of the host's own home.
+fn spare_original(plan: &mut Plan, host: &dyn Host, location: &Location, roots: &Roots) {
+    let may_be_copy =
+        !roots.is_default_root && location.temp_dir.is_none() && ops::original::has_temp_steps(plan, roots);
+    if let Some(original) = may_be_copy.then(|| host.default_root()).flatten().filter(|root| root.is_dir()) {
+        let (original, nobody) = (Roots::grant(&original, &[], &[]), Context::default());
+        ops::original::spare_temp_files(plan, roots, host.read(&original, Asked::Find, &nobody).inventory());
+    }
 }
 
 /// `partial` before any refusal, and otherwise the first.

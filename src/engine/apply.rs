@@ -42,6 +42,7 @@ pub(super) fn apply(plan: &Plan, guards: Guards, journal: &mut Journal) -> Progr
     for stage in [Stage::Proof, Stage::Record, Stage::Listing] {
         run.stage(stage);
     }
+    run.look_for_openers();
     write_back::look_again(plan, &mut run.progress);
     run.release_stores();
     run.remove_abandoned_temps();
@@ -95,7 +96,19 @@ impl<'a> Execution<'a> {
         Ok(broken)
     }
 
+    /// No lock keeps some hosts from opening a conversation, so we look before each stage and after the last.
+    fn look_for_openers(&mut self) {
+        match self.premises.broken_by_openers() {
+            Ok(mut broken) => self.progress.changed.append(&mut broken),
+            Err(error) => {
+                self.stop(self.plan.busy_jobs().into_iter().map(|job| (job, Stop::Failed)));
+                self.progress.fail(self.plan.busy_jobs(), &error.place, &error.cause);
+            }
+        }
+    }
+
     fn stage(&mut self, stage: Stage) {
+        self.look_for_openers();
         let (mut stops, mut folders) = (Vec::new(), OpenFolders::default());
         for (place, steps) in grouped_by_place(self.plan, stage) {
             let performed = self.perform(&mut folders, place, &steps);
@@ -173,16 +186,19 @@ impl<'a> Execution<'a> {
                 match first {
                     _ if self.wanted(steps, broken)?.is_empty() => Ok(()),
                     Action::RemoveTree { last } => remove::tree(folders, place, last),
+                    Action::RemoveLock if let Some(removed) = self.guards.remove_lock_file(place) => removed,
                     _ => remove::file_along(folders, place),
                 }
             }
             Action::DropJson { .. } | Action::EditLines(_) => {
                 self.guards.require_for(place)?;
+                let turn = self.guards.turn_at(place)?;
                 let wanted = || {
                     let broken = self.premises.broken_in_records(&[]);
                     self.wanted(steps, broken)
                 };
-                rewrite::cut(place, wanted).map(drop)
+                let replaced = rewrite::cut(place, wanted)?;
+                turn.map_or(Ok(()), |turn| turn.end(replaced))
             }
             _ if actions.iter().all(|action| action.row_edit().is_none()) => Ok(()),
             Action::EditRows(_) | Action::Compact => rows::edit(place, |database| {

@@ -4,12 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 use std::time::Duration;
 
+use super::appends::Turn;
+use super::lock_file::LockFile;
 use super::pid_file::PidFile;
 use crate::limits::HOST_LOCK_WAIT;
 use crate::path::Place;
 use crate::plan::Guard;
 use crate::sys;
-use crate::view::{At, Database, Folder};
+use crate::view::{self, At, Database, Folder};
 use crate::wire::{Reason, Refusal};
 
 /// Somebody's look at a lock holds it for an instant.
@@ -20,9 +22,10 @@ enum Held {
     PidFile(PidFile),
     Writer(sys::Lock),
     Startup(Box<Database>),
+    LockFile(LockFile),
     /// It could not be created, on a full disk say. Files can be removed all the same.
     Postponed,
-    /// There is nothing to lock.
+    /// There is nothing to lock, or not yet.
     Absent,
 }
 
@@ -64,12 +67,31 @@ impl Guards {
         Ok(())
     }
 
+    /// The lock on a store to which the host adds lines, if the plan has one.
+    pub(super) fn turn_at(&self, place: &Place) -> io::Result<Option<Turn>> {
+        let turn = |guard: &Guard| match guard {
+            Guard::Appends { store, lock } if store == place => Some(Turn::take(store, *lock)),
+            _ => None,
+        };
+        self.0.keys().find_map(turn).transpose()
+    }
+
+    /// Removes a file that we hold, as the host would. `None` for any other.
+    pub(super) fn remove_lock_file(&mut self, place: &Place) -> Option<io::Result<()>> {
+        self.0.values_mut().find_map(|held| match held {
+            Held::LockFile(lock) if lock.place == *place => Some(lock.remove()),
+            _ => None,
+        })
+    }
+
     /// Lets the host write again, while we go on with slow work that does not need its stores.
     /// Gives each lock that could not be removed, and that would keep the host waiting.
     pub(super) fn release_stores(&mut self) -> Vec<(Place, io::Error)> {
-        let released = self.0.extract_if(|guard, _| matches!(guard, Guard::PidFile { .. }));
+        let released =
+            self.0.extract_if(|guard, _| matches!(guard, Guard::PidFile { .. } | Guard::LockFile { .. }));
         let failures = released.filter_map(|(_, held)| match held {
             Held::PidFile(mut lock) => lock.release().err().map(|error| (lock.place.clone(), error)),
+            Held::LockFile(mut lock) => lock.release().err().map(|error| (lock.place.clone(), error)),
             _ => None,
         });
         failures.collect()
@@ -78,8 +100,10 @@ impl Guards {
 
 /// Otherwise we would run out of open files halfway, and so would our caller.
 fn require_room(wanted: &[Guard]) -> Result<(), Refusal> {
-    let writers: HashSet<&Guard> =
-        wanted.iter().filter(|guard| matches!(guard, Guard::Writer { .. })).collect();
+    let writers: HashSet<&Guard> = wanted
+        .iter()
+        .filter(|guard| matches!(guard, Guard::Writer { .. } | Guard::LockFile { .. }))
+        .collect();
     let (needed, most) = (writers.len(), sys::Lock::most_at_once());
     if needed <= most {
         return Ok(());
@@ -91,17 +115,31 @@ fn require_room(wanted: &[Guard]) -> Result<(), Refusal> {
     Err(Refusal::new(Reason::InvalidRequest, message))
 }
 
+fn busy(lock: &Place) -> Refusal {
+    let waited = HOST_LOCK_WAIT.as_secs();
+    Refusal::new(
+        Reason::Busy,
+        format!("A live process held {lock} for {waited} s. Nothing was deleted. Try again."),
+    )
+}
+
 fn take(guard: &Guard) -> Result<Option<Held>, Refusal> {
     Ok(match guard {
         Guard::PidFile { store, format } => match PidFile::take(store, format, HOST_LOCK_WAIT) {
             Ok(Some(lock)) => Some(Held::PidFile(lock)),
             Err(_) => Some(Held::Postponed),
-            Ok(None) => {
-                let (lock, waited) = (store.with_suffix(".lock"), HOST_LOCK_WAIT.as_secs());
-                let message =
-                    format!("A live process held {lock} for {waited} s. Nothing was deleted. Try again.");
-                return Err(Refusal::new(Reason::Busy, message));
-            }
+            Ok(None) => return Err(busy(&store.with_suffix(".lock"))),
+        },
+        // Tried now, so that a lock that stays held refuses before any change. Any other failure is the step's.
+        Guard::Appends { store, lock } => match Turn::take(store, *lock) {
+            Err(error) if error.kind() == io::ErrorKind::TimedOut => return Err(busy(store)),
+            _ => Some(Held::Absent),
+        },
+        Guard::LockFile { file, gate } => match LockFile::take(file, gate) {
+            Err(error) if error.kind() == io::ErrorKind::TimedOut => return Err(busy(gate)),
+            // Nobody holds a file that is not there and cannot be created.
+            Err(_) if !view::exists(file)? => Some(Held::Absent),
+            taken => taken.at(file)?.map(Held::LockFile),
         },
         Guard::Writer { file, semaphores } => {
             let Some((folder, name)) = Folder::around(file)? else { return Ok(Some(Held::Absent)) };

@@ -1,9 +1,11 @@
 //! The only code that changes the disk: lock, plan, apply, verify. It knows no host.
 
+mod appends;
 mod apply;
 mod compact;
 mod guards;
 mod journal;
+mod lock_file;
 mod pid_file;
 mod premises;
 mod progress;
@@ -36,6 +38,8 @@ const MAX_PLANS: usize = 8;
 const PAUSES: [u64; 9] = [25, 50, 100, 200, 400, 800, 1600, 3200, 3200];
 
 pub(crate) type Planner<'a> = &'a dyn Fn(&Context) -> Result<Plan, Refusal>;
+/// Does what the last plan needs done in other roots first, and says whether there was any, which makes it stale.
+pub(crate) type Forerunner<'a> = &'a dyn Fn() -> bool;
 
 /// What [`run`] would do. It takes no lock and writes nothing.
 pub(crate) fn preview(roots: &Roots, planner: Planner) -> Result<Report, Refusal> {
@@ -44,10 +48,10 @@ pub(crate) fn preview(roots: &Roots, planner: Planner) -> Result<Report, Refusal
     Ok(Report::new(plan, progress))
 }
 
-pub(crate) fn run(roots: &Roots, planner: Planner) -> Result<Report, Refusal> {
+pub(crate) fn run(roots: &Roots, planner: Planner, first: Forerunner) -> Result<Report, Refusal> {
     let _root_lock = RootLock::take(&roots.root)?;
     let mut journal = Journal::read(&roots.root)?;
-    let (plan, guards) = guarded_plan(roots, journal.context(), planner)?;
+    let (plan, guards) = guarded_plan(roots, journal.context(), planner, first)?;
     let progress = if plan.calls.is_empty() {
         apply::apply(&plan, guards, &mut journal)
     } else {
@@ -78,8 +82,8 @@ fn remember_kept(plan: &mut Plan, roots: &Roots, context: &Context) {
     {
         let saved = context.intent(&job.intent.session).into_iter().flat_map(|saved| saved.kept.clone());
         let is_there = |kept: &Kept| view::may_exist(&roots.root.outside(kept.path.as_ref()).unnoted());
-        // Only the planner can tell whether the host still has something in memory.
-        let saved = saved.filter(|kept| kept.why != Why::InMemory);
+        // Only the planner can tell whether the host still has something in memory, or a back end its copy.
+        let saved = saved.filter(|kept| !matches!(kept.why, Why::InMemory | Why::Backend));
         job.kept.extend(saved.filter(|kept| kept.why != Why::Found || is_there(kept)));
         job.kept.sort();
         job.kept.dedup();
@@ -92,7 +96,12 @@ fn remember_kept(plan: &mut Plan, roots: &Roots, context: &Context) {
 }
 
 /// Only a plan tells which locks are needed, so it is made first, and again if it went stale before we had them.
-fn guarded_plan(roots: &Roots, mut context: Context, planner: Planner) -> Result<(Plan, Guards), Refusal> {
+fn guarded_plan(
+    roots: &Roots,
+    mut context: Context,
+    planner: Planner,
+    first: Forerunner,
+) -> Result<(Plan, Guards), Refusal> {
     let (mut guards, mut pauses) = (Guards::default(), PAUSES.into_iter());
     for _ in 0..MAX_PLANS {
         context.held = guards.held();
@@ -125,6 +134,9 @@ fn guarded_plan(roots: &Roots, mut context: Context, planner: Planner) -> Result
         let is_current =
             || plan.stamps.iter().all(|(place, stamp)| view::stamp(place).is_ok_and(|now| now == *stamp));
         if broken.is_empty() && (was_guarded || is_current()) && !premises::is_overtaken(&plan) {
+            if plan.calls.is_empty() && first() {
+                continue;
+            }
             return Ok((plan, guards));
         }
         context.changed.extend(broken);

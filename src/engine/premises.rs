@@ -8,7 +8,7 @@ use crate::limits::MAX_STORE_BYTES;
 use crate::path::Place;
 use crate::plan::{Allowed, JobId, Plan, Premise, Test};
 use crate::sys::Stamp;
-use crate::view::{self, At, Database, OpenFolders};
+use crate::view::{self, At, Database, MarkerFormat, OpenFolders};
 
 pub(super) type Broken = view::Result<BTreeSet<JobId>>;
 /// For each value that premises are about, what they allow and whose they are.
@@ -17,6 +17,7 @@ type ByValue<'a> = HashMap<&'a str, Vec<(&'a Allowed, JobId)>>;
 #[derive(Default)]
 pub(super) struct Premises<'a> {
     files: HashMap<&'a Place, Vec<(&'a Test, JobId)>>,
+    markers: BTreeMap<(&'a Place, &'static MarkerFormat), Vec<(&'a str, JobId)>>,
     stores: BTreeMap<&'a Place, StorePremises<'a>>,
     databases: BTreeMap<&'a Place, BTreeMap<[&'static str; 3], ByValue<'a>>>,
 }
@@ -35,6 +36,10 @@ impl<'a> Premises<'a> {
             let (by_value, value, allowed) = match test {
                 Test::File(_) | Test::Untouched(_) => {
                     all.files.entry(place).or_default().push((test, *job));
+                    continue;
+                }
+                Test::Unopened { format, session } => {
+                    all.markers.entry((place, format)).or_default().push((session, *job));
                     continue;
                 }
                 Test::Members { within, by, value, field, allowed } => {
@@ -62,6 +67,17 @@ impl<'a> Premises<'a> {
         let (mut broken, mut folders) = (self.broken_in_records(&[])?, OpenFolders::default());
         for file in self.files.keys() {
             broken.append(&mut self.broken_in_file(&mut folders, file)?);
+        }
+        broken.append(&mut self.broken_by_openers()?);
+        Ok(broken)
+    }
+
+    pub(super) fn broken_by_openers(&self) -> Broken {
+        let mut broken = BTreeSet::new();
+        for ((folder, format), sessions) in &self.markers {
+            let markers = format.read(folder)?;
+            let opened = sessions.iter().filter(|(session, _)| markers.iter().any(|it| it.may_hold(session)));
+            broken.extend(opened.map(|&(_, job)| job));
         }
         Ok(broken)
     }

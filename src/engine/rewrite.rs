@@ -40,19 +40,19 @@ pub(super) fn remove_abandoned_temps(folder: &Place) -> io::Result<()> {
     view::places_in(folder, |entry| is_abandoned_temp(&entry.text()))?.iter().try_for_each(remove::file)
 }
 
-/// Applies what is `wanted` in one rewrite, and says whether there was anything to cut.
+/// Applies what is `wanted` in one rewrite, and gives the version that it replaced, if there was anything to cut.
 /// If a writer without a lock gets in first, it asks and starts again, so that no write of theirs is undone.
 pub(super) fn cut<'a>(
     place: &Place,
     mut wanted: impl FnMut() -> io::Result<Vec<&'a Action>>,
-) -> io::Result<bool> {
+) -> io::Result<Option<Stamp>> {
     let started = Instant::now();
     loop {
-        let Some(source) = view::open_store(place)? else { return wanted().map(|_| false) };
+        let Some(source) = view::open_store(place)? else { return wanted().map(|_| None) };
         let (actions, stamp) = (&wanted()?, source.stamp);
         let cuts = plan::cuts(&source, actions)?;
         if cuts.is_empty() {
-            return Ok(false);
+            return Ok(None);
         }
         // The access rules come first, because on Windows a new file is open to all whom its folder admits.
         let replaced = replace(place, Some(stamp), move |temp| match source.into_content() {
@@ -71,7 +71,7 @@ pub(super) fn cut<'a>(
             }
         })?;
         if replaced {
-            return Ok(true);
+            return Ok(Some(stamp));
         }
         if started.elapsed() > HOST_LOCK_WAIT {
             return Err(io::Error::other("the host kept rewriting it"));
@@ -150,7 +150,7 @@ mod tests {
         let member = Action::DropJson { selector: Selector::new(&[], By::Name, "a"), outline: None };
         let line = Action::EditLines(lines::LineEdit { text: b"\"b\":2,".into(), keep_numbering: false });
 
-        assert!(cut(&place, || Ok(vec![&member, &line])).unwrap());
+        assert!(cut(&place, || Ok(vec![&member, &line])).unwrap().is_some());
 
         assert_eq!(std::fs::read_to_string(place.path()).unwrap(), "{\n\"c\":3\n}");
     }
@@ -169,7 +169,7 @@ mod tests {
         );
         let member = Action::DropJson { selector: Selector::new(&[], By::Name, "a"), outline: None };
 
-        assert!(cut(&place, || Ok(if is_held() { Vec::new() } else { vec![&member] })).unwrap());
+        assert!(cut(&place, || Ok(if is_held() { Vec::new() } else { vec![&member] })).unwrap().is_some());
 
         assert_eq!(std::fs::read_to_string(place.path()).unwrap(), r#"{"b":2}"#);
     }

@@ -79,7 +79,12 @@ fn edit_and_commit(database: &Database, edits: &[&RowEdit]) -> rusqlite::Result<
             RowEdit::Delete { table, columns, values } => {
                 deletes.entry((table, columns)).or_default().push(values)
             }
-
+            RowEdit::DeleteUnmarked { table, column } => {
+                connection.execute(
+                    &format!("DELETE FROM {} WHERE {} IS NULL", quoted(table), quoted(column)),
+                    [],
+                )?;
+            }
             RowEdit::Reassign { table, id_column, id, column, to } => {
                 let [table, id_column, column] = [*table, id_column, column].map(quoted);
                 connection

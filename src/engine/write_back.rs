@@ -30,7 +30,10 @@ fn look_after(plan: &Plan, progress: &mut Progress, wait: &mut dyn FnMut(Duratio
         }
     }
     // A host that we did not see running can still have written a transcript.
-    let transcripts = plan.premises.iter().filter(|premise| !matches!(premise.test, Test::Untouched(_)));
+    let transcripts = plan
+        .premises
+        .iter()
+        .filter(|premise| !matches!(premise.test, Test::Untouched(_) | Test::Unopened { .. }));
     let watched: HashSet<&Place> = transcripts.map(|premise| &premise.place).collect();
     let is_watched = |step: &Step| {
         (plan.host_running && !matches!(step.action, Action::RemoveLock)) || watched.contains(&step.place)
@@ -64,7 +67,7 @@ fn keep_cut(plan: &Plan, progress: &mut Progress, index: &Place, wait: &mut dyn 
             });
             Ok(steps.map(|(step, _)| &step.action).collect())
         };
-        if !rewrite::cut(index, wanted)? {
+        if rewrite::cut(index, wanted)?.is_none() {
             return Ok(());
         }
     }

@@ -17,6 +17,18 @@ pub(crate) fn is_uuid(text: &str) -> bool {
     text.parse::<uuid::fmt::Hyphenated>().is_ok()
 }
 
+/// The first one in a text, with what comes before and after it.
+pub(crate) fn split_at_uuid(text: &str) -> Option<(&str, &str, &str)> {
+    let at = (0..=text.len().checked_sub(36)?).find(|&at| text.get(at..at + 36).is_some_and(is_uuid))?;
+    Some((&text[..at], &text[at..at + 36], &text[at + 36..]))
+}
+
+/// In ms since 1970, from RFC 3339.
+pub(crate) fn time_ms(text: &str) -> Option<u64> {
+    let since = humantime::parse_rfc3339(text).ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+    Some(since.as_millis() as u64)
+}
+
 pub(crate) fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }

@@ -8,13 +8,13 @@ pub(super) use std::time::Duration;
 pub(super) use crate::formats::json::{self, By, Container, Selector};
 pub(super) use crate::formats::lines::{self, LineEdit};
 pub(super) use crate::formats::needles::Needles;
-pub(super) use crate::formats::{is_uuid, sha256_hex, without_bom};
+pub(super) use crate::formats::{is_uuid, sha256_hex, split_at_uuid, time_ms, without_bom};
 pub(super) use crate::inventory::*;
 pub(super) use crate::limits::{MAX_DEPTH, MAX_RECORD_BYTES, MAX_STORE_BYTES};
 pub(super) use crate::parallel;
 pub(super) use crate::path::{Place, Roots};
 pub(super) use crate::plan::*;
-pub(super) use crate::sys::{Stamp, epoch_ms, owner_id, process, usual_spelling};
+pub(super) use crate::sys::{OpenFiles, Stamp, epoch_ms, owner_id, process, user_id, usual_spelling};
 pub(super) use crate::view::{
     self, At, Database, DirEntry, FileKind, Folder, LockFormat, OpenFile, OpenFolders, Row, Unreadable,
 };
@@ -28,6 +28,11 @@ pub(crate) trait Host: Sync {
 
     /// The state directory that the host would use in this environment.
     fn default_root(&self) -> Option<PathBuf>;
+
+    /// Whether `info` gives its homes without `allHosts`. A program may delete from all that it gives.
+    fn is_found_unasked(&self) -> bool {
+        false
+    }
 
     /// Other state directories of this user, each with its profile's name.
     fn profile_roots(&self) -> Vec<(PathBuf, Option<String>)> {
@@ -73,4 +78,29 @@ pub(super) fn content(message: &Container) -> Option<String> {
     message
         .start_of("content")
         .or_else(|| message.head_of("content").heads().find_map(|(_, part)| part.start_of("text")))
+}
+
+/// The same, passing over what the host put there in tags such as `<system-reminder>`.
+pub(super) fn own_content(message: &Container) -> Option<String> {
+    let is_own = |text: &String| {
+        let tag = text.strip_prefix('<').and_then(|rest| rest.split(['>', ' ']).next());
+        !tag.is_some_and(|tag| tag.contains(['-', '_']))
+    };
+    let parts =
+        || message.head_of("content").heads().filter_map(|(_, part)| part.start_of("text")).find(is_own);
+    message.start_of("content").filter(is_own).or_else(parts)
+}
+
+/// Such as `codex (process 4711)`.
+pub(super) fn process_name(pid: u32) -> String {
+    process::name(pid).map_or_else(|| format!("process {pid}"), |name| format!("{name} (process {pid})"))
+}
+
+/// For a host that may write to a log without a lock: each that goes must stay as it was read.
+pub(super) fn assume_unwritten(going: &Going, plan: &mut Plan) {
+    for log in going.inventory().logs.iter().filter(|log| log.stamp.is_some()) {
+        for job in going.fate(&log.mark).jobs_if_it_goes().unwrap_or_default() {
+            plan.assume(job, &log.place, Test::File(log.stamp));
+        }
+    }
 }

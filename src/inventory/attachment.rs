@@ -37,6 +37,8 @@ pub(crate) struct Attachment {
     pub lookalikes: Arc<[Place]>,
     /// The conversation that its record or its folder names.
     pub owner: Option<Name>,
+    /// The conversations whose other records name it, such as their lines of a history.
+    pub named_by: Vec<Name>,
     /// It is, or may be, in use outside this home: by this conversation, if we know which.
     pub used_elsewhere: Option<Option<Name>>,
     /// A message that has one of these carries it.
@@ -78,11 +80,17 @@ impl Attachment {
             member: None,
             lookalikes: Arc::default(),
             owner: None,
+            named_by: Vec::new(),
             used_elsewhere: None,
             links: Vec::new(),
             names: Vec::new(),
             goes_if,
         }
+    }
+
+    /// Those who have it by a record, whatever their messages say.
+    pub(crate) fn holders(&self) -> impl Iterator<Item = &Name> {
+        self.owner.iter().chain(&self.named_by)
     }
 
     pub(crate) fn places(&self) -> impl Iterator<Item = &Place> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::formats::json::Selector;
 use crate::path::Place;
-use crate::plan::{Action, Outline, Stage};
+use crate::plan::{Action, AppendLock, Outline, Stage};
 use crate::sys::Stamp;
 use crate::view::{self, LockFormat, OpenFolders, Unreadable};
 use crate::wire::{Kind, Refusal, What};
@@ -52,6 +52,10 @@ pub(crate) struct Session {
     pub parent: Option<(Name, Link)>,
     /// The conversation whose history it began with.
     pub source: Option<Name>,
+    /// Those whose logs it reads its earlier history from.
+    pub needs: Vec<Name>,
+    /// The folder that it began in.
+    pub project: Option<String>,
     pub created_at: Option<u64>,
     /// Its own record cannot tell its parent, so others' records do.
     pub is_damaged: bool,
@@ -105,7 +109,7 @@ pub(crate) struct Log {
     pub stamp: Option<Stamp>,
 }
 
-/// A JSON file with something of many conversations.
+/// A JSON file, or one of JSON lines, with something of many conversations.
 pub(crate) struct JsonStore {
     pub place: Place,
     pub what: What,
@@ -114,6 +118,8 @@ pub(crate) struct JsonStore {
     pub is_cache: bool,
     /// Of `<file>.lock`, which is held while it is rewritten.
     pub lock: Option<&'static LockFormat>,
+    /// For a file of lines: what the host holds while it adds one.
+    pub append_lock: Option<AppendLock>,
     pub outline: Option<Arc<Outline>>,
     /// A running host that read it before our rename writes it back within about this time.
     pub written_back: Option<Duration>,
@@ -135,6 +141,8 @@ pub(crate) struct Tables {
     pub is_derived: bool,
     /// The host drops the rows of a log that is gone, and leaves their words. So does a sweep, and it compacts.
     pub is_cache: bool,
+    /// The host's own delete leaves no tombstone, and the bytes of its rows. A sweep compacts whenever any linger.
+    pub keeps_deleted_bytes: bool,
 }
 
 /// A table may be missing. One that is there without its column refuses.
@@ -146,6 +154,8 @@ pub(crate) struct Table {
     pub holds: Holds,
     /// The columns that count in a conversation's size.
     pub sized: &'static [&'static str],
+    /// Its rows with no mark are diagnostics that may quote anyone, and go with every conversation.
+    pub loses_unmarked: bool,
 }
 
 /// Which [`Mark`] a column has.
@@ -173,7 +183,17 @@ impl Mark {
 
 impl JsonStore {
     pub(crate) fn new(place: Place, what: What, stage: Stage, members: Vec<(Name, Selector)>) -> Self {
-        Self { place, what, stage, members, is_cache: false, lock: None, outline: None, written_back: None }
+        Self {
+            place,
+            what,
+            stage,
+            members,
+            is_cache: false,
+            lock: None,
+            append_lock: None,
+            outline: None,
+            written_back: None,
+        }
     }
 }
 
@@ -211,7 +231,7 @@ impl Tables {
 
 impl Table {
     pub(crate) const fn new(name: &'static str, column: &'static str, marks: Marks, stage: Stage) -> Self {
-        Self { name, column, marks, stage, holds: Holds::Records, sized: &[] }
+        Self { name, column, marks, stage, holds: Holds::Records, sized: &[], loses_unmarked: false }
     }
 
     pub(crate) const fn holding(self, holds: Holds, sized: &'static [&'static str]) -> Self {
@@ -220,6 +240,10 @@ impl Table {
 }
 
 impl Session {
+    pub(crate) fn is_remains(&self) -> bool {
+        self.kind == Some(Kind::Remains)
+    }
+
     /// The conversation that it goes with.
     pub(crate) fn goes_with(&self) -> Option<&Name> {
         self.parent.as_ref().filter(|(_, link)| *link != Link::Chat).map(|(parent, _)| parent)

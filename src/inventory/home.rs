@@ -52,6 +52,8 @@ pub(crate) struct TextPlaces {
     pub installed: Vec<Place>,
     /// Files that rules clean, and whose rest only repeats the survivors' own records.
     pub repeats: Vec<Place>,
+    /// Settings and counters that have ids and no text. Only a conversation's words count there.
+    pub ids_only: Vec<Place>,
     /// Logs and the like. What names a conversation there is listed for this reason.
     pub left_alone: Vec<(Place, Why)>,
 }
@@ -77,6 +79,11 @@ pub(crate) trait Home: Ledger {
     /// output, or of a prompt that the host wrote. The event may be cut short.
     fn words(&self, event: &[u8]) -> Option<String>;
 
+    /// What the user typed, where the host has that outside the conversation's logs.
+    fn prompts_elsewhere(&self, _name: &str) -> Vec<String> {
+        Vec::new()
+    }
+
     fn text_places(&self) -> TextPlaces;
 
     /// The locks that its writer holds. One that is held means `active`, and a delete takes them all.
@@ -87,6 +94,11 @@ pub(crate) trait Home: Ledger {
     /// Any other sign that a turn of it is running.
     fn sign_of_turn(&self, _name: &str) -> Option<String> {
         None
+    }
+
+    /// What the user can do about such a sign, as an order.
+    fn way_to_close(&self, _name: &str) -> String {
+        "Stop or close it".into()
     }
 
     /// The sub-agents that its own records name. They count only where the child cannot tell.

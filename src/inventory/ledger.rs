@@ -86,6 +86,12 @@ pub(crate) trait Ledger: Sync {
     }
 }
 
+impl Ledger for Inventory {
+    fn inventory(&self) -> &Inventory {
+        self
+    }
+}
+
 impl dyn Ledger + '_ {
     /// The conversations that it is a part of, the likeliest first.
     pub(crate) fn owners(&self, mark: &Mark) -> Vec<Name> {

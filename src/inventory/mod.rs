@@ -6,5 +6,6 @@ mod going;
 mod home;
 mod ledger;
 mod mentions;
+mod survey;
 
-pub(crate) use self::{attachment::*, data::*, going::*, home::*, ledger::*, mentions::*};
+pub(crate) use self::{attachment::*, data::*, going::*, home::*, ledger::*, mentions::*, survey::*};

@@ -42,12 +42,15 @@ pub(super) fn plan(plan: &mut Plan, home: &dyn Home, going: &Going, unshared: Un
     let inline_sign = inline_sign.filter(|_| !items.is_empty()).map(|sign| (sign.into(), INLINE));
     let links = Needles::new(links.chain(inline_sign));
     let carried = judge.in_messages(true, &links)?;
+    let unread = carried.unread.iter().map(|(mark, _)| mark.clone());
+    let unread = Vec::from_iter(unread.chain(judge.remains()));
     let claimed = judge.claim(&links, &carried)?;
-    let unclaimed = (0..items.len()).filter(|at| !claimed.contains_key(at) && items[*at].owner.is_none());
+    let unclaimed =
+        (0..items.len()).filter(|at| !claimed.contains_key(at) && items[*at].holders().count() == 0);
     let unclaimed: Vec<usize> = unclaimed.collect();
     let mut doomed = judge.keep_shared(claimed, &neighbours, unshared)?;
-    if !carried.unread.is_empty() {
-        judge.keep_what_damage_hides(&unclaimed, &carried)?;
+    if !unread.is_empty() {
+        judge.keep_what_damage_hides(&unclaimed, &unread)?;
     }
     if carried.by_needle.contains_key(&INLINE) {
         judge.keep_inlined(&unclaimed)?;
@@ -74,13 +77,14 @@ impl Judge<'_> {
     /// The survivors that name these. No lock of ours stops one from doing so later, so the engine looks again.
     fn users(&mut self, items: &[usize]) -> view::Result<Mentions<usize>> {
         let (logs, mut folders) = (&self.going.inventory().logs, OpenFolders::default());
+        let names = self.names_of(items);
         for log in
-            logs.iter().filter(|log| !items.is_empty() && log.is_current && !self.going.goes(&log.mark))
+            logs.iter().filter(|log| !names.is_empty() && log.is_current && !self.going.goes(&log.mark))
         {
             let stamp = log.stamp.or_else(|| folders.stamp(&log.place).ok()?);
             self.plan.unguarded.extend(stamp.map(|stamp| (log.place.clone(), stamp)));
         }
-        self.in_messages(false, &self.names_of(items))
+        self.in_messages(false, &names)
     }
 
     fn jobs<'m>(&self, marks: impl Iterator<Item = &'m Mark>) -> Vec<JobId> {
@@ -111,8 +115,9 @@ impl Judge<'_> {
         let not_agents = |event: &[u8]| home.speaker(event) != Some(Speaker::Agent);
         let sent = Mentions::in_home(home, |mark| has_upload && self.going.goes(mark), links, &not_agents)?;
         for (at, item) in items.iter().enumerate() {
-            let jobs = self.jobs(carried.of(&at).chain(&item.owner.clone().map(Mark::Session)));
-            if is_upload(&at) && !sent.by_needle.contains_key(&at) {
+            let holders = Vec::from_iter(item.holders().cloned().map(Mark::Session));
+            let jobs = self.jobs(carried.of(&at).chain(&holders));
+            if is_upload(&at) && holders.is_empty() && !sent.by_needle.contains_key(&at) {
                 self.keep(at, &jobs, Why::Unproven, None);
             } else if !jobs.is_empty() {
                 self.keep_lookalikes(at, &jobs);
@@ -138,7 +143,9 @@ impl Judge<'_> {
         // This home may be a copy, and the original's log one that we cannot read.
         let original = neighbours.unread.iter().map(|(mark, _)| mark).find(|mark| self.going.goes(mark));
         claimed.retain(|at, jobs| {
-            let owner = items[*at].owner.clone().filter(|owner| self.going.survives(owner)).map(Some);
+            let owner = items[*at].owner.as_ref().filter(|owner| self.going.survives(owner));
+            let staying = items[*at].named_by.iter().find(|name| self.going.job_of(name).is_none());
+            let owner = owner.or(staying).cloned().map(Some);
             let named = survivors.of(at).map(|mark| self.survivor(mark)).max_by_key(Option::is_some);
             let neighbour = neighbours.of(at).next().or(original.filter(|_| !is_everyones(at)));
             let elsewhere = items[*at].used_elsewhere.clone().or(neighbour.map(|it| it.session().cloned()));
@@ -155,12 +162,27 @@ impl Judge<'_> {
         Ok(claimed)
     }
 
-    /// The part of a log that cannot be read may have named whatever no other does, or what its forks name.
-    fn keep_what_damage_hides(&mut self, unclaimed: &[usize], carried: &Mentions<usize>) -> view::Result<()> {
-        let (going, damaged) = (self.going, || carried.unread.iter().map(|(mark, _)| mark));
+    /// Those whose log another program removed. One that we removed went after its attachments.
+    fn remains(&self) -> impl Iterator<Item = Mark> {
+        let strays = HashSet::<&Name>::from_iter(self.items.iter().flat_map(|item| &item.owner));
+        let is_remains = move |name: &Name| {
+            self.going.inventory().sessions.get(name).is_some_and(|it| it.is_remains() && it.is_listed)
+                && !strays.contains(name)
+        };
+        let found = self
+            .going
+            .sessions
+            .iter()
+            .filter(move |(name, job)| is_remains(name) && self.plan.jobs[**job].saved.is_none());
+        found.map(|(name, _)| Mark::Session(name.clone()))
+    }
+
+    /// A log that is gone or cannot be read may have named whatever no other does, or what its forks name.
+    fn keep_what_damage_hides(&mut self, unclaimed: &[usize], unread: &[Mark]) -> view::Result<()> {
+        let (going, damaged) = (self.going, || unread.iter());
         let descends = |fork: &Name, source: &Name| going.inventory().sources_of(fork).contains(&source);
         let (survivors, jobs) = (self.in_messages(false, &self.names_of(unclaimed))?, self.jobs(damaged()));
-        for at in unclaimed {
+        for at in unclaimed.iter().filter(|&&at| !self.items[at].links.is_empty()) {
             if survivors.of(at).next().is_none() {
                 self.keep(*at, &jobs, Why::Unproven, None);
             }

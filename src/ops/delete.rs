@@ -1,6 +1,6 @@
 //! Plans the deletion of conversations by name: one job for each of the request's sessions, in their order.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::attachments::Unshared;
 use super::family::{self, Families, Family};
@@ -12,10 +12,12 @@ use crate::plan::{Action, Context, Intent, IntentMember, Job, JobId, Plan, Saved
 use crate::view::OpenFolders;
 use crate::wire::{DeleteRequest, Refusal, ViaHost};
 
+/// `refused` are the jobs that a back end stands in the way of.
 pub(crate) fn plan(
     home: &dyn Home,
     request: &DeleteRequest,
     context: &Context,
+    refused: &BTreeMap<JobId, Refusal>,
     search: &mut Search,
 ) -> Result<Plan, Refusal> {
     let has_a_name = request.sessions.iter().any(|text| home.parse(text).is_ok());
@@ -25,6 +27,8 @@ pub(crate) fn plan(
     for &job in &context.changed {
         families[job].refusal.get_or_insert_with(|| family::changed(&request.sessions[job]));
     }
+    refused.iter().for_each(|(&job, refusal)| families[job].refusal = Some(refusal.clone()));
+    family::refuse_needed(&mut families, home.inventory());
     let (mut plan, sessions) = assign(request, &families);
     if sessions.is_empty() {
         return Ok(plan);

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{trees, writers};
-use crate::inventory::{Home, Name, Session};
+use crate::inventory::{Home, Inventory, Name, Session};
 use crate::plan::{Context, Intent};
 use crate::view::OpenFolders;
 use crate::wire::{DeleteRequest, Reason, Refusal, ViaHost};
@@ -89,10 +89,8 @@ impl<'a> Families<'a> {
             false if self.request.assume_idle || will_be_stopped() => return None,
             false => writers::sign_of(self.home, name, self.context, &mut OpenFolders::default())?,
         };
-        Some(Refusal::new(
-            Reason::Active,
-            format!("{name} is in use: {sign}. Stop or close it, then try again."),
-        ))
+        let way_out = self.home.way_to_close(name);
+        Some(Refusal::new(Reason::Active, format!("{name} is in use: {sign}. {way_out}, then try again.")))
     }
 
     fn changed(&self, name: &str, after_calls: Option<&Intent>) -> Option<Refusal> {
@@ -108,4 +106,29 @@ impl<'a> Families<'a> {
 
 pub(super) fn changed(name: &str) -> Refusal {
     Refusal::new(Reason::Changed, format!("{name} was used in the meantime. List it again to see when."))
+}
+
+/// Refuses each family that a survivor needs. Its members then survive, and may need another.
+pub(super) fn refuse_needed(families: &mut [Family], inventory: &Inventory) {
+    let mut taken_by = HashMap::<Name, Vec<usize>>::new();
+    for (at, family) in families.iter().enumerate().filter(|(_, family)| family.refusal.is_none()) {
+        family.members.iter().for_each(|member| taken_by.entry(member.clone()).or_default().push(at));
+    }
+    let needy = inventory.sessions.iter().filter(|(_, it)| it.is_alive && !it.needs.is_empty());
+    let mut waiting: Vec<Name> = needy.map(|(name, _)| name.clone()).collect();
+    while let Some(name) = waiting.pop() {
+        let goes = taken_by.get(&name).is_some_and(|by| by.iter().any(|&at| families[at].refusal.is_none()));
+        let survivor = inventory.sessions.get(&name).filter(|it| it.is_alive && !goes);
+        for source in survivor.into_iter().flat_map(|it| &it.needs).filter(|it| inventory.is_alive(it)) {
+            for &at in taken_by.get(source).into_iter().flatten() {
+                if families[at].refusal.is_none() {
+                    let message = format!(
+                        "{name} reads its history from {source}, and could not be resumed without it. Delete both."
+                    );
+                    families[at].refusal = Some(Refusal::new(Reason::Needed, message));
+                    waiting.extend(families[at].members.iter().cloned());
+                }
+            }
+        }
+    }
 }

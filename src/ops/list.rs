@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use super::{messages, trees, writers};
 use crate::inventory::{Home, Ledger, Mark, Name, Session, Tables};
-use crate::parallel;
+use crate::path::Place;
 use crate::plan::Context;
 use crate::view::{self, Database, Unreadable};
 use crate::wire::{Kind, ListReply, ListRequest, SessionInfo};
+use crate::{parallel, sys};
 
 const TITLE_CHARS: usize = 200;
 
@@ -31,7 +32,7 @@ pub(crate) fn list(home: &dyn Home, request: &ListRequest) -> ListReply {
     let sizes = sizes(home, &mut unreadable);
 
     let describe = |name: &Name| {
-        let Session { kind, parent, source, .. } = &inventory.sessions[name];
+        let Session { kind, parent, source, project, .. } = &inventory.sessions[name];
         let title =
             labels[name].as_ref().or(prompts.get(name)).map(|it| it.trim()).filter(|title| !title.is_empty());
         SessionInfo {
@@ -40,12 +41,20 @@ pub(crate) fn list(home: &dyn Home, request: &ListRequest) -> ListReply {
             kind: kind.unwrap_or(Kind::Chat),
             parent: parent.as_ref().map(|(parent, _)| parent).or(source.as_ref()).map(Name::to_string),
             agent: home.agent_of(name).map(String::from),
+            project: project.clone(),
             updated_at: used_at[name],
             bytes: sizes.get(name).copied().unwrap_or(0),
             active: is_active[name],
         }
     };
     let mut sessions: Vec<_> = names.into_iter().map(describe).filter(|it| is_wanted(request, it)).collect();
+    if let Some(folder) = request.project.as_deref().map(Place::read_only) {
+        let mut is_it = HashMap::new();
+        let is_same =
+            |project: &String| view::is_same_folder(&folder, &sys::usual_spelling(project.as_ref()));
+        sessions
+            .retain(|it| it.project.clone().is_some_and(|it| *is_it.entry(it).or_insert_with_key(is_same)));
+    }
     sessions.sort_by(|a, b| (b.updated_at, &a.session).cmp(&(a.updated_at, &b.session)));
     ListReply { sessions, unreadable: view::once_each(unreadable), ..ListReply::default() }
 }

@@ -7,6 +7,7 @@ pub(crate) mod find;
 mod left_alone;
 pub(crate) mod list;
 mod messages;
+pub(crate) mod original;
 mod places;
 mod relatives;
 mod rows;

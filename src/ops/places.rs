@@ -6,7 +6,8 @@ use std::collections::{HashMap, HashSet};
 use super::attachments::{self, Unshared};
 use super::{left_alone, rows};
 use crate::inventory::{Fate, Going, Home, Inventory, JsonStore, Mark, Name, Part};
-use crate::plan::{Action, JobId, Plan, SWEEP_REST, Stage, Test};
+use crate::path::Place;
+use crate::plan::{Action, AppendLock, Guard, JobId, Plan, SWEEP_REST, Stage, Test};
 use crate::view::{self, FileKind, OpenFolders};
 use crate::wire::{Kept, What, Why};
 
@@ -45,6 +46,7 @@ impl<'a> Places<'a> {
         let mut stores = Vec::from_iter(&inventory.json_stores);
         stores.sort_by_cached_key(|store| last(store).flatten());
         stores.into_iter().for_each(|store| self.members(plan, store));
+        rows::unmarked(plan, &databases)?;
         rows::compact(plan, going, &databases, &self.logless)?;
         left_alone::keep(plan, home, going.needles());
         let jobs = plan.open_jobs();
@@ -76,14 +78,21 @@ impl<'a> Places<'a> {
             }
         }
         going.sort_by_key(|(part, ..)| self.turn(part.stage, part.mark.session()));
-        for (part @ Part { place, .. }, jobs, removal) in going {
+        let is_link = |place: &Place| matches!(view::kind(place), Ok(Some(FileKind::Link)));
+        let targets = LazyCell::new(|| {
+            let places = going.iter().map(|(part, ..)| &part.place).filter(|it| !is_link(it));
+            HashSet::<_>::from_iter(places.filter_map(view::real_path))
+        });
+        for (part @ Part { place, .. }, jobs, removal) in &going {
             let bytes = part.size(&mut folders);
-            plan.add(&jobs, part.stage, place, part.what, removal).bytes = bytes;
+            plan.add(jobs, part.stage, place, part.what, removal.clone()).bytes = bytes;
             // A link goes, and leaves its target.
-            if bytes == 0 && matches!(view::kind(place), Ok(Some(FileKind::Link))) {
-                view::real_path(place).inspect(|it| plan.keep(&jobs, Kept::at(it.display(), Why::Outside)));
+            if bytes == 0 && is_link(place) {
+                let target = view::real_path(place).filter(|it| !targets.contains(it));
+                target.inspect(|it| plan.keep(jobs, Kept::at(it.display(), Why::Outside)));
             }
-            let listed = part.mark.session().filter(|_| part.stage == Stage::Listing);
+            let listed =
+                part.mark.session().filter(|_| part.stage == Stage::Listing || part.what == What::Transcript);
             plan.guards.extend(listed.into_iter().flat_map(|name| self.home.guards(name)));
         }
     }
@@ -115,6 +124,14 @@ impl<'a> Places<'a> {
         if let Some(format) = store.lock {
             plan.lock(place, format, plan.steps.len() > planned);
             plan.stamps.push((place.clone(), store.outline.as_ref().map(|outline| outline.stamp)));
+        }
+        if let Some(lock) = store.append_lock {
+            // A kill can leave the folder, and taking it is what clears it.
+            let is_left = lock == AppendLock::Folder
+                && !plan.busy_jobs().is_empty()
+                && view::may_exist(&place.with_suffix(".lock"));
+            let guard = Guard::Appends { store: place.clone(), lock };
+            plan.guards.extend(Some(guard).filter(|_| plan.steps.len() > planned || is_left));
         }
         let delay = store.written_back.filter(|_| plan.host_running);
         plan.write_backs.extend(delay.map(|delay| (place.clone(), delay)));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::inventory::{Going, Mark, Marks, Table, Tables};
-use crate::plan::{Action, JobId, Plan, RowEdit, Stage};
+use crate::plan::{Action, JobId, Plan, RowEdit, SWEEP_REST, Stage};
 use crate::view::{self, Database};
 use crate::wire::{Kept, What, Why};
 
@@ -55,6 +55,23 @@ fn delete(plan: &mut Plan, going: &Going, tables: &Tables, jobs_of: JobsOf) -> v
     keep_others(plan, going, &database, tables)
 }
 
+/// Nothing ties these rows to a conversation, so they do not make one known.
+pub(super) fn unmarked(plan: &mut Plan, all: &[&Tables]) -> view::Result<()> {
+    let jobs =
+        Vec::from_iter(plan.busy_jobs().into_iter().filter(|&job| !plan.jobs[job].intent.members.is_empty()));
+    for tables in all.iter().filter(|_| !jobs.is_empty()) {
+        let is_sound = !plan.damaged.contains(&tables.place);
+        for &Table { name, column, stage, .. } in
+            tables.tables.iter().filter(|it| it.loses_unmarked && is_sound)
+        {
+            if Database::open(&tables.place)?.map_or(Ok(false), |database| database.has_null(name, column))? {
+                plan.edit_rows(&jobs, stage, &tables.place, RowEdit::DeleteUnmarked { table: name, column });
+            }
+        }
+    }
+    Ok(())
+}
+
 /// The tables that a trigger, a cascade or the host keeps in step with those that are cleaned.
 pub(super) fn followers<'a>(database: &'a Database, tables: &Tables) -> view::Result<BTreeSet<&'a str>> {
     let (mut followers, mut others) = (BTreeSet::from_iter(tables.followers.iter().copied()), Vec::new());
@@ -96,16 +113,24 @@ pub(super) fn compact(
     logless: &[JobId],
 ) -> view::Result<()> {
     let needles = going.needles().clone().within_words();
-    for Tables { place, is_cache, .. } in all {
+    for Tables { place, is_cache, keeps_deleted_bytes, .. } in all {
         let mut jobs: BTreeSet<JobId> = plan.interrupted_jobs().collect();
         jobs.extend(logless.iter().filter(|_| *is_cache));
-        if plan.steps.iter().all(|step| step.place != *place) && !plan.damaged.contains(place) {
+        let is_untouched =
+            plan.steps.iter().all(|step| step.place != *place) && !plan.damaged.contains(place);
+        if is_untouched {
             for file in [place.clone(), place.with_suffix("-wal")] {
                 view::read_raw(&file, |bytes| needles.in_stream(bytes, &mut jobs))?;
             }
         }
         // A survivor's row can name a conversation for good, so this alone must not make it known.
-        let jobs: Vec<JobId> = jobs.intersection(&plan.busy_jobs()).copied().collect();
+        jobs = &jobs & &plan.busy_jobs();
+        let after_host =
+            BTreeSet::from_iter(logless.iter().copied().chain(going.is_sweep().then_some(SWEEP_REST)));
+        if is_untouched && *keeps_deleted_bytes && !after_host.is_empty() && view::has_deleted_bytes(place)? {
+            jobs.extend(after_host);
+        }
+        let jobs = Vec::from_iter(jobs);
         if !jobs.is_empty() && !plan.damaged.contains(place) {
             plan.add(&jobs, Stage::Listing, place, What::Database, Action::Compact);
         }

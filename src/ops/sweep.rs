@@ -125,8 +125,9 @@ impl<'a> Sweep<'a> {
 
     fn plan(mut self, orphans: bool) -> view::Result<Plan> {
         let (home, inventory) = (self.home, self.home.inventory());
-        let unowned =
-            inventory.sessions.keys().filter(|name| !inventory.lives_on(name) && self.is_free(name));
+        // Remains may be the only copy of a conversation, so it takes a delete.
+        let unowned = inventory.sessions.iter().filter(|(_, it)| !it.is_remains()).map(|(name, _)| name);
+        let unowned = unowned.filter(|name| !inventory.lives_on(name) && self.is_free(name));
         let unowned: HashSet<&Name> = unowned.collect();
         if orphans {
             home.orphan_ids().into_iter().for_each(|(name, id)| self.prove(&name, id, SWEEP_REST));

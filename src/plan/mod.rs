@@ -62,6 +62,8 @@ pub(crate) struct Plan {
     pub is_early: bool,
     /// Files to give another name in their folder, which makes a store readable. The engine then plans again.
     pub renames: Vec<(Place, Place)>,
+    /// Each is deleted, or listed, before the first step.
+    pub copies: Vec<BackendCopy>,
     /// If there are any, the caller has to make them first, and nothing is deleted yet.
     pub calls: Vec<HostCall>,
     pub warnings: Vec<Warning>,
@@ -108,6 +110,34 @@ pub(crate) enum Guard {
     Writer { file: Place, semaphores: Vec<String> },
     /// An exclusive transaction on this database, which keeps the host from starting.
     Startup { database: Place },
+    /// A lock on this file, which is made, tested and removed only under a lock on `gate`. Its holder is a live writer.
+    LockFile { file: Place, gate: Place },
+    /// The lock for each line that is added to a store. A writer soon gives up, so it is held only for the rewrite.
+    Appends { store: Place, lock: AppendLock },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum AppendLock {
+    /// On the store.
+    Itself,
+    /// On the file `<store>.lock`.
+    Beside,
+    /// The folder `<store>.lock` is there for as long as it is held.
+    Folder,
+}
+
+/// Another host's copy of a conversation, made as that host ran its turns.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct BackendCopy {
+    pub job: JobId,
+    pub host: String,
+    pub id: String,
+    /// With `is_inside`, that host's root. Otherwise the record that has the link.
+    pub path: String,
+    /// That root lies in ours, and is ours to clean.
+    pub is_inside: bool,
+    /// An earlier delete was to take it and could not, so the intent stays until a request names its root again.
+    pub is_awaited: bool,
 }
 
 impl Guard {

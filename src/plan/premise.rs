@@ -4,6 +4,7 @@ use super::JobId;
 use crate::formats::json::By;
 use crate::path::Place;
 use crate::sys::{Stamp, Touch};
+use crate::view::MarkerFormat;
 
 /// Once it no longer holds, nothing more of the job is touched, and its result is `changed`.
 #[derive(Debug)]
@@ -19,6 +20,8 @@ pub(crate) enum Test {
     File(Option<Stamp>),
     /// The file has gained no link, and its mode has not been set.
     Untouched(Touch),
+    /// No marker in the folder shows a process that has this conversation open.
+    Unopened { format: &'static MarkerFormat, session: String },
     /// Each member of a JSON file that has `value` under `by` has an allowed `field`.
     Members { within: &'static [&'static str], by: By, value: String, field: By, allowed: Allowed },
     /// Each row that has `value` in the column `by` has an allowed `field`.

@@ -93,6 +93,8 @@ pub(crate) struct Outline {
 pub(crate) enum RowEdit {
     /// Deletes the rows in which each of the columns has its value.
     Delete { table: &'static str, columns: Vec<&'static str>, values: Vec<String> },
+    /// Deletes the rows in which the column is NULL.
+    DeleteUnmarked { table: &'static str, column: &'static str },
     /// Sets `column` to `to` in the row whose `id_column` is `id`.
     Reassign { table: &'static str, id_column: &'static str, id: String, column: &'static str, to: String },
 }

@@ -1,5 +1,7 @@
 //! What differs between operating systems.
 
+mod file_lock;
+mod open_files;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows/mod.rs")]
 mod os;
@@ -17,6 +19,8 @@ mod thread_lock;
 use std::time::{Duration, Instant, SystemTime};
 
 use cap_std::fs::Metadata;
+pub(crate) use file_lock::{FileLock, Sharing};
+pub(crate) use open_files::{OpenFiles, is_open_elsewhere};
 pub(crate) use os::*;
 pub(crate) use thread_lock::ThreadLock;
 
@@ -40,6 +44,10 @@ impl Stamp {
     pub(crate) fn of(metadata: &Metadata) -> Self {
         let modified = metadata.modified().ok().map(cap_std::time::SystemTime::into_std);
         Self { identity: identity(metadata), len: metadata.len(), modified }
+    }
+
+    pub(crate) fn is_same_file(&self, other: &Self) -> bool {
+        self.identity == other.identity
     }
 
     pub(crate) fn modified_ms(&self) -> u64 {

@@ -1,4 +1,4 @@
-//! Whether a process exists, and since when.
+//! Whether a process exists, since when, and what it has open.
 
 use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process};
@@ -65,4 +65,56 @@ fn booted_at_ms() -> Option<u64> {
     // SAFETY: the name is a C string, and the kernel writes at most `size` bytes into `time`.
     let is_known = unsafe { libc::sysctlbyname(name, buffer, &mut size, std::ptr::null_mut(), 0) } == 0;
     u64::try_from(time.tv_sec).ok().filter(|_| is_known).map(|seconds| seconds * 1000)
+}
+
+/// Such as `pid:[4026531836]`. A pid means something only within it.
+pub(crate) fn pid_namespace() -> Option<String> {
+    std::fs::read_link("/proc/self/ns/pid").ok()?.into_os_string().into_string().ok()
+}
+
+#[cfg(not(target_vendor = "apple"))]
+pub(crate) fn name(pid: u32) -> Option<String> {
+    Some(std::fs::read_to_string(format!("/proc/{pid}/comm")).ok()?.trim_end().into())
+}
+
+#[cfg(target_vendor = "apple")]
+pub(crate) fn name(pid: u32) -> Option<String> {
+    let name = bsd_info(pid)?.pbi_comm.map(|letter| letter as u8);
+    Some(std::ffi::CStr::from_bytes_until_nul(&name).ok()?.to_string_lossy().into())
+}
+
+#[cfg(target_vendor = "apple")]
+pub(super) fn with_open_file(path: &std::path::Path) -> Vec<u32> {
+    use libc::{c_char, c_int, c_void};
+    const ALL_PIDS: u32 = 1;
+    const NOT_WATCHERS: u32 = 2;
+    unsafe extern "C" {
+        fn proc_listpidspath(
+            kind: u32,
+            of: u32,
+            path: *const c_char,
+            flags: u32,
+            pids: *mut c_void,
+            size: c_int,
+        ) -> c_int;
+    }
+    let Ok(path) = std::ffi::CString::new(path.as_os_str().as_encoded_bytes()) else { return Vec::new() };
+    let mut pids = [0u32; 64];
+    // SAFETY: the path is a C string, and the call writes at most the given size into `pids`.
+    let bytes = unsafe {
+        proc_listpidspath(
+            ALL_PIDS,
+            0,
+            path.as_ptr(),
+            NOT_WATCHERS,
+            pids.as_mut_ptr().cast(),
+            size_of_val(&pids) as c_int,
+        )
+    };
+    pids.into_iter().take(usize::try_from(bytes).unwrap_or(0) / size_of::<u32>()).collect()
+}
+
+#[cfg(not(any(target_vendor = "apple", target_os = "linux")))]
+pub(super) fn with_open_file(_: &std::path::Path) -> Vec<u32> {
+    Vec::new()
 }

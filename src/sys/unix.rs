@@ -1,7 +1,7 @@
 //! Files and locks on Unix.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io;
 use std::os::unix::fs::{MetadataExt as _, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
@@ -11,6 +11,8 @@ pub(crate) use cap_std::fs::Dir;
 use cap_std::fs::{FileType, Metadata, MetadataExt, OpenOptions, OpenOptionsExt};
 use rustix::io::Errno;
 use rustix::process::{Resource, geteuid, getrlimit};
+
+use super::file_lock::acquired;
 
 pub(crate) fn usual_spelling(path: &Path) -> PathBuf {
     path.components().collect()
@@ -31,6 +33,12 @@ pub(crate) fn open_file(dir: &Dir, name: &OsStr) -> io::Result<File> {
     Ok(file.into_std())
 }
 
+pub(crate) fn open_to_append(dir: &Dir, name: &OsStr) -> io::Result<File> {
+    Ok(dir
+        .open_with(name, OpenOptions::new().append(true).follow(FollowSymlinks::No).nonblock(true))?
+        .into_std())
+}
+
 /// Each name, with its type if the listing tells it.
 pub(crate) fn entries(dir: &Dir) -> io::Result<impl Iterator<Item = io::Result<(OsString, FileType)>>> {
     let describe =
@@ -40,6 +48,10 @@ pub(crate) fn entries(dir: &Dir) -> io::Result<impl Iterator<Item = io::Result<(
 
 pub(crate) fn metadata(dir: &Dir, name: &OsStr) -> io::Result<Metadata> {
     dir.symlink_metadata(name)
+}
+
+pub(crate) fn user_id() -> Option<u32> {
+    Some(geteuid().as_raw())
 }
 
 pub(crate) fn owner_id(dir: &Dir) -> Option<u32> {
@@ -149,14 +161,6 @@ impl Lock {
             // A shared lock, so that two of these checks at once do not mistake each other for a writer.
             opened => Ok(!acquired(opened?.0.try_lock_shared())?),
         }
-    }
-}
-
-fn acquired(attempt: Result<(), TryLockError>) -> io::Result<bool> {
-    match attempt {
-        Ok(()) => Ok(true),
-        Err(TryLockError::WouldBlock) => Ok(false),
-        Err(TryLockError::Error(error)) => Err(error),
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::if_present;
 use super::{At, Result, Unreadable};
-use crate::path::Place;
+use crate::path::{Place, Roots};
 
 /// Where it really is, or `None` if nothing is there. A link to nothing is an error: its disk may not be mounted.
 pub(crate) fn resolve(place: &Place) -> Result<Option<PathBuf>> {
@@ -24,6 +24,29 @@ pub(crate) fn resolve(place: &Place) -> Result<Option<PathBuf>> {
 /// The file that it leads to, for settings, which are only read.
 pub(crate) fn followed(place: &Place) -> Result<Option<Place>> {
     Ok(resolve(place)?.and_then(|real| place.outside(real.parent()?).child(real.file_name()?)))
+}
+
+/// The name that a link leads to, which need not be there.
+pub(crate) fn link_target(link: &Place) -> Option<String> {
+    Some(link.path().read_link().ok()?.file_name()?.to_str()?.into())
+}
+
+/// The place that a path really leads to, if that is under the root or one of `extraRoots`.
+pub(crate) fn reach(roots: &Roots, path: &Path) -> Option<Place> {
+    // A host makes a store when it first needs it, so the end of the path may be missing.
+    let real = |path: &Path| {
+        let there = path.ancestors().find(|above| may_exist(&roots.root.outside(above)))?;
+        Some(resolve(&roots.root.outside(there)).ok()??.join(path.strip_prefix(there).ok()?))
+    };
+    let path = real(path)?;
+    let mut bases = std::iter::once(&roots.root).chain(&roots.extra_roots);
+    bases.find_map(|base| base.descend(path.strip_prefix(real(base.base())?).ok()?))
+}
+
+/// Where a folder is, if it is a link to within [`reach`]. Otherwise itself, and then a link fails when it is read.
+pub(crate) fn within_reach(roots: &Roots, folder: Place) -> Place {
+    let is_link = matches!(super::kind(&folder), Ok(Some(super::FileKind::Link)));
+    is_link.then(|| reach(roots, &folder.path())).flatten().unwrap_or(folder)
 }
 
 /// True also when we cannot tell.

@@ -3,6 +3,7 @@
 mod files;
 mod links;
 mod locks;
+mod markers;
 mod open_folders;
 mod spelling;
 mod sql;
@@ -17,11 +18,16 @@ pub(crate) use files::{
     Content, DirEntry, FileKind, Folder, OpenFile, exists, kind, list, open, open_store, places_in, read,
     stamp, touch,
 };
-pub(crate) use links::{followed, granted_file, is_same_folder, may_exist, real_path, resolve};
-pub(crate) use locks::{LockFormat, LockOwner};
+pub(crate) use links::{
+    followed, granted_file, is_same_folder, link_target, may_exist, reach, real_path, resolve, within_reach,
+};
+pub(crate) use locks::{LockFormat, LockOwner, is_held};
+pub(crate) use markers::{Life, Marker, MarkerFormat};
 pub(crate) use open_folders::OpenFolders;
 pub(crate) use spelling::as_listed;
-pub(crate) use sql::{Database, Row, failure, is_database, is_whole_pages, quoted, read_raw};
+pub(crate) use sql::{
+    Database, Row, failure, has_deleted_bytes, is_database, is_whole_pages, quoted, read_raw,
+};
 pub(crate) use text::{ZSTD_MAGIC, decoded_cell, head, head_of_cell, scan, scan_lines};
 pub(crate) use walk::{files_under, size, walk};
 

@@ -34,6 +34,8 @@ pub enum Reason {
     Internal,
     /// The root is plainly another host's home, or another program's.
     WrongHost,
+    /// A surviving conversation, named in the message, cannot be resumed without it. Delete both.
+    Needed,
 }
 
 /// Why a place still holds some of a conversation.
@@ -98,6 +100,8 @@ pub enum What {
     Log,
     #[default]
     Other,
+    /// The prompts that the user can recall with the arrow keys.
+    History,
 }
 
 /// What a conversation is to its host.
@@ -112,6 +116,8 @@ pub enum Kind {
     Subagent,
     Cron,
     CronRun,
+    /// History lines, rows or side files whose log is gone.
+    Remains,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

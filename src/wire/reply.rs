@@ -229,6 +229,9 @@ pub struct SessionInfo {
     /// The OpenClaw agent that it belongs to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
+    /// The folder that it began in, for a host that works in one. Escape it before showing it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
     /// The newest activity in its tree (ms since 1970).
     pub updated_at: u64,
     /// Its own size on disk, without its descendants.

@@ -1,5 +1,6 @@
 //! Requests. An unknown field or a `null` is an error: a slip must neither delete nor select the real home.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Deserializer, Serialize};
@@ -33,7 +34,7 @@ pub struct Location {
 pub struct DeleteRequest {
     #[serde(flatten)]
     pub location: Location,
-    /// OpenClaw keys or DSH ids.
+    /// Keys or ids, as `list` gives them.
     pub sessions: Vec<String>,
     /// Same checks, same reply, no change.
     #[serde(default)]
@@ -68,6 +69,9 @@ pub struct DeleteRequest {
     /// Where to search for what no rule removes.
     #[serde(default)]
     pub verify: Verify,
+    /// OpenClaw: for each host that ran its turns, the root in which that host's copy is deleted too.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub backend_roots: BTreeMap<String, PathBuf>,
 }
 
 /// Where a delete searches for the conversation.
@@ -100,6 +104,7 @@ impl DeleteRequest {
             stop_active: false,
             remove_worktree: false,
             verify: Verify::default(),
+            backend_roots: BTreeMap::new(),
         }
     }
 }
@@ -142,11 +147,14 @@ pub struct ListRequest {
     /// Only this OpenClaw agent's.
     #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
     pub agent: Option<String>,
+    /// Only those that began in this very folder.
+    #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
+    pub project: Option<PathBuf>,
 }
 
 impl ListRequest {
     pub fn new(location: Location) -> Self {
-        Self { location, idle_since: None, kinds: None, agent: None }
+        Self { location, idle_since: None, kinds: None, agent: None, project: None }
     }
 }
 
@@ -164,11 +172,14 @@ pub struct SweepRequest {
     /// Also remove what has no known owner.
     #[serde(default)]
     pub orphans: bool,
+    /// OpenClaw: for each host that ran its turns, the root in which that host's copy is deleted too.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub backend_roots: BTreeMap<String, PathBuf>,
 }
 
 impl SweepRequest {
     pub fn new(location: Location) -> Self {
-        Self { location, dry_run: false, orphans: false }
+        Self { location, dry_run: false, orphans: false, backend_roots: BTreeMap::new() }
     }
 }
 
@@ -206,6 +217,9 @@ pub struct InfoRequest {
     pub temp_dir: Option<PathBuf>,
     #[serde(default)]
     pub extra_roots: Vec<PathBuf>,
+    /// With neither `host` nor `root`: also the homes of the hosts other than OpenClaw and DSH.
+    #[serde(default)]
+    pub all_hosts: bool,
 }
 
 fn yes() -> bool {

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 pub(crate) use repeats::Repeats;
 use serde::de::{Deserializer, IgnoredAny, Visitor};
-pub(crate) use splice::{By, Layout, Selector, cuts};
+pub(crate) use splice::{By, LINES, Layout, Selector, cuts, line};
 pub(crate) use stream::read_members;
 
 use super::without_bom;

@@ -6,11 +6,15 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use super::{Child, Container, Malformed, Value};
+use crate::formats::lines;
+
+/// In the place of a container: the file has one object to a line.
+pub(crate) const LINES: &[&str] = &["\n"];
 
 /// Names members to drop. It is applied to freshly read bytes, so it cannot go stale.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Selector {
-    /// The names that lead to their container. `*` is every member.
+    /// The names that lead to their container. `*` is every member. Or else [`LINES`].
     pub within: &'static [&'static str],
     pub by: By,
     pub value: String,
@@ -128,6 +132,9 @@ pub(crate) fn cuts(bytes: &[u8], selectors: &[&Selector]) -> Result<Vec<Range<us
         let wanted = by_path.entry(selector.within).or_default();
         wanted.entry(selector.by).or_default().entry(&selector.value).or_default().push(selector);
     }
+    if let Some(wanted) = by_path.get(LINES) {
+        return Ok(line_cuts(bytes, wanted));
+    }
     let document = Container::document(bytes)?;
     let mut cuts = Vec::new();
     for (path, wanted) in &by_path {
@@ -138,6 +145,26 @@ pub(crate) fn cuts(bytes: &[u8], selectors: &[&Selector]) -> Result<Vec<Range<us
         });
     }
     Ok(crate::formats::merged(cuts))
+}
+
+/// The object on a line, as far as it can be read. `None` if a cut left one with `field` running into another.
+pub(crate) fn line<'a>(text: &'a [u8], field: &str) -> Option<Container<'a>> {
+    let is_single = || memchr::memmem::find_iter(text, &format!("\"{field}\"")).count() == 1;
+    Container::document(text).ok().or_else(|| is_single().then(|| Container::head(text)))
+}
+
+fn line_cuts(bytes: &[u8], wanted: &Wanted) -> Vec<Range<usize>> {
+    let is_wanted = |span: &Range<usize>| {
+        wanted.iter().any(|(by, values)| {
+            let By::Field(field) = by else { return false };
+            let value = line(&bytes[span.clone()], field).and_then(|line| line.text(field));
+            value.is_some_and(|value| values.contains_key(&*value))
+        })
+    };
+    let with_ending = |span: Range<usize>| {
+        span.start..memchr::memchr(b'\n', &bytes[span.end..]).map_or(bytes.len(), |at| span.end + at + 1)
+    };
+    lines::spans(bytes).filter(is_wanted).map(with_ending).collect()
 }
 
 #[cfg(test)]
@@ -173,6 +200,13 @@ mod tests {
             [Selector::new(&["w", "*"], By::Item, "a"), Selector::new(&["t"], By::Field("id"), "a")];
         let before = r#"{"w":{"1":["a","ab"],"2":["b","a"]},"t":[{"id":"a"},{"id":"b","x":"a"}]}"#;
         assert_eq!(without(before, &selectors), r#"{"w":{"1":["ab"],"2":["b"]},"t":[{"id":"b","x":"a"}]}"#);
+    }
+
+    #[test]
+    fn drops_lines_but_none_that_another_runs_into() {
+        let kept = "\u{feff}{\"id\":\"b\",\"x\":\"a\"}\r\n\n{\"id\":\"a\",\"x{\"id\":\"b\"}\n";
+        let before = kept.replace("\r\n", "\r\n{ \"id\": \"a\" }\r\n") + "{\"id\":\"a\",\"x\":\"cut sho";
+        assert_eq!(without(&before, &[Selector::new(LINES, By::Field("id"), "a")]), kept);
     }
 
     #[test]

@@ -77,7 +77,7 @@ impl Layout {
             return true;
         }
         // A folder of logs with no project may be a disk that is not mounted.
-        let reached = to.and_then(|to| reach(roots, to));
+        let reached = to.and_then(|to| view::reach(roots, to));
         let mut found =
             Vec::from_iter(reached.filter(|place| content != Content::Logs || has_projects(place)));
         if found.is_empty() && to.is_none() {
@@ -143,16 +143,4 @@ pub(super) fn extra_folders(roots: &Roots, usual: &'static str) -> impl Iterator
 
 fn has_projects(folder: &Place) -> bool {
     view::list(folder).is_ok_and(|entries| entries.iter().any(|entry| ids::is_project(&entry.text())))
-}
-
-/// The place that a path really leads to, if that is under the root or one of `extraRoots`.
-fn reach(roots: &Roots, path: &Path) -> Option<Place> {
-    // DSH makes a store when it first needs it, so the end of the path may be missing.
-    let real = |path: &Path| {
-        let there = path.ancestors().find(|above| view::may_exist(&roots.root.outside(above)))?;
-        Some(view::resolve(&roots.root.outside(there)).ok()??.join(path.strip_prefix(there).ok()?))
-    };
-    let path = real(path)?;
-    let mut bases = once(&roots.root).chain(&roots.extra_roots);
-    bases.find_map(|base| base.descend(path.strip_prefix(real(base.base())?).ok()?))
 }

@@ -26,6 +26,10 @@ impl Host for Dsh {
         "dsh"
     }
 
+    fn is_found_unasked(&self) -> bool {
+        true
+    }
+
     fn default_root(&self) -> Option<PathBuf> {
         root::default()
     }

@@ -76,6 +76,7 @@ pub(super) fn describe(place: Place) -> Tables {
         followers: Vec::new(),
         is_derived: true,
         is_cache: true,
+        keeps_deleted_bytes: false,
     }
 }
 

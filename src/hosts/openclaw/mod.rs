@@ -24,6 +24,10 @@ impl Host for OpenClaw {
         "openclaw"
     }
 
+    fn is_found_unasked(&self) -> bool {
+        true
+    }
+
     fn default_root(&self) -> Option<PathBuf> {
         if let Some(state_dir) = setting("OPENCLAW_STATE_DIR") {
             return expand(&state_dir, user_home());

@@ -55,6 +55,13 @@ impl Findings {
         }
     }
 
+    pub(super) fn excuse_ids(&mut self, ids_only: &[Place], terms: &Terms) {
+        for (spot, hits) in std::mem::take(&mut self.hits) {
+            let is_excused = ids_only.iter().any(|top| spot.place.path().starts_with(top.path()));
+            self.add(spot, if is_excused { terms.samples_among(hits) } else { hits });
+        }
+    }
+
     pub(super) fn note(&mut self, read: view::Result<()>) {
         match read {
             Err(error) if error.is_past_limit => self.are_incomplete = true,

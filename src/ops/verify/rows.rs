@@ -30,10 +30,14 @@ impl Rows<'_> {
         let Some(database) = Database::open(&place)? else { return Ok(()) };
         let (followers, mut deleted) = (rows::followers(&database, known)?, Deleted::new());
         let steps = || self.plan.steps.iter().filter(|step| step.place == place);
+        let null = [String::new()];
         for edit in steps().filter_map(|step| step.action.row_edit()) {
-            if let RowEdit::Delete { table, columns, values } = edit {
-                deleted.entry(table).or_default().entry(columns).or_default().insert(values);
-            }
+            let (table, columns, values) = match edit {
+                RowEdit::Delete { table, columns, values } => (table, &columns[..], &values[..]),
+                RowEdit::DeleteUnmarked { table, column } => (table, std::slice::from_ref(column), &null[..]),
+                RowEdit::Reassign { .. } => continue,
+            };
+            deleted.entry(table).or_default().entry(columns).or_default().insert(values);
         }
         for table in database.content_tables() {
             let follows = followers.contains(table);
@@ -43,7 +47,7 @@ impl Rows<'_> {
                     self.unclaimed_values(&database, known, table, &deleted)?
                 }
                 // No cascade reaches a row that links to nothing.
-                Some(link) => Some((link.as_str(), Vec::new())),
+                Some(link) => Some((link.as_str(), null.to_vec())),
                 None => continue,
             };
             let among = unclaimed.as_ref().map(|(column, values)| (*column, &values[..]));
@@ -75,6 +79,7 @@ impl Rows<'_> {
         let described = known.tables.iter().find(|table| table.name == name && table.marks != Marks::Nobody);
         let Some(table) = described.filter(|_| !self.takes_survivors) else { return Ok(None) };
         let mut values = database.distinct(name, table.column)?;
+        values.push(String::new());
         // A delete edits no other agent's database, so a mark that goes does not show that its row does.
         let deleted = deleted.get(name).and_then(|by_columns| by_columns.get(&[table.column][..]));
         values.retain(|value| {

@@ -64,6 +64,13 @@ pub(super) fn pick(home: &dyn Home, going: &Going) -> Samples {
         said.prompts.append(&mut reading.made.prompts);
         said.replies.append(&mut reading.made.replies);
     }
+    for name in going.sessions.keys().filter(|name| !going.inventory().is_alive(name)) {
+        let prompts = home.prompts_elsewhere(name).into_iter().map(|words| candidates(&words, 12));
+        let prompts = Vec::from_iter(prompts.filter(|it| !it.is_empty()));
+        if !prompts.is_empty() {
+            by_session.entry(name.clone()).or_default().prompts.extend(prompts);
+        }
+    }
     are_incomplete |= by_session.len() > MAX_SAMPLES;
     let mut chosen = Vec::new();
     for (name, Said { prompts, replies }) in by_session.into_iter().take(MAX_SAMPLES) {

@@ -93,7 +93,9 @@ impl<'a> Search<'a> {
         let rows = Rows { home, going, plan, terms: &terms, scanner: &scanner, takes_survivors };
         let Outcome { mut findings, edited, files } = files::search(rows, listing);
         if !findings.hits.is_empty() {
-            findings.name_logs(&home.text_places().left_alone);
+            let places = home.text_places();
+            findings.name_logs(&places.left_alone);
+            findings.excuse_ids(&places.ids_only, &terms);
         }
         let searched = Searched { files, bytes: scanner.bytes_read() };
         let founders = going.sessions.keys().map(|it| (it.clone(), samples::founder(home.inventory(), it)));

@@ -73,6 +73,11 @@ pub(crate) fn open_file(dir: &Dir, name: &OsStr) -> io::Result<File> {
     if file.metadata()?.is_symlink() { Err(io::Error::other("it is a link")) } else { Ok(file) }
 }
 
+pub(crate) fn open_to_append(dir: &Dir, name: &OsStr) -> io::Result<File> {
+    // A handle that can only append cannot be locked.
+    patiently(|| unfollowed().read(true).append(true).open(dir.path.join(name)))
+}
+
 /// Each name, with its type if the listing tells it.
 pub(crate) fn entries(dir: &Dir) -> io::Result<impl Iterator<Item = io::Result<(OsString, FileType)>>> {
     let describe = |entry: fs::DirEntry| match entry.file_type() {
@@ -89,6 +94,10 @@ pub(crate) fn metadata(dir: &Dir, name: &OsStr) -> io::Result<Metadata> {
 
 fn metadata_now(path: &Path) -> io::Result<Metadata> {
     Metadata::from_file(&unfollowed().access_mode(0).open(path)?)
+}
+
+pub(crate) fn user_id() -> Option<u32> {
+    None
 }
 
 pub(crate) fn owner_id(_: &Dir) -> Option<u32> {

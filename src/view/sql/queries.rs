@@ -115,7 +115,8 @@ impl Database {
         })
     }
 
-    /// All columns of every row or, with `among`, of those in which that column is one of those values or is empty.
+    /// All columns of every row or, with `among`, of those in which that column is one of those values.
+    /// An empty value stands for NULL too.
     pub(crate) fn whole_rows(
         &self,
         table: &str,
@@ -123,14 +124,10 @@ impl Database {
         each: impl FnMut(&Row),
     ) -> Result<()> {
         let Some((column, values)) = among else { return self.rows(table, &["*"], each) };
-        let values = serde_json::Value::from_iter(values.iter().map(String::as_str).chain([""])).to_string();
-        self.select(
-            ["", &format!("{AMONG} OR {} IS NULL", quoted(column))],
-            table,
-            &["*"],
-            Some((column, &values)),
-            each,
-        )
+        let or_null = values.iter().any(String::is_empty).then(|| format!("OR {} IS NULL", quoted(column)));
+        let (condition, values) =
+            (format!("{AMONG} {}", or_null.unwrap_or_default()), serde_json::json!(values));
+        self.select(["", &condition], table, &["*"], Some((column, &values.to_string())), each)
     }
 
     /// Like [`Self::rows`], for the rows whose first column is one of `values`.
@@ -143,6 +140,14 @@ impl Database {
     ) -> Result<()> {
         let values = serde_json::Value::from_iter(values.into_iter().map(|value| value.as_ref().to_owned()));
         self.select(["", AMONG], table, columns, Some((columns[0], &values.to_string())), each)
+    }
+
+    pub(crate) fn has_null(&self, table: &str, column: &str) -> Result<bool> {
+        let mut has_null = false;
+        self.select(["", "IS NULL AND ?1 = '' LIMIT 1"], table, &[column], Some((column, "")), |_| {
+            has_null = true
+        })?;
+        Ok(has_null)
     }
 
     pub(crate) fn distinct(&self, table: &str, column: &str) -> Result<Vec<String>> {

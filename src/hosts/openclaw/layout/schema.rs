@@ -153,6 +153,7 @@ pub(crate) fn describe(database: &Database, agent: Option<String>) -> Tables {
         accounted_for: accounted_for(),
         followers: followers(database),
         is_cache: false,
+        keeps_deleted_bytes: false,
     }
 }
 

@@ -60,6 +60,7 @@ pub(crate) fn text_places(home: &OpenClawHome) -> TextPlaces {
         installed: INSTALLED.map(|name| root.at(name)).into(),
         repeats: parsed_copies.map(|copy| copy.place.clone()).collect(),
         left_alone,
+        ..TextPlaces::default()
     }
 }
 

@@ -1,8 +1,8 @@
 //! Plans the places whose owners only the host's own rules can tell.
 
+mod backends;
 mod channels;
 mod dreams;
-mod elsewhere;
 pub(super) mod global;
 mod index_copies;
 mod keyed_files;
@@ -12,6 +12,7 @@ pub(super) mod memory;
 mod peers;
 mod read_caches;
 mod run_records;
+mod sandboxes;
 mod session_rows;
 mod set_aside;
 mod trajectories;
@@ -25,7 +26,8 @@ use crate::hosts::kit::*;
 /// The order matters among records: each comes before whatever is needed to find it.
 pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
     let home = doomed.home;
-    elsewhere::keep(plan, doomed)?;
+    backends::plan(plan, doomed)?;
+    sandboxes::keep(plan, doomed)?;
     trajectories::plan(plan, doomed)?;
     index_copies::plan(plan, doomed)?;
     channels::plan(plan, doomed)?;

@@ -1,0 +1,192 @@
+//! What shared code asks of a home beyond its inventory.
+
+use super::home::ClaudeHome;
+use super::projects::Transcript;
+use super::{layout, transcript};
+use crate::hosts::kit::*;
+use crate::view::{Life, Marker};
+
+impl Ledger for ClaudeHome<'_> {
+    fn inventory(&self) -> &Inventory {
+        &self.survey.inventory
+    }
+}
+
+impl ClaudeHome<'_> {
+    fn transcripts(&self, id: &str) -> &[Transcript] {
+        self.projects.transcripts.get(id).map_or(&[], Vec::as_slice)
+    }
+
+    fn marker(&self, id: &str) -> Option<&Marker> {
+        self.markers.iter().flatten().find(|marker| marker.may_hold(self.runner(id)))
+    }
+}
+
+impl Home for ClaudeHome<'_> {
+    fn parse(&self, text: &str) -> Result<Name, String> {
+        let is_agent = matches!(text.len(), 7 | 8 | 17) && text.bytes().all(|it| it.is_ascii_hexdigit());
+        let is_stray =
+            ["plan:", "paste:"].iter().any(|kind| text.starts_with(kind)) && !text.contains(['/', '\\']);
+        match is_uuid(text) || is_agent || is_stray || self.inventory().sessions.contains_key(text) {
+            true => Ok(text.into()),
+            false => Err(format!(
+                "{text:?} is not a Claude Code session id. Use the whole id, as `list` gives it."
+            )),
+        }
+    }
+
+    fn used_at(&self, id: &str, folders: &mut OpenFolders) -> u64 {
+        let times = self
+            .transcripts(id)
+            .iter()
+            .filter_map(|it| it.end(folders).used_at.or(it.stamp.map(|it| it.modified_ms())));
+        times.max().unwrap_or_else(|| self.survey.used_at(id, folders))
+    }
+
+    fn label(&self, id: &str, folders: &mut OpenFolders) -> Option<String> {
+        let Some(transcript) = self.transcripts(id).first() else {
+            return self.survey.prompts(id).first().cloned();
+        };
+        let end = transcript.end(folders);
+        end.title.as_ref().or(transcript.start.prompt.as_ref()).or(end.last_prompt.as_ref()).cloned()
+    }
+
+    fn speaker(&self, event: &[u8]) -> Option<Speaker> {
+        transcript::speaker(event)
+    }
+
+    fn words(&self, event: &[u8]) -> Option<String> {
+        transcript::words(event)
+    }
+
+    fn prompts_elsewhere(&self, id: &str) -> Vec<String> {
+        self.survey.prompts(id).to_vec()
+    }
+
+    fn text_places(&self) -> TextPlaces {
+        let (root, settings) = (&self.roots.root, layout::settings_beside(&self.roots.root));
+        let notes = self.projects.memories.iter().map(|folder| (folder.clone(), Why::Note));
+        TextPlaces {
+            tops: layout::temp_folders(self.roots).into_iter().chain(settings.clone()).collect(),
+            skipped: layout::SKIPPED.map(|name| root.at(name)).into(),
+            installed: vec![root.at("plugins"), root.at("skills")],
+            ids_only: layout::IDS_ONLY.iter().map(|name| root.at(name)).chain(settings).collect(),
+            left_alone: notes.chain([(root.at("daemon.log"), Why::Log)]).collect(),
+            ..TextPlaces::default()
+        }
+    }
+
+    fn sign_of_turn(&self, id: &str) -> Option<String> {
+        if let Err(error) = &self.markers {
+            return Some(format!("{} cannot be tested ({})", error.place, error.cause));
+        }
+        self.marker(id).map(|Marker { place, pid, life, session }| match (life, session) {
+            (Life::Unknown, _) => {
+                format!("{place} says that process {pid} of a container or another system has it open")
+            }
+            (_, None) => format!("{} may have it open, since {place} cannot be read", process_name(*pid)),
+            _ => format!("{} has it open", process_name(*pid)),
+        })
+    }
+
+    fn way_to_close(&self, id: &str) -> String {
+        match self.marker(id).filter(|marker| marker.life == Life::Unknown) {
+            Some(_) => "Leave it there with /exit or, if that process is gone, remove the file".into(),
+            None => "Leave it with /exit, or stop a background session in `claude agents`".into(),
+        }
+    }
+
+    fn attachments(&self, _: &Going, _: &mut Plan) -> view::Result<Attachments> {
+        Ok(Attachments {
+            items: self.attachments.iter().map(|(_, item)| item.clone()).collect(),
+            ..Attachments::default()
+        })
+    }
+
+    fn refine(&self, going: &Going, plan: &mut Plan) -> view::Result<()> {
+        let (parts, markers) = (&self.inventory().parts, self.roots.root.at(layout::MARKERS));
+        assume_unwritten(going, plan);
+        for (id, &job) in &going.sessions {
+            let parent = self.runner(id);
+            plan.assume(job, &markers, Test::Unopened { format: &layout::MARKER, session: parent.into() });
+            // A sub-agent's output is in its parent's temp folder, or a link there leads to its transcript.
+            let is_parents = |part: &&Part| {
+                part.what == What::Temp && part.mark.session().is_some_and(|it| **it == *parent)
+            };
+            for temp in parts.iter().take_while(|_| going.job_of(parent).is_none()).filter(is_parents) {
+                let output = temp.place.at("tasks").child(format!("{id}.output"));
+                if let Some(output) = output.filter(|it| view::exists(it).unwrap_or(false)) {
+                    plan.remove_file(&[job], Stage::Attachment, &output, What::Temp);
+                }
+            }
+        }
+        let mut inside = HashMap::<_, Vec<_>>::from_iter(
+            self.projects
+                .opened
+                .iter()
+                .filter(|(id, _)| !going.survives(id))
+                .map(|(_, it)| (it.path(), Vec::new())),
+        );
+        for part in parts.iter().take(if inside.is_empty() { 0 } else { usize::MAX }) {
+            for folder in part.place.path().ancestors().skip(1).take(2) {
+                inside
+                    .get_mut(folder)
+                    .into_iter()
+                    .for_each(|fates| fates.push(going.fate(&part.mark).jobs_if_it_goes()));
+            }
+        }
+        for (_, folder) in &self.projects.opened {
+            if let Some(jobs) =
+                inside.remove(&folder.path()).and_then(|fates| fates.into_iter().collect::<Option<Vec<_>>>())
+            {
+                let jobs = Vec::from_iter(BTreeSet::from_iter(jobs.concat()));
+                plan.add(
+                    &jobs,
+                    Stage::Record,
+                    folder,
+                    What::Records,
+                    Action::RemoveTree { last: Vec::new() },
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// The index of the notes repeats each one's title, with no id.
+    fn conclude(&self, _: &Going, plan: &mut Plan) {
+        for job in &mut plan.jobs {
+            let has_note = |folder: &&Place| {
+                job.kept
+                    .iter()
+                    .any(|it| it.why == Why::Note && Path::new(&it.path).starts_with(folder.path()))
+            };
+            let indexes = self.projects.memories.iter().filter(has_note).map(|folder| folder.at("MEMORY.md"));
+            job.kept.extend(Vec::from_iter(
+                indexes.filter(view::may_exist).map(|index| Kept::at(index, Why::Note)),
+            ));
+        }
+    }
+
+    /// `--fork-session` leaves no link. Equal records show the pair, but not which of the two came first.
+    fn other_holders(&self, going: &Going, plan: &mut Plan) -> Vec<Holder> {
+        let (mut beginning_with, mut holders) = (HashMap::<&str, Vec<&Name>>::new(), Vec::new());
+        for (id, transcripts) in self.projects.transcripts.iter().filter(|(id, _)| going.survives(id)) {
+            transcripts
+                .iter()
+                .flat_map(|it| &it.start.first_record)
+                .for_each(|it| beginning_with.entry(it).or_default().push(id));
+        }
+        for (id, &job) in going.sessions.iter().filter(|_| !beginning_with.is_empty()) {
+            let (origins, mut copies) = (self.inventory().sources_of(id), BTreeSet::new());
+            for Transcript { place, .. } in self.transcripts(id) {
+                let read = transcript::for_each_record(place, |it| {
+                    copies.extend(beginning_with.get(it).into_iter().flatten().copied())
+                });
+                read.err().filter(|error| !error.may_pass).inspect(|error| plan.keep_unread(&[job], error));
+            }
+            let others = copies.into_iter().filter(|it| !origins.contains(it));
+            holders.extend(others.map(|other| Holder { job, why: Why::Fork, session: other.clone() }));
+        }
+        holders
+    }
+}

@@ -1,0 +1,236 @@
+//! Builds the inventory of a host that names each conversation by one UUID, and scatters files and lines that bear it.
+
+use std::collections::HashMap;
+
+use super::*;
+use crate::formats::json::{self, By, Container, Selector};
+use crate::formats::needles::Needles;
+use crate::formats::{is_uuid, lines, split_at_uuid};
+use crate::limits::MAX_STORE_BYTES;
+use crate::path::Place;
+use crate::plan::{Action, AppendLock, Stage};
+use crate::view::{self, FileKind, OpenFolders, Unreadable};
+use crate::wire::{Kind, What};
+
+/// Enough of a prompt for a title or a sample.
+const PROMPT_CHARS: usize = 400;
+
+/// Logs are added first. Whatever is then added for an id that has none is a [`Trace`].
+#[derive(Default)]
+pub(crate) struct Survey {
+    pub inventory: Inventory,
+    traces: HashMap<Name, Trace>,
+}
+
+/// What is left of a conversation that has no log.
+#[derive(Default)]
+pub(crate) struct Trace {
+    /// `list` shows it as `remains`.
+    pub is_listed: bool,
+    pub project: Option<String>,
+    prompts: Vec<String>,
+    used_at: u64,
+    places: Vec<Place>,
+}
+
+/// Files or folders that bear an id.
+pub(crate) struct Side {
+    /// Such as `debug/<id>.txt`. A last `*` is any ending, and `folder/**` is each file beneath it with an id in its name.
+    pub pattern: &'static str,
+    pub what: What,
+    pub alone: Alone,
+}
+
+/// What a side file means when its conversation has no log.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Alone {
+    Remains,
+    /// It has text, but the id may be another home's, or no conversation's. Only a delete that names it takes it.
+    Doubtful,
+    /// It has no text.
+    Empty,
+}
+
+/// A file to which the host adds a line of JSON for each prompt or title.
+pub(crate) struct LineStore {
+    pub name: &'static str,
+    pub id_field: &'static str,
+    pub what: What,
+    pub lock: AppendLock,
+}
+
+impl Side {
+    pub(crate) const fn new(pattern: &'static str, what: What, alone: Alone) -> Self {
+        Self { pattern, what, alone }
+    }
+}
+
+/// The id in a name that fits a pattern such as `<id>.txt`.
+pub(crate) fn id_in<'a>(name: &'a str, pattern: &str) -> Option<&'a str> {
+    let (before, id, after) = split_at_uuid(name)?;
+    let Some((start, end)) = pattern.split_once("<id>") else { return Some(id) };
+    (before == start && end.strip_suffix('*').map_or(after == end, |end| after.starts_with(end)))
+        .then_some(id)
+}
+
+impl Trace {
+    pub(crate) fn note(&mut self, prompt: Option<String>, time: Option<u64>) {
+        self.is_listed = true;
+        self.used_at = self.used_at.max(time.unwrap_or(0));
+        self.prompts.extend(prompt.map(|prompt| prompt.chars().take(PROMPT_CHARS).collect()));
+    }
+}
+
+impl Survey {
+    /// What a place gives or, if it cannot be read, nothing. It is then a gap.
+    pub(crate) fn or_gap<T: Default>(&mut self, read: view::Result<T>) -> T {
+        read.map_err(|error| self.inventory.gaps.push(error)).unwrap_or_default()
+    }
+
+    /// `None` if it has a log.
+    pub(crate) fn trace(&mut self, id: &str) -> Option<&mut Trace> {
+        (!self.inventory.is_alive(id)).then(|| self.traces.entry(id.into()).or_default())
+    }
+
+    /// All that were seen so far. One may come twice.
+    pub(crate) fn ids(&self) -> impl Iterator<Item = &Name> {
+        self.inventory.sessions.keys().chain(self.traces.keys())
+    }
+
+    pub(crate) fn add_log(&mut self, log: Log, stage: Stage, bytes: Option<u64>) {
+        let part = Part::file(log.place.clone(), What::Transcript, stage, log.mark.clone());
+        self.inventory.parts.push(Part { bytes, ..part });
+        self.inventory.logs.push(log);
+    }
+
+    pub(crate) fn add(
+        &mut self,
+        id: &str,
+        (place, kind): (Place, FileKind),
+        what: What,
+        alone: Alone,
+    ) -> &mut Part {
+        if let Some(trace) = self.trace(id) {
+            trace.is_listed |= alone == Alone::Remains;
+            trace.places.push(place.clone());
+        }
+        let removal = if kind == FileKind::Folder {
+            Action::RemoveTree { last: Vec::new() }
+        } else {
+            Action::RemoveFile
+        };
+        let part = Part::file(place, what, Stage::Text, Mark::Session(id.into()));
+        self.inventory.parts.push_mut(Part {
+            removal: Some(removal),
+            holds_text: alone != Alone::Empty,
+            ..part
+        })
+    }
+
+    pub(crate) fn add_sides(&mut self, base: &Place, sides: &[Side]) {
+        for &Side { pattern, what, alone } in sides {
+            let (folder, pattern) =
+                pattern.rsplit_once('/').map_or((base.clone(), pattern), |(at, name)| (base.at(at), name));
+            let found = if pattern == "**" {
+                view::walk(&folder, |_| true)
+            } else {
+                self.entries(&folder).into_iter().map(Ok).collect()
+            };
+            for (place, kind) in Vec::from_iter(found.into_iter().filter_map(|it| self.or_gap(it.map(Some))))
+            {
+                if let Some(id) = id_in(&place.name(), pattern) {
+                    self.add(id, (place.clone(), kind), what, alone);
+                }
+            }
+        }
+    }
+
+    pub(crate) fn entries(&mut self, folder: &Place) -> Vec<(Place, FileKind)> {
+        self.or_gap(view::list(folder))
+            .into_iter()
+            .map(|entry| (folder.listed(entry.name), entry.kind))
+            .collect()
+    }
+
+    /// Also gives `each` every line that has an id.
+    pub(crate) fn add_lines(
+        &mut self,
+        root: &Place,
+        store: &LineStore,
+        mut each: impl FnMut(&mut Self, &str, &Container),
+    ) {
+        let (place, mut members) = (root.at(store.name), HashMap::new());
+        let Some((bytes, _)) = self.or_gap(view::read(&place, MAX_STORE_BYTES)) else { return };
+        for line in lines::spans(&bytes).filter_map(|span| json::line(&bytes[span], store.id_field)) {
+            if let Some(id) = line.text(store.id_field).filter(|id| is_uuid(id)) {
+                each(self, &id, &line);
+                members
+                    .entry(Name::from(&*id))
+                    .or_insert_with(|| Selector::new(json::LINES, By::Field(store.id_field), &id));
+            }
+        }
+        let lines = JsonStore::new(place, store.what, Stage::Record, members.into_iter().collect());
+        self.inventory.json_stores.push(JsonStore { append_lock: Some(store.lock), ..lines });
+    }
+
+    /// An attachment that nothing names is `remains` under a name of its own. `is_named` spares a look into all logs.
+    pub(crate) fn add_strays(
+        &mut self,
+        asked: Asked,
+        items: &mut [(Name, Attachment)],
+        is_named: impl Fn(&Attachment) -> bool,
+    ) {
+        let mut strays = Vec::from_iter(items.iter_mut().filter(|(_, it)| it.named_by.is_empty()));
+        match asked {
+            // Whether something names it after all is then tested as for any attachment.
+            Asked::Delete(request) => {
+                strays.retain(|(name, _)| request.sessions.iter().any(|it| **it == **name))
+            }
+            Asked::List if self.inventory.gaps.is_empty() => {
+                strays.retain(|(_, item)| !is_named(item));
+                let names = strays
+                    .iter()
+                    .flat_map(|(name, it)| it.names.iter().map(|text| (text.clone(), name.clone())));
+                let named =
+                    Mentions::in_home(&self.inventory, |_| true, &Needles::new(names), &|_| true).ok();
+                strays.retain(|(name, _)| {
+                    named.as_ref().is_some_and(|it| it.unread.is_empty() && it.of(name).count() == 0)
+                });
+            }
+            _ => return,
+        }
+        for (name, item) in strays {
+            item.owner = Some(name.clone());
+            let trace = self.traces.entry(name.clone()).or_default();
+            (trace.is_listed, trace.places) = (true, item.files.clone());
+            for file in item.files.iter().filter(|_| asked.request().is_none()) {
+                let part =
+                    Part::file(file.clone(), item.what, Stage::Attachment, Mark::Session(name.clone()));
+                self.inventory.parts.push(Part { bytes: Some(view::size(file)), ..part });
+            }
+        }
+    }
+
+    /// `hidden` is a folder of logs that could not be read. Any trace may be of a conversation in there.
+    pub(crate) fn finish(&mut self, asked: Asked, hidden: Option<&Unreadable>) {
+        for (id, trace) in &self.traces {
+            let session = self.inventory.sessions.entry(id.clone()).or_default();
+            (session.kind, session.is_listed) = (Some(Kind::Remains), trace.is_listed && hidden.is_none());
+            (session.project, session.obstacle) = (trace.project.clone(), hidden.cloned().map(Into::into));
+        }
+        // Left unlisted, a read that the disk failed makes the engine refuse, and a retry can still do it all.
+        self.inventory.gaps.retain(|gap| !(gap.may_pass && asked.is_change()));
+    }
+
+    /// Of a conversation with no log.
+    pub(crate) fn used_at(&self, id: &str, folders: &mut OpenFolders) -> u64 {
+        let Some(trace) = self.traces.get(id) else { return 0 };
+        let written =
+            || trace.places.iter().filter_map(|it| Some(folders.stamp(it).ok()??.modified_ms())).max();
+        Some(trace.used_at).filter(|&time| time > 0).or_else(written).unwrap_or(0)
+    }
+
+    pub(crate) fn prompts(&self, id: &str) -> &[String] {
+        self.traces.get(id).map_or(&[], |trace| &trace.prompts)
+    }
+}
