@@ -169,23 +169,24 @@ impl Home for ClaudeHome<'_> {
 
     /// `--fork-session` leaves no link. Equal records show the pair, but not which of the two came first.
     fn other_holders(&self, going: &Going, plan: &mut Plan) -> Vec<Holder> {
-        let (mut beginning_with, mut holders) = (HashMap::<&str, Vec<&Name>>::new(), Vec::new());
+        let (mut citing, mut holders) = (HashMap::<&str, Vec<(&Name, Why)>>::new(), Vec::new());
         for (id, transcripts) in self.projects.transcripts.iter().filter(|(id, _)| going.survives(id)) {
-            transcripts
-                .iter()
-                .flat_map(|it| &it.start.first_record)
-                .for_each(|it| beginning_with.entry(it).or_default().push(id));
+            for Transcript { start, .. } in transcripts {
+                let titles = start.summarised.iter().map(|record| (record, Why::Shared));
+                for (record, why) in titles.chain(start.first_record.iter().map(|it| (it, Why::Fork))) {
+                    citing.entry(record).or_default().push((id, why));
+                }
+            }
         }
-        for (id, &job) in going.sessions.iter().filter(|_| !beginning_with.is_empty()) {
+        for (id, &job) in going.sessions.iter().filter(|_| !citing.is_empty()) {
             let (origins, mut copies) = (self.inventory().sources_of(id), BTreeSet::new());
             for Transcript { place, .. } in self.transcripts(id) {
-                let read = transcript::for_each_record(place, |it| {
-                    copies.extend(beginning_with.get(it).into_iter().flatten().copied())
-                });
+                let note = |record: &str| copies.extend(citing.get(record).into_iter().flatten().copied());
+                let read = transcript::for_each_record(place, note);
                 read.err().filter(|error| !error.may_pass).inspect(|error| plan.keep_unread(&[job], error));
             }
-            let others = copies.into_iter().filter(|it| !origins.contains(it));
-            holders.extend(others.map(|other| Holder { job, why: Why::Fork, session: other.clone() }));
+            let others = copies.into_iter().filter(|(other, _)| !origins.contains(other));
+            holders.extend(others.map(|(other, why)| Holder { job, why, session: other.clone() }));
         }
         holders
     }

@@ -14,6 +14,8 @@ pub(super) struct Start {
     pub session: Option<String>,
     /// A fork's records keep their ids, so this is also in the transcript that it was copied from.
     pub first_record: Option<String>,
+    /// 2.0 begins a transcript with the titles of earlier ones, each tied to one of their records.
+    pub summarised: Vec<String>,
     pub forked_from: Option<String>,
     pub cwd: Option<String>,
     pub prompt: Option<String>,
@@ -32,13 +34,14 @@ impl Start {
     pub(super) fn read(file: &OpenFile) -> Self {
         let (mut start, mut input, mut line) =
             (Self::default(), BufReader::new(file.take(MAX_RECORD_BYTES)), Vec::new());
-        for _ in 0..64 {
+        for _ in 0..4096 {
             line.clear();
             let is_read = input.by_ref().take(END).read_until(b'\n', &mut line).is_ok_and(|len| len > 0);
             let record = Container::head(&line);
             start.session = start.session.or_else(|| record.text("sessionId"));
             start.prompt =
                 start.prompt.or_else(|| words(&line).filter(|_| speaker(&line) == Some(Speaker::User)));
+            start.summarised.extend(record.get("summary").and_then(|_| record.text("leafUuid")));
             // A record's own id comes after its text. If that is long, the next record has it sooner.
             start.first_record = record.text("parentUuid").or_else(|| record.text("uuid"));
             start.forked_from = record.nested("forkedFrom").text("sessionId");
@@ -62,11 +65,7 @@ impl End {
             let _as_far_as_it_goes = file.seek_to(at).and_then(|()| file.take(END).read_to_end(&mut bytes));
             bytes
         };
-        let title = |bytes: &[u8]| {
-            last(bytes, "customTitle")
-                .or_else(|| last(bytes, "aiTitle"))
-                .or_else(|| last(bytes, "leafUuid").and(last(bytes, "summary")))
-        };
+        let title = |bytes: &[u8]| last(bytes, "customTitle").or_else(|| last(bytes, "aiTitle"));
         let tail = piece(file.stamp.len.saturating_sub(END));
         Self {
             title: title(&tail).or_else(|| (file.stamp.len > END).then(|| title(&piece(0)))?),
