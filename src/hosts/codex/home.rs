@@ -206,7 +206,7 @@ impl<'a> CodexHome<'a> {
         let columns = ["id", "name?", "title?", "updated_at_ms?", "updated_at?", "cwd?"];
         database.rows("threads", &columns, |row| {
             let (id, title) = (row.text(0).unwrap_or_default(), row.text(2));
-            let time = Some(row.number(3).max(row.number(4).saturating_mul(1000))).filter(|&time| time > 0);
+            let time = [row.number(3), row.number(4).saturating_mul(1000)].into_iter().find(|&time| time > 0);
             if let Some(trace) = self.survey.trace(&id).filter(|_| is_uuid(&id)) {
                 trace.note(title.clone(), time);
                 trace.project = row.text(5);

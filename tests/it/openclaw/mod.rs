@@ -1,5 +1,6 @@
 //! OpenClaw, in every generation. `a` is deleted and `b` is a bystander, unless a test says otherwise.
 
+mod backends;
 mod batches;
 mod channels;
 mod confinement;

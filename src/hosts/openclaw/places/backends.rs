@@ -63,28 +63,7 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
             );
         }
     }
-    for (copy @ (host, id), link) in &links.going {
-        let homes = links.homes.get(id).filter(|_| host == CODEX);
-        let paths =
-            homes.map_or(vec![link.record.clone()], |homes| homes.iter().map(Place::to_string).collect());
-        for (path, &job) in paths.iter().flat_map(|path| link.jobs.iter().map(move |job| (path, job))) {
-            let (host, id, path, is_inside) = (host.clone(), id.clone(), path.clone(), homes.is_some());
-            match links.staying.get(copy) {
-                Some(user) => {
-                    let session = user.as_deref().map(String::from);
-                    plan.keep(&[job], Kept { session, host: Some(host), ..Kept::at(path, Why::Shared) });
-                }
-                None => plan.copies.push(BackendCopy {
-                    job,
-                    host,
-                    id,
-                    path,
-                    is_inside,
-                    is_awaited: link.is_awaited,
-                }),
-            }
-        }
-    }
+    links.going.iter().for_each(|(copy, link)| links.plan_copy(plan, copy, link, &homes));
     Ok(())
 }
 
@@ -102,6 +81,25 @@ impl Links {
         let link = link.or_insert_with(|| Link { record: record.to_string(), ..Link::default() });
         link.jobs.extend(jobs);
         link
+    }
+
+    fn plan_copy(&self, plan: &mut Plan, copy @ (host, id): &Id, link: &Link, homes: &[Place]) {
+        let known = self.homes.get(id).filter(|_| host == CODEX);
+        let user = self.staying.get(copy);
+        // With its rollout gone, as after a kill, any root of ours may still have its rows.
+        let may_have = |home: &&Place| known.map_or(host == CODEX && user.is_none(), |it| it.contains(*home));
+        let inside = homes.iter().filter(may_have).map(|home| (home.to_string(), true));
+        for (path, is_inside) in inside.chain(known.is_none().then(|| (link.record.clone(), false))) {
+            for &job in &link.jobs {
+                let (host, id, path, is_awaited) = (host.clone(), id.clone(), path.clone(), link.is_awaited);
+                match user.map(|user| user.as_deref().map(String::from)) {
+                    Some(session) => {
+                        plan.keep(&[job], Kept { session, host: Some(host), ..Kept::at(path, Why::Shared) })
+                    }
+                    None => plan.copies.push(BackendCopy { job, host, id, path, is_inside, is_awaited }),
+                }
+            }
+        }
     }
 
     /// Gives the roots inside ours.

@@ -15,6 +15,13 @@ impl<'a> Dreams<'a> {
         state.rows(PLUGIN_STATE, &COLUMNS, |row| {
             rows.push(([0, 1, 2].map(|at| row.text(at).unwrap_or_default()), row.bytes(3).to_vec()))
         })?;
+        let edits =
+            plan.steps.iter().filter(|step| step.place == state.place).filter_map(|it| it.action.row_edit());
+        let deleted = HashSet::<_>::from_iter(edits.filter_map(|edit| match edit {
+            RowEdit::Delete { table: PLUGIN_STATE, values, .. } => Some(&values[..]),
+            _ => None,
+        }));
+        rows.retain(|(identity, _)| !deleted.contains(&identity[..]));
         let mut claims = self.claims.clone();
         for (_, json) in rows.iter().filter(|([plugin, ..], _)| plugin == "memory-core") {
             let fields = Container::head(json);
