@@ -70,7 +70,7 @@ fn a_pipe_or_a_link_loop_among_its_files_goes_with_it() {
 fn a_pipe_or_a_link_loop_for_a_store_is_refused() {
     for (make, reason) in [(make_pipe as fn(&Path), "unreadable-store"), (link_loop, "out-of-scope")] {
         for home in Rich::each() {
-            let store = home.fixture.essential_store();
+            let Some(store) = home.fixture.essential_store() else { continue };
             let a = home.family("a");
             home.remove(store);
             make(&home.path(store));

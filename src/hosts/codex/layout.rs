@@ -72,6 +72,13 @@ impl Layout {
     }
 }
 
+pub(super) fn pasted_images(roots: &Roots) -> impl Iterator<Item = Place> {
+    let is_pasted = |it: &DirEntry| {
+        it.kind == FileKind::File && it.text().starts_with("codex-clipboard-") && it.text().ends_with(".png")
+    };
+    roots.temp_dirs.iter().flat_map(move |temp| view::places_in(temp, is_pasted).unwrap_or_default())
+}
+
 fn config(root: &Place) -> view::Result<toml::Table> {
     let place = root.at("config.toml");
     let bytes = view::followed(&place)?.map_or(Ok(None), |file| view::read(&file, MAX_RECORD_BYTES))?;

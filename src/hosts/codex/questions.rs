@@ -87,7 +87,13 @@ impl Home for CodexHome<'_> {
         let notes =
             layout::MEMORIES.iter().flat_map(|it| view::places_in(&root.at(it), is_note).unwrap_or_default());
         TextPlaces {
-            tops: self.roots.temp_dirs.iter().map(|temp| temp.at("hook_outputs")).collect(),
+            tops: self
+                .roots
+                .temp_dirs
+                .iter()
+                .map(|temp| temp.at("hook_outputs"))
+                .chain(layout::pasted_images(self.roots))
+                .collect(),
             skipped: layout::SKIPPED.map(|name| root.at(name)).into(),
             installed: vec![root.at("plugins"), root.at("skills")],
             // A bookmark, or a job that the thread only ran. An id in a table that we do not know is listed by rule.
@@ -126,13 +132,7 @@ impl Home for CodexHome<'_> {
     }
 
     fn attachments(&self, _: &Going, _: &mut Plan) -> view::Result<Attachments> {
-        let is_pasted = |it: &DirEntry| {
-            it.text().starts_with("codex-clipboard-")
-                && it.text().ends_with(".png")
-                && it.kind == FileKind::File
-        };
-        let images =
-            self.roots.temp_dirs.iter().flat_map(|temp| view::places_in(temp, is_pasted).unwrap_or_default());
+        let images = layout::pasted_images(self.roots);
         let items = self.attachments.iter().map(|(_, item)| item.clone()).chain(images.map(upload)).collect();
         Ok(Attachments { items, ..Attachments::default() })
     }

@@ -7,13 +7,13 @@ use crate::support::*;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
     Delete,
+    /// Or, where leftovers are `remains`, a delete of those.
     Sweep,
 }
 
 pub struct Scenario {
     pub home: Rich,
     pub fields: Value,
-    op: Op,
     doomed: Family,
     /// The home with only the bystanders, with everyone, and after an undisturbed run.
     bystanders: Snapshot,
@@ -40,7 +40,7 @@ impl Scenario {
         let doomed = if op == Op::Delete { home.family("a") } else { home.leftovers("a") };
         let fields = match op {
             Op::Delete => home.delete_request(&[&doomed]),
-            Op::Sweep => home.sweep_request(),
+            Op::Sweep => home.clearing_request(&doomed),
         };
         let before = home.snapshot();
         home.restore(&before);
@@ -49,7 +49,7 @@ impl Scenario {
         assert_eq!(clean.unreported(&doomed.secrets, reply.assert_ok()), NONE, "text is left");
         assert_eq!(bystanders.lost(&before, &clean), NONE, "bystanders changed");
         let kept = sorted(&clean.holding_any(&doomed.secrets));
-        Self { home, fields, op, doomed, bystanders, before, clean, kept }
+        Self { home, fields, doomed, bystanders, before, clean, kept }
     }
 
     /// Each file that a clean run removes or edits, and each folder above one.
@@ -102,7 +102,7 @@ impl Scenario {
     /// The same request, undisturbed, ends where a clean run does.
     pub fn assert_rerun_finishes(&self) {
         let reply = self.home.call(self.fields.clone());
-        let was_finished = self.op == Op::Delete && reply["reason"] == "unknown";
+        let was_finished = self.fields["op"] != "sweep" && reply["reason"] == "unknown";
         assert!(reply["ok"] == true || was_finished, "the rerun failed: {}", reply.message());
         let now = self.home.snapshot();
         assert_eq!(self.clean.differences(&now), NONE, "the rerun ends elsewhere");

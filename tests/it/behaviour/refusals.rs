@@ -69,8 +69,8 @@ fn a_tree_that_was_used_after_if_idle_since_is_changed() {
 #[test]
 fn an_unreadable_store_is_refused_and_named_until_it_is_mended() {
     for home in Rich::each() {
+        let Some(store) = home.fixture.essential_store() else { continue };
         let (only_b, [a, _]) = tree_beside_a_bystander(&home);
-        let store = home.fixture.essential_store();
         let (sound, name) = (home.read(store), store.rsplit('/').next().unwrap());
         for damaged in [&sound[..sound.len() / 2], &b"neither JSON nor a database\n".repeat(40)] {
             home.write(store, damaged);

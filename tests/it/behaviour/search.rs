@@ -105,7 +105,9 @@ fn a_survivors_quote_is_found_only_when_all_is_searched() {
 
         let quotes = home.find(WORDS).paths("matches");
         assert_ne!(quotes, NONE);
-        quotes.iter().for_each(|path| assert_eq!(reply.assert_kept(path, &["found"])["session"], b));
+        quotes.iter().for_each(|path| _ = reply.assert_kept(path, &["found"]));
+        // A file of everyone's prompts is no one session's.
+        assert_eq!(reply.field("kept", "session"), [b]);
         assert_eq!(reply.assert_ok().erased(), [false]);
     }
 }

@@ -79,7 +79,7 @@ fn a_home_that_was_never_used_is_not_anothers() {
 fn a_root_that_is_missing_or_a_file_is_refused() {
     for home in Rich::each() {
         let a = home.fixture.chat("a");
-        for root in ["missing", home.fixture.essential_store()] {
+        for root in ["missing", &home.write("a-file", "")] {
             assert_every_operation_refuses(&home, json!({"root": home.path(root)}), &a, "unreadable-store");
         }
     }

@@ -6,6 +6,8 @@
 // Which helpers are used depends on the target and the features.
 #![allow(dead_code, unused_imports)]
 
+mod claude_code;
+mod codex;
 mod database;
 mod dsh;
 mod home;
@@ -18,6 +20,8 @@ mod rich;
 mod schemas;
 mod snapshot;
 
+pub use claude_code::*;
+pub use codex::*;
 pub use database::*;
 pub use dsh::*;
 pub use home::*;
@@ -58,6 +62,17 @@ pub fn zstd_frame(data: impl AsRef<[u8]>) -> Vec<u8> {
 
 pub fn jsonl(lines: &[Value]) -> String {
     lines.iter().map(|line| format!("{line}\n")).collect()
+}
+
+/// One object with the members of each of `parts` in turn. A `Value` would sort them.
+pub fn in_order(parts: &[Value]) -> String {
+    let members = parts.iter().flat_map(|part| part.as_object().unwrap());
+    format!("{{{}}}", Vec::from_iter(members.map(|(name, value)| format!("\"{name}\":{value}"))).join(","))
+}
+
+pub fn rfc3339(time: u64) -> String {
+    humantime::format_rfc3339_millis(std::time::UNIX_EPOCH + std::time::Duration::from_millis(time))
+        .to_string()
 }
 
 /// `base` with the members of `extra` added or replaced.

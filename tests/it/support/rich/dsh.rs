@@ -45,8 +45,8 @@ impl Fixture for Dsh {
         Box::new(self.hold_lock(&Session::named(session)))
     }
 
-    fn essential_store(&self) -> &'static str {
-        WORKSPACE
+    fn essential_store(&self) -> Option<&'static str> {
+        Some(WORKSPACE)
     }
 
     fn edited_table(&self) -> Option<[&'static str; 2]> {

@@ -3,6 +3,8 @@
 //! A new host adds a module that implements [`Fixture`], and its line in `fixtures!`. The behaviour suite, the
 //! properties and `tests/faults` then run on it.
 
+mod claude_code;
+mod codex;
 mod dsh;
 mod openclaw;
 
@@ -32,6 +34,8 @@ fixtures! {
     OpenClawFiles => openclaw::files,
     OpenClawSqlite => openclaw::sqlite,
     Dsh => dsh::empty,
+    Codex => codex::empty,
+    ClaudeCode => ClaudeCode::new,
 }
 
 /// A throwaway home, and how its host would write to it. Conversations are last used at [`THEN`], and the text
@@ -62,8 +66,8 @@ pub trait Fixture {
     /// Shows a live writer, until the result is dropped.
     fn begin_turn(&self, session: &str) -> Box<dyn Any>;
 
-    /// A file without which no delete can be planned.
-    fn essential_store(&self) -> &'static str;
+    /// A file without which no delete can be planned, if the host has one.
+    fn essential_store(&self) -> Option<&'static str>;
 
     /// A database and a table from which the delete of a full family takes rows, if the host has one.
     fn edited_table(&self) -> Option<[&'static str; 2]>;
@@ -75,6 +79,16 @@ pub trait Fixture {
 
     /// Whether a sweep takes a deleted family only with `orphans`, because nothing proves the deletion.
     fn leaves_orphans(&self) -> bool {
+        false
+    }
+
+    /// Whether what is left of a deleted family may be its only copy. It is then `remains`, which no sweep takes.
+    fn leaves_remains(&self) -> bool {
+        false
+    }
+
+    /// Whether a sweep compacts any database with free space, because the host's delete leaves no other sign.
+    fn hides_deleted_rows(&self) -> bool {
         false
     }
 }
@@ -144,6 +158,10 @@ impl Rich {
     }
 
     /// The request that clears [`Self::leftovers`].
+    pub fn clearing_request(&self, leftovers: &Family) -> Value {
+        if self.fixture.leaves_remains() { self.delete_request(&[leftovers]) } else { self.sweep_request() }
+    }
+
     pub fn sweep_request(&self) -> Value {
         json!({"op": "sweep", "orphans": self.fixture.leaves_orphans()})
     }

@@ -129,8 +129,8 @@ impl Fixture for OpenClawFixture {
         Box::new(QueuedInput { database, _gateway: home.run_sqlite_gateway() })
     }
 
-    fn essential_store(&self) -> &'static str {
-        if self.generation == OpenClawSqlite { AGENT_DB } else { INDEX }
+    fn essential_store(&self) -> Option<&'static str> {
+        Some(if self.generation == OpenClawSqlite { AGENT_DB } else { INDEX })
     }
 
     fn edited_table(&self) -> Option<[&'static str; 2]> {
