@@ -42,32 +42,52 @@ pub(crate) fn is_database(place: &Place) -> Result<bool> {
 
 /// Whether deleted rows may linger: in a WAL, in free pages, or in the unused room of a table's page.
 pub(crate) fn has_deleted_bytes(place: &Place) -> Result<bool> {
-    const TABLE_LEAF: u8 = 13;
     let has_wal = stamp(&place.with_suffix("-wal"))?.is_some_and(|wal| wal.len > 0);
     let Some(header) = sqlite_header(place)? else { return Ok(false) };
-    let has_free_pages = header[36..40] != [0; 4];
-    let number = |bytes: &[u8], at: usize| {
-        bytes.get(at..at + 2).map_or(0, |it| usize::from(it[0]) << 8 | usize::from(it[1]))
-    };
-    // Where two bytes cannot hold the number, the format has 1 or 0 for it.
-    let or_largest = |number: usize| if number <= 1 { 1 << 16 } else { number };
-    let is_unclean = |page: &[u8]| {
-        let gap = page.get(8 + 2 * number(page, 3)..or_largest(number(page, 5))).unwrap_or_default();
-        let has_free_blocks = number(page, 1) != 0;
-        page.first() == Some(&TABLE_LEAF) && (has_free_blocks || gap.iter().any(|&byte| byte != 0))
-    };
+    let has_free_pages = number::<4>(&header, 36) != 0;
     let scan = |file: &File| {
-        let (mut file, mut page) =
-            (io::BufReader::with_capacity(1 << 20, file), vec![0; or_largest(number(&header, 16))]);
-        loop {
+        let (mut file, mut page) = (io::BufReader::with_capacity(1 << 20, file), vec![0; size(&header, 16)]);
+        file.read_exact(&mut page)?;
+        // Even a compaction leaves stale bytes in those.
+        let schema = schema_pages(&page);
+        for page_number in 2.. {
             match file.read_exact(&mut page) {
-                Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(false),
-                read if read.is_err() || is_unclean(&page) => return read.map(|()| true),
-                _ => {}
+                Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => break,
+                read => read?,
+            }
+            if is_unclean_leaf(&page) && !schema.contains(&page_number) {
+                return Ok(true);
             }
         }
+        Ok(false)
     };
     Ok(has_wal || has_free_pages || read_raw(place, scan)? == Some(true))
+}
+
+fn is_unclean_leaf(page: &[u8]) -> bool {
+    const TABLE_LEAF: u8 = 13;
+    let gap = page.get(8 + 2 * number::<2>(page, 3)..size(page, 5)).unwrap_or_default();
+    let has_free_blocks = number::<2>(page, 1) != 0;
+    page[0] == TABLE_LEAF && (has_free_blocks || gap.iter().any(|&byte| byte != 0))
+}
+
+/// The pages that the first one leads to.
+fn schema_pages(first: &[u8]) -> Vec<usize> {
+    const TABLE_INTERIOR: usize = 5;
+    if number::<1>(first, 100) != TABLE_INTERIOR {
+        return Vec::new();
+    }
+    let cells = (0..number::<2>(first, 103)).map(|cell| number::<2>(first, 112 + 2 * cell));
+    cells.chain([108]).map(|at| number::<4>(first, at)).collect()
+}
+
+fn number<const BYTES: usize>(bytes: &[u8], at: usize) -> usize {
+    bytes.iter().skip(at).take(BYTES).fold(0, |number, &byte| number << 8 | usize::from(byte))
+}
+
+/// Where two bytes cannot hold the number, the format has 1 or 0 for it.
+fn size(bytes: &[u8], at: usize) -> usize {
+    Some(number::<2>(bytes, at)).filter(|&size| size > 1).unwrap_or(1 << 16)
 }
 
 /// The first bytes of a file, if it is a database.
