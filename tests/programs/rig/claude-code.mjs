@@ -11,6 +11,8 @@ import { MockModel, replyAbout } from './model.mjs';
 import { Terminal } from './terminal.mjs';
 
 const KEY = 'made-up';
+// In the settings, it would make the terminal offer another mode.
+const MODE = ['--permission-mode', 'acceptEdits'];
 const root = join(home, '.claude');
 
 function transcriptHolding(marker) {
@@ -39,7 +41,7 @@ export class ClaudeCode {
       projects: { [project]: { hasTrustDialogAccepted: true, allowedTools: [], history: [] } },
     };
     writeFileSync(join(home, '.claude.json'), JSON.stringify(answered));
-    writeFileSync(this.settings, JSON.stringify({ permissions: { allow: ['Bash', 'Agent', 'Task'], defaultMode: 'acceptEdits' } }));
+    writeFileSync(this.settings, JSON.stringify({ permissions: { allow: ['Bash', 'Agent', 'Task'] } }));
   }
 
   stop() {
@@ -47,13 +49,13 @@ export class ClaudeCode {
   }
 
   async resume({ id }, prompt) {
-    await new Child(['--print', prompt, '--resume', id], this.#env).finish();
+    await new Child([...MODE, '--print', prompt, '--resume', id], this.#env).finish();
   }
 
   /** A new conversation, typed in the terminal with a long paste. `whileOpen` gets it before the user quits. */
   async type(whileOpen = async () => {}) {
     const marker = newMarker();
-    const terminal = new Terminal(this.#env);
+    const terminal = new Terminal(MODE, this.#env);
     await terminal.waitFor('accept edits');
     terminal.paste(`A pasted line about ${marker}\n`.repeat(60));
     await terminal.waitFor('Pasted text');
@@ -82,7 +84,7 @@ export class ClaudeCode {
 
   /** A new conversation that stays open, as under an editor: it also has `pid`, `say(prompt)` and `close()`. */
   async open() {
-    const child = new Child(['--print', '--verbose', '--input-format=stream-json', '--output-format=stream-json'], this.#env);
+    const child = new Child([...MODE, '--print', '--verbose', '--input-format=stream-json', '--output-format=stream-json'], this.#env);
     function say(content) {
       child.send({ type: 'user', message: { role: 'user', content } });
       return child.take(({ type }) => type === 'result');

@@ -53,7 +53,7 @@ export class Codex {
   /** A new conversation, typed in the terminal. `whileOpen` gets it before the user quits. */
   async type(whileOpen = async () => {}) {
     const marker = newMarker();
-    const terminal = new Terminal(env);
+    const terminal = new Terminal([], env);
     await terminal.waitFor('mock-model');
     await terminal.enter(`Please remember ${marker} for me`, (screen) => screen.includes(replyAbout(marker)));
     const lines = readFileSync(this.history, 'utf8').trim().split('\n');

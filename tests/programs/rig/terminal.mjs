@@ -9,9 +9,9 @@ export class Terminal {
   #socket = `/tmp/tmux-${randomUUID()}`;
   #env;
 
-  constructor(env) {
+  constructor(args, env) {
     this.#env = env;
-    this.#tmux('new-session', '-d', '-x', '160', '-y', '60', '-c', project, '--', 'env', program);
+    this.#tmux('new-session', '-d', '-x', '160', '-y', '60', '-c', project, '--', 'env', program, ...args);
   }
 
   async waitFor(text) {
