@@ -1,6 +1,6 @@
 //! The commands, their flags and their help.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -10,7 +10,10 @@ use session_delete::{InfoRequest, Kind, Verify};
 
 use crate::time::parse_age;
 
-/// The names that `--host` takes.
+/// What `--host` takes beside the names of the hosts.
+pub const ALL_HOSTS: &str = "all";
+
+/// The names of the hosts.
 pub static KNOWN_HOSTS: LazyLock<Vec<String>> = LazyLock::new(|| {
     // A blank host is refused before any home is looked at, and the refusal has the names too.
     let mut request = InfoRequest::default();
@@ -18,7 +21,7 @@ pub static KNOWN_HOSTS: LazyLock<Vec<String>> = LazyLock::new(|| {
     session_delete::info(&request).known_hosts
 });
 
-/// Permanently deletes OpenClaw and DeepSeek Harness (dsh) conversations from disk
+/// Permanently deletes OpenClaw, DeepSeek Harness (dsh), Codex and Claude Code conversations from disk
 #[derive(Parser)]
 #[command(name = "sessdel", version, max_term_width = 110)]
 #[command(after_help = "\
@@ -35,27 +38,32 @@ pub enum Command {
 Examples:
   sessdel list
   sessdel list --older-than 30d --kind chat,fork
+  sessdel list --host codex --host claude-code --project /work/shop
   sessdel list --host openclaw --agent main --json")]
     List(ListArgs),
 
     /// Delete conversations by name, or pick them from a list
     #[command(after_help = "\
-A conversation's sub-agents go with it, and so do a cron job's runs. Forks stay.
+A conversation's sub-agents go with it, and so do a cron job's runs. Forks stay. A Codex fork that
+reads its history from its source needs that: name both.
 
 Examples:
   sessdel delete
+  sessdel delete --project /work/shop
   sessdel delete agent:main:lisbon --dry-run
+  sessdel delete agent:main:lisbon --yes --backends
   sessdel delete agent:main:lisbon --yes --json
   sessdel delete agent:main:lisbon --yes --verify all --require-erased")]
     Delete(DeleteArgs),
 
     /// Delete conversations by age and kind
     #[command(after_help = "\
-Skipping a conversation that is in use, or finding nothing, exits 0.
+Skipping a conversation that is in use or that a fork needs, or finding nothing, exits 0.
 
 Examples:
   sessdel prune --older-than 90d --kind chat --dry-run
-  sessdel prune --older-than 14d --kind cron-run --kind subagent --yes")]
+  sessdel prune --older-than 14d --kind cron-run --kind subagent --yes
+  sessdel prune --older-than 30d --kind remains --host all --yes")]
     Prune(PruneArgs),
 
     /// Remove what earlier deletes left behind
@@ -122,6 +130,9 @@ pub struct ListArgs {
     /// Only this OpenClaw agent's
     #[arg(long, value_name = "ID")]
     pub agent: Option<String>,
+    /// Only those that began in this very folder
+    #[arg(long, value_name = "DIR", value_parser = absolute_path())]
+    pub project: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
@@ -131,13 +142,18 @@ pub struct ListArgs {
 
 #[derive(Args)]
 pub struct DeleteArgs {
-    /// OpenClaw keys or dsh ids, as `sessdel list` shows them. Without any, pick from a list
+    /// Keys or ids, as `sessdel list` shows them. Without any, pick from a list
     #[arg(value_name = "SESSION")]
     pub sessions: Vec<String>,
+    /// Pick only from those that began in this very folder
+    #[arg(long, value_name = "DIR", value_parser = absolute_path(), conflicts_with = "sessions")]
+    pub project: Option<PathBuf>,
     #[command(flatten)]
     pub consent: Consent,
     #[command(flatten)]
     pub reach: Reach,
+    #[command(flatten)]
+    pub backends: BackendFlags,
     #[command(flatten)]
     pub output: Output,
     #[command(flatten)]
@@ -149,16 +165,22 @@ pub struct PruneArgs {
     /// Those not used for this long, such as 12h, 14d or 6months
     #[arg(long, value_name = "AGE", value_parser = parse_age)]
     pub older_than: Duration,
-    /// The kinds to delete. A `cron` job takes its runs with it; a `cron-run` goes alone
+    /// The kinds to delete. A `cron` job takes its runs with it; a `cron-run` goes alone; `remains` have lost
+    /// their log
     #[arg(long = "kind", value_name = "KIND", value_delimiter = ',', value_parser = kind(), required = true)]
     pub kinds: Vec<Kind>,
     /// Only this OpenClaw agent's
     #[arg(long, value_name = "ID")]
     pub agent: Option<String>,
+    /// Only those that began in this very folder
+    #[arg(long, value_name = "DIR", value_parser = absolute_path())]
+    pub project: Option<PathBuf>,
     #[command(flatten)]
     pub consent: Consent,
     #[command(flatten)]
     pub reach: Reach,
+    #[command(flatten)]
+    pub backends: BackendFlags,
     #[command(flatten)]
     pub output: Output,
     #[command(flatten)]
@@ -173,6 +195,8 @@ pub struct SweepArgs {
     #[command(flatten)]
     pub consent: Consent,
     #[command(flatten)]
+    pub backends: BackendFlags,
+    #[command(flatten)]
     pub output: Output,
     #[command(flatten)]
     pub home: HomeFlags,
@@ -181,6 +205,7 @@ pub struct SweepArgs {
 #[derive(Args)]
 #[command(mut_group("Consent", |group| group.requires("delete")))]
 #[command(mut_group("Reach", |group| group.requires("delete")))]
+#[command(mut_group("BackendFlags", |group| group.requires("delete")))]
 pub struct FindArgs {
     /// The exact text. Leave it out to keep it from your shell's history: it is then read from a hidden
     /// prompt, or from stdin
@@ -192,6 +217,8 @@ pub struct FindArgs {
     pub consent: Consent,
     #[command(flatten)]
     pub reach: Reach,
+    #[command(flatten)]
+    pub backends: BackendFlags,
     #[command(flatten)]
     pub output: Output,
     #[command(flatten)]
@@ -246,6 +273,16 @@ impl Reach {
     }
 }
 
+#[derive(Args)]
+pub struct BackendFlags {
+    /// OpenClaw: also delete the copies that Codex and Claude Code keep in your own homes of them
+    #[arg(long)]
+    pub backends: bool,
+    /// OpenClaw: also delete the copies that HOST keeps in the home DIR. May be repeated
+    #[arg(long = "backend-root", value_name = "HOST=DIR", value_parser = backend_root)]
+    pub backend_roots: Vec<(String, PathBuf)>,
+}
+
 #[derive(Args, Clone, Copy, Default)]
 pub struct Output {
     /// Print one JSON object
@@ -257,11 +294,14 @@ pub struct Output {
 }
 
 #[derive(Args, Default)]
-#[command(next_help_heading = "Where (default: each host's own home)")]
+#[command(
+    next_help_heading = "Where (default: each host's own home; with --yes or --json, only OpenClaw's and dsh's)"
+)]
 pub struct HomeFlags {
-    #[arg(long, help = format!("Only this host: {}", KNOWN_HOSTS.join(" or ")))]
-    pub host: Option<String>,
-    /// The host's state folder, such as a copy of ~/.openclaw or ~/.dsh
+    #[arg(long, value_delimiter = ',')]
+    #[arg(help = format!("Only this host: {} or {ALL_HOSTS}. May be repeated", KNOWN_HOSTS.join(", ")))]
+    pub host: Vec<String>,
+    /// The host's state folder, such as a copy of ~/.openclaw, ~/.dsh, ~/.codex or ~/.claude
     #[arg(long, value_name = "DIR", value_parser = absolute_path())]
     pub root: Option<PathBuf>,
     /// The home of `openclaw --profile NAME`
@@ -276,12 +316,24 @@ pub struct HomeFlags {
 }
 
 fn kind() -> impl TypedValueParser<Value = Kind> {
-    PossibleValuesParser::new(["main", "chat", "fork", "subagent", "cron", "cron-run"])
+    PossibleValuesParser::new(["main", "chat", "fork", "subagent", "cron", "cron-run", "remains"])
         .try_map(|name| serde_json::from_value(name.into()))
 }
 
 fn verify() -> impl TypedValueParser<Value = Verify> {
     PossibleValuesParser::new(["unclaimed", "all", "off"]).try_map(|name| serde_json::from_value(name.into()))
+}
+
+fn backend_root(text: &str) -> Result<(String, PathBuf), String> {
+    let (host, folder) = text.split_once('=').ok_or("write it as HOST=DIR, such as codex=~/.codex")?;
+    if !KNOWN_HOSTS.iter().any(|known| known == host) {
+        return Err(format!("HOST has to be {}", KNOWN_HOSTS.join(" or ")));
+    }
+    // A shell leaves a `~` in the middle of a word as it is.
+    let in_home =
+        Path::new(folder).strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    let root = std::path::absolute(in_home.unwrap_or(folder.into())).map_err(|error| error.to_string())?;
+    Ok((host.into(), root))
 }
 
 /// The library takes no relative path.

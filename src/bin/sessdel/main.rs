@@ -2,6 +2,7 @@
 #![deny(clippy::disallowed_methods)]
 
 mod args;
+mod backends;
 mod commands;
 mod deletion;
 mod failure;

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use session_delete::Reason;
 
-use super::list::Listing;
+use super::list::{self, Listing};
 use crate::args::{Consent, DeleteArgs};
+use crate::backends::Backends;
 use crate::deletion::{Deletion, Outcome};
 use crate::failure::{Cause, Exit, Failure, Verdict};
 use crate::homes::{self, Conversation, HostRoot};
@@ -29,16 +30,17 @@ pub fn run(ui: &Ui, args: &DeleteArgs) -> Result<Exit, Failure> {
     if args.sessions.is_empty() && !ui.can_ask() {
         return Err(Failure::usage("Name the conversations to delete; `sessdel list` shows them."));
     }
-    let homes = lookup::homes(ui, &args.home)?;
+    let backends = Backends::new(&args.backends, &args.home)?;
+    let homes = lookup::homes(ui, &args.home, args.consent.yes)?;
     // The picker shows no sub-agents and its search is fuzzy, so `--yes` does not skip the question after it.
     let consent = Consent { yes: args.consent.yes && !args.sessions.is_empty(), ..args.consent };
-    let deletion = Deletion::new(&homes, consent, args.reach)?;
+    let deletion = Deletion::new(&homes, consent, args.reach, backends)?;
     let (chosen, refused) = match args.sessions.as_slice() {
         [] => {
-            let listing = Listing::read(ui, &homes, |_| ());
+            let listing = Listing::read(ui, &homes, |request| request.project = args.project.clone());
             let offered = listing.conversations();
             if offered.is_empty() {
-                return nothing_to_pick(ui, &homes, &listing.verdict);
+                return nothing_to_pick(ui, &homes, args, &listing.verdict);
             }
             (ui.pick(offered, Offer::Unmarked)?, Vec::new())
         }
@@ -50,9 +52,14 @@ pub fn run(ui: &Ui, args: &DeleteArgs) -> Result<Exit, Failure> {
 }
 
 /// Says "no conversations" only if every home was read. Otherwise the listing has printed its error.
-fn nothing_to_pick(ui: &Ui, homes: &[HostRoot], listed: &Verdict) -> Result<Exit, Failure> {
+fn nothing_to_pick(
+    ui: &Ui,
+    homes: &[HostRoot],
+    args: &DeleteArgs,
+    listed: &Verdict,
+) -> Result<Exit, Failure> {
     if listed.is_ok() {
-        let message = format!("No conversations found in {}.", homes::or_list(homes));
+        let message = list::none_found(homes, args.project.as_deref());
         return Err(Failure::new(Cause::Library(Reason::Unknown), message));
     }
     ui.json(listed);
@@ -71,7 +78,7 @@ fn locate<'a>(
         return (lookup::describe(ui, only, names), Vec::new());
     }
     let ask = |home: &'a HostRoot| {
-        let request = deletion.request(home, names.clone());
+        let request = deletion.request(home, names.clone(), &Backends::default());
         let reply = ui.waiting(&format!("Looking in {}", home.host), || session_delete::delete(&request));
         Outcome::all(home, &request, reply)
     };

@@ -6,6 +6,7 @@ use serde::Serialize;
 use session_delete::{Failed, FindRequest, Match};
 
 use crate::args::{Consent, FindArgs};
+use crate::backends::Backends;
 use crate::deletion::Deletion;
 use crate::failure::{Cause, Exit, Failure, Verdict};
 use crate::homes::{self, Conversation, HostRoot, Tagged};
@@ -40,10 +41,11 @@ pub fn run(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
 }
 
 fn find(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
-    let homes = lookup::homes(ui, &args.home)?;
+    let backends = Backends::new(&args.backends, &args.home)?;
+    let homes = lookup::homes(ui, &args.home, args.consent.yes)?;
     let text = read_text(ui, args)?;
     let ui = &ui.hiding(&text);
-    let mut deletion = Deletion::new(&homes, args.consent, args.reach)?;
+    let mut deletion = Deletion::new(&homes, args.consent, args.reach, backends)?;
     let search = Findings::search(ui, &homes, &text);
     let holders = search.show(ui, &homes, "Found in");
     if !args.delete {

@@ -1,13 +1,15 @@
 //! `sessdel list`, and the listing that the picker and `prune` choose from.
 
+use std::path::Path;
+
 use serde::Serialize;
-use session_delete::{Failed, ListRequest, SessionInfo};
+use session_delete::{Failed, Kind, ListRequest, SessionInfo};
 
 use crate::args::ListArgs;
 use crate::failure::{Exit, Failure, Verdict};
 use crate::homes::{self, Conversation, HostRoot, Tagged};
 use crate::ui::table::Row;
-use crate::ui::{Ui, count, size};
+use crate::ui::{Ui, count_with_remains, size};
 use crate::{lookup, time};
 
 #[derive(Serialize)]
@@ -40,13 +42,19 @@ impl<'a> Listing<'a> {
     }
 }
 
+pub fn none_found(homes: &[HostRoot], project: Option<&Path>) -> String {
+    let of_project = project.map_or(String::new(), |folder| format!(" of the project {}", folder.display()));
+    format!("No conversations{of_project} found in {}.", homes::or_list(homes))
+}
+
 pub fn run(ui: &Ui, args: &ListArgs) -> Result<Exit, Failure> {
-    let homes = lookup::homes(ui, &args.home)?;
+    let homes = lookup::homes(ui, &args.home, false)?;
     let idle_since = args.older_than.map(time::ago);
     let listing = Listing::read(ui, &homes, |request| {
         request.idle_since = idle_since;
         request.kinds = args.kinds.clone();
         request.agent = args.agent.clone();
+        request.project = args.project.clone();
     });
     for home in &homes {
         let here = listing.sessions.iter().filter(|one| one.home == home);
@@ -58,12 +66,14 @@ pub fn run(ui: &Ui, args: &ListArgs) -> Result<Exit, Failure> {
         }
     }
     let bytes = listing.sessions.iter().map(|one| one.item.bytes).sum();
+    let remains = listing.sessions.iter().filter(|one| one.item.kind == Kind::Remains).count();
     match listing.sessions.len() {
-        0 if listing.verdict.is_ok() => {
-            ui.say(&format!("No conversations found in {}.", homes::or_list(&homes)))
-        }
+        0 if listing.verdict.is_ok() => ui.say(&none_found(&homes, args.project.as_deref())),
         0 => {}
-        found => ui.say(&format!("{}, {}.", count(found, "conversation"), size(bytes))),
+        found => ui.say(&format!("{}, {}.", count_with_remains(found, remains), size(bytes))),
+    }
+    if remains > 0 {
+        ui.say("Remains are prompts, records or files whose conversation's log is gone. They are deleted like one.");
     }
     ui.json(&listing);
     Ok(listing.verdict.exit())

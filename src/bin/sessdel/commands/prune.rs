@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::list::Listing;
 use crate::args::PruneArgs;
+use crate::backends::Backends;
 use crate::deletion::Deletion;
 use crate::failure::{Exit, Failure};
 use crate::ui::Ui;
@@ -17,13 +18,15 @@ struct Pruned<R, U> {
 }
 
 pub fn run(ui: &Ui, args: &PruneArgs) -> Result<Exit, Failure> {
-    let homes = lookup::homes(ui, &args.home)?;
+    let backends = Backends::new(&args.backends, &args.home)?;
+    let homes = lookup::homes(ui, &args.home, args.consent.yes)?;
     let idle_since = Some(time::ago(args.older_than));
-    let deletion = Deletion { idle_since, ..Deletion::new(&homes, args.consent, args.reach)? };
+    let deletion = Deletion { idle_since, ..Deletion::new(&homes, args.consent, args.reach, backends)? };
     let listing = Listing::read(ui, &homes, |request| {
         request.idle_since = idle_since;
         request.kinds = Some(args.kinds.clone());
         request.agent = args.agent.clone();
+        request.project = args.project.clone();
     });
     let old = listing.conversations();
     if old.is_empty() && listing.verdict.is_ok() {

@@ -6,10 +6,17 @@ use serde::Serialize;
 use session_delete::{Changes, Edited, Failed, Kept, Reason, Removed, SweepReply, SweepRequest, Warning};
 
 use crate::args::SweepArgs;
+use crate::backends::Backends;
 use crate::failure::{Cause, Exit, Failure, Verdict};
 use crate::homes::{self, HostRoot, Tagged};
 use crate::ui::{Ui, count, size};
 use crate::{interrupt, lookup};
+
+/// What each of the command's requests is made from.
+struct Sweep<'a> {
+    args: &'a SweepArgs,
+    backends: Backends,
+}
 
 /// What a sweep did, or would do, in one home.
 struct Swept<'a> {
@@ -49,10 +56,21 @@ impl<'a> SweepJson<'a> {
 }
 
 pub fn run(ui: &Ui, args: &SweepArgs) -> Result<Exit, Failure> {
-    let homes = lookup::homes(ui, &args.home)?;
-    let mut all: Vec<Swept> = homes.iter().map(|home| Swept::preview(ui, args, home)).collect();
+    let mut sweep = Sweep { args, backends: Backends::new(&args.backends, &args.home)? };
+    let homes = lookup::homes(ui, &args.home, args.consent.yes)?;
     let question = ui.for_question(args.consent);
-    all.iter().for_each(|plan| plan.show_plan(&question));
+    let preview = |sweep: &Sweep| {
+        let all = Vec::from_iter(homes.iter().map(|home| Swept::preview(ui, sweep, home)));
+        all.iter().for_each(|plan| plan.show_plan(&question));
+        all
+    };
+    let mut all = preview(&sweep);
+    if args.consent.will_ask() && ui.can_ask() {
+        let offers = sweep.backends.offers(ui, all.iter().flat_map(|plan| &plan.changes.kept));
+        if sweep.backends.ask(&question, offers)? {
+            all = preview(&sweep);
+        }
+    }
 
     if !args.consent.dry_run {
         if !args.consent.yes && all.iter().any(Swept::has_work) {
@@ -61,7 +79,7 @@ pub fn run(ui: &Ui, args: &SweepArgs) -> Result<Exit, Failure> {
         // With nothing to show, there may still be an outdated intent record to drop.
         let is_due = |plan: &Swept| plan.has_work() || (args.consent.yes && plan.failure.is_none());
         for plan in all.iter_mut().filter(|plan| is_due(plan)) {
-            *plan = plan.carry_out(ui, args).unwrap_or_else(|failure| Swept::refused(plan.home, failure));
+            *plan = plan.carry_out(ui, &sweep).unwrap_or_else(|failure| Swept::refused(plan.home, failure));
             plan.show_failure(ui);
         }
     }
@@ -83,11 +101,14 @@ fn total(all: &[Swept]) -> String {
     format!("{} ({})", count(places, "leftover"), size(all.iter().map(|swept| swept.changes.bytes).sum()))
 }
 
-fn sweep(args: &SweepArgs, home: &HostRoot, dry_run: bool) -> SweepReply {
-    let mut request = SweepRequest::new(home.location.clone());
-    request.orphans = args.orphans;
-    request.dry_run = dry_run;
-    session_delete::sweep(&request)
+impl Sweep<'_> {
+    fn send(&self, home: &HostRoot, dry_run: bool) -> SweepReply {
+        let mut request = SweepRequest::new(home.location.clone());
+        request.orphans = self.args.orphans;
+        request.backend_roots = self.backends.roots.clone();
+        request.dry_run = dry_run;
+        session_delete::sweep(&request)
+    }
 }
 
 impl<'a> Swept<'a> {
@@ -99,21 +120,21 @@ impl<'a> Swept<'a> {
         Self { failure: Some(failure), ..Self::new(home, SweepReply::default()) }
     }
 
-    fn preview(ui: &Ui, args: &SweepArgs, home: &'a HostRoot) -> Self {
-        Self::new(home, ui.waiting(&format!("Looking in {}", home.host), || sweep(args, home, true)))
+    fn preview(ui: &Ui, sweep: &Sweep, home: &'a HostRoot) -> Self {
+        Self::new(home, ui.waiting(&format!("Looking in {}", home.host), || sweep.send(home, true)))
     }
 
-    fn carry_out(&self, ui: &Ui, args: &SweepArgs) -> Result<Self, Failure> {
-        if !args.consent.yes {
-            self.check_nothing_was_added(ui, args)?;
+    fn carry_out(&self, ui: &Ui, sweep: &Sweep) -> Result<Self, Failure> {
+        if !sweep.args.consent.yes {
+            self.check_nothing_was_added(ui, sweep)?;
         }
-        let reply = interrupt::shielded(|| ui.waiting("Sweeping", || sweep(args, self.home, false)))?;
+        let reply = interrupt::shielded(|| ui.waiting("Sweeping", || sweep.send(self.home, false)))?;
         Ok(Self::new(self.home, reply))
     }
 
     /// Refuses if there is more to sweep than before the question: a sweep cannot be limited to what was shown.
-    fn check_nothing_was_added(&self, ui: &Ui, args: &SweepArgs) -> Result<(), Failure> {
-        let (shown, now) = (self.paths().collect::<HashSet<_>>(), Self::preview(ui, args, self.home));
+    fn check_nothing_was_added(&self, ui: &Ui, sweep: &Sweep) -> Result<(), Failure> {
+        let (shown, now) = (self.paths().collect::<HashSet<_>>(), Self::preview(ui, sweep, self.home));
         // New transcript rows in a database that was shown add no path, so the size is compared too.
         if now.paths().any(|path| !shown.contains(path)) || now.changes.bytes > self.changes.bytes {
             let message = format!(

@@ -1,73 +1,137 @@
 //! Deleting what was confirmed, in batches, so that progress can be shown and Ctrl-C can stop between two.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use session_delete::Why;
+use session_delete::{Reason, Why};
 
 use super::summary::Summary;
 use super::{Deletion, Outcome};
 use crate::gateway::Gateway;
 use crate::homes::HostRoot;
-use crate::interrupt;
 use crate::ui::Ui;
+use crate::{backends, interrupt};
 
 /// Each batch rewrites the index and compacts the databases once, so it should not be small.
 const BATCH: usize = 200;
+
+/// Positions in a summary's results, and the `ifIdleSince` that they are sent with.
+struct Batch {
+    idle_since: u64,
+    members: Vec<usize>,
+}
 
 /// Replaces each planned outcome of `summary` with the real one.
 pub fn delete<'a>(ui: &Ui, deletion: &Deletion<'a>, summary: &mut Summary<'a>) {
     let progress = ui.progress("Deleting", summary.going().count());
     summary.forget_preview();
-    for home in deletion.homes {
-        for (idle_since, batch) in split(&summary.results, home, deletion) {
-            let sessions = batch.iter().map(|&at| summary.results[at].session.clone()).collect();
-            let mut request = deletion.request(home, sessions);
-            request.dry_run = false;
-            request.verify = deletion.reach.verify();
-            request.if_idle_since = Some(idle_since);
-            let gateway = if deletion.reach.gateway { Gateway::connect(home) } else { Ok(None) };
-            let delete = |gateway: Option<Gateway>| match gateway {
-                Some(gateway) => gateway.delete(ui, &request),
-                None => session_delete::delete(&request),
-            };
-            match gateway.and_then(|gateway| interrupt::shielded(|| delete(gateway))) {
-                Ok(reply) => {
-                    summary.note(home, &reply);
-                    for (&at, outcome) in batch.iter().zip(Outcome::all(home, &request, reply)) {
-                        summary.results[at] = outcome;
-                    }
-                }
-                Err(failure) => batch.iter().for_each(|&at| summary.results[at].withdraw(&failure)),
-            }
-            progress.inc(batch.len() as u64);
+    // A copy that is chosen too would be `unknown` after the conversation that it is a copy of.
+    let mut homes = Vec::from_iter(deletion.homes);
+    homes.sort_by_key(|home| !summary.is_backend(home));
+    for home in homes {
+        let batches = split(&summary.results, home, deletion);
+        for batch in &batches {
+            batch.delete(ui, deletion, home, summary);
+            progress.inc(batch.members.len() as u64);
         }
+        let planned = Vec::from_iter(batches.iter().flat_map(|batch| batch.members.iter().copied()));
+        // A list gives each conversation one parent, so a source may have come before a fork that needs it.
+        let is_needed = |at: &usize| {
+            summary.results[*at].verdict.failure().is_some_and(|it| it.is_any(&[Reason::Needed]))
+        };
+        if batches.len() > 1 {
+            let needed = planned.iter().copied().filter(is_needed).collect();
+            Batch::new(needed, &summary.results, deletion).delete(ui, deletion, home, summary);
+        }
+        summary.name_if_cleared(home, &planned);
     }
     drop_outdated_kept(&mut summary.results);
 }
 
-/// The positions of `home`'s planned outcomes, in batches that share an `ifIdleSince`.
-fn split(results: &[Outcome], home: &HostRoot, deletion: &Deletion) -> Vec<(u64, Vec<usize>)> {
-    let families = families(results, home);
-    let mut planned: Vec<(u64, usize, usize)> = (results.iter().enumerate())
-        .filter(|(_, one)| one.goes_from(home))
-        .map(|(at, one)| (deletion.idle_limit(&one.info), families[at], at))
-        .collect();
-    planned.sort_unstable();
-    let mut batches: Vec<(u64, Vec<usize>)> = Vec::new();
-    for family in planned.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-        let (time, members) = (family[0].0, family.iter().map(|&(.., at)| at));
-        match batches.last_mut() {
-            Some((last, batch)) if *last == time && batch.len() + family.len() <= BATCH => {
-                batch.extend(members)
+impl Batch {
+    fn new(members: Vec<usize>, results: &[Outcome], deletion: &Deletion) -> Self {
+        Self { idle_since: deletion.idle_limit(members.iter().flat_map(|&at| &results[at].info)), members }
+    }
+
+    fn delete<'a>(&self, ui: &Ui, deletion: &Deletion<'a>, home: &'a HostRoot, summary: &mut Summary<'a>) {
+        let members = self.withdraw_used(deletion, home, summary);
+        if members.is_empty() {
+            return;
+        }
+        let sessions = members.iter().map(|&at| summary.results[at].session.clone()).collect();
+        let mut request = deletion.request(home, sessions, &summary.backends);
+        request.dry_run = false;
+        request.verify = deletion.reach.verify();
+        request.if_idle_since = Some(self.idle_since);
+        let gateway = if deletion.reach.gateway { Gateway::connect(home) } else { Ok(None) };
+        let delete = |gateway: Option<Gateway>| match gateway {
+            Some(gateway) => gateway.delete(ui, &request),
+            None => session_delete::delete(&request),
+        };
+        match gateway.and_then(|gateway| interrupt::shielded(|| delete(gateway))) {
+            Ok(reply) => {
+                summary.note(home, &reply);
+                for (&at, outcome) in members.iter().zip(Outcome::all(home, &request, reply)) {
+                    summary.results[at] = Outcome { info: summary.results[at].info.take(), ..outcome };
+                }
             }
-            _ => batches.push((time, members.collect())),
+            Err(failure) => members.iter().for_each(|&at| summary.results[at].withdraw(&failure)),
+        }
+    }
+
+    /// A relative that is dated in the future moves the batch's limit, so a dry run tests each other member's own.
+    /// Gives the members that pass.
+    fn withdraw_used(&self, deletion: &Deletion, home: &HostRoot, summary: &mut Summary) -> Vec<usize> {
+        let mut earlier = BTreeMap::<u64, Vec<usize>>::new();
+        for &at in &self.members {
+            earlier.entry(deletion.idle_limit(&summary.results[at].info)).or_default().push(at);
+        }
+        earlier.remove(&self.idle_since);
+        let mut passed = self.members.clone();
+        for (limit, members) in earlier {
+            let sessions = members.iter().map(|&at| summary.results[at].session.clone()).collect();
+            let mut request = deletion.request(home, sessions, &summary.backends);
+            request.if_idle_since = Some(limit);
+            for (at, now) in
+                members.into_iter().zip(Outcome::all(home, &request, session_delete::delete(&request)))
+            {
+                if let Some(failure) = now.verdict.failure().filter(|it| it.is_any(&[Reason::Changed])) {
+                    summary.results[at].withdraw(failure);
+                    passed.retain(|&other| other != at);
+                }
+            }
+        }
+        passed
+    }
+}
+
+/// `home`'s planned outcomes, in batches of whole families that share an `ifIdleSince`.
+fn split(results: &[Outcome], home: &HostRoot, deletion: &Deletion) -> Vec<Batch> {
+    let mut members = BTreeMap::<usize, Vec<usize>>::new();
+    for (at, first) in
+        families(results, home).into_iter().enumerate().filter(|&(at, _)| results[at].goes_from(home))
+    {
+        members.entry(first).or_default().push(at);
+    }
+    let mut families =
+        Vec::from_iter(members.into_values().map(|members| Batch::new(members, results, deletion)));
+    families.sort_by_key(|family| family.idle_since);
+    let mut batches: Vec<Batch> = Vec::new();
+    for family in families {
+        match batches.last_mut() {
+            Some(last)
+                if last.idle_since == family.idle_since
+                    && last.members.len() + family.members.len() <= BATCH =>
+            {
+                last.members.extend(family.members)
+            }
+            _ => batches.push(family),
         }
     }
     batches
 }
 
 /// For each outcome, the first of its relatives. They share a batch: a child named after its parent's would be
-/// `unknown`, and one whose text is in a relative of a later batch would not be erased.
+/// `unknown`, a source without its fork `needed`, and one whose text is in a later batch would not be erased.
 fn families(results: &[Outcome], home: &HostRoot) -> Vec<usize> {
     fn first(links: &mut [usize], mut at: usize) -> usize {
         while links[at] != at {
@@ -96,11 +160,16 @@ fn drop_outdated_kept(results: &mut [Outcome]) {
         results.iter().flat_map(|one| &one.changes.removed).map(|removed| removed.path.clone()).collect();
     let deleted: HashSet<String> =
         results.iter().filter(|one| one.verdict.is_ok()).flat_map(Outcome::tree).cloned().collect();
+    let copies: HashSet<(String, String)> = (results.iter().filter(|one| one.verdict.is_ok()))
+        .flat_map(|one| one.tree().filter_map(|name| Some((one.home?.host.clone(), name.clone()))))
+        .collect();
     for outcome in results {
         outcome.changes.kept.retain(|kept| {
             let is_copy = matches!(kept.why, Why::Fork | Why::Origin | Why::Parent | Why::Found);
             let holder_went = is_copy && kept.session.as_ref().is_some_and(|holder| deleted.contains(holder));
-            !holder_went && !removed.contains(&kept.path)
+            let copy_went =
+                backends::copy(kept).is_some_and(|(host, id)| copies.contains(&(host.clone(), id.clone())));
+            !holder_went && !copy_went && !removed.contains(&kept.path)
         });
     }
 }

@@ -17,7 +17,8 @@ pub fn withdraw_what_grew<'a>(ui: &Ui, deletion: &Deletion<'a>, summary: &mut Su
         if shown.is_empty() {
             continue;
         }
-        let request = deletion.request(home, shown.iter().map(|one| one.session.clone()).collect());
+        let request =
+            deletion.request(home, shown.iter().map(|one| one.session.clone()).collect(), &summary.backends);
         let reply = ui.waiting("Checking that nothing was added", || session_delete::delete(&request));
         for (shown, now) in shown.into_iter().zip(Outcome::all(home, &request, reply)) {
             if let Some(failure) = now.verdict.failure() {

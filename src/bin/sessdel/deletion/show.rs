@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use session_delete::WarningCode;
+use session_delete::{Reason, WarningCode};
 
 use super::Outcome;
 use super::summary::Summary;
@@ -62,6 +62,12 @@ impl Summary<'_> {
             let label = if self.is_skip(failure) { Ui::skipped } else { Ui::error };
             label(ui, &Failure::new(failure.reason, who + &failure.message));
             alike.iter().for_each(|(one, _)| ui.failed_paths(&one.changes.failed));
+        }
+        if new.iter().any(|(_, failure)| failure.is_any(&[Reason::Needed])) {
+            ui.note(
+                "A source goes only together with a fork that needs it. Name both in one `sessdel delete`, or mark \
+                 both in its list. `prune` takes both once both are old enough, with --kind chat,fork.",
+            );
         }
         self.results.iter_mut().for_each(|one| one.failure_shown = !one.verdict.is_ok());
     }

@@ -2,6 +2,7 @@
 
 use super::summary::Summary;
 use super::{Deletion, Outcome, batches, recheck};
+use crate::backends::Backends;
 use crate::failure::Failure;
 use crate::gateway::Gateway;
 use crate::homes::{Conversation, HostRoot};
@@ -10,22 +11,27 @@ use crate::ui::Ui;
 impl<'a> Deletion<'a> {
     /// `refused` are names whose home was not found. They are reported with the rest.
     pub fn run(&self, ui: &Ui, chosen: &[Conversation<'a>], refused: Vec<Outcome<'a>>) -> Summary<'a> {
-        let mut summary = self.preview(ui, chosen, refused);
+        let mut summary = self.preview(ui, chosen, self.backends.clone());
         if let Err(failure) = self.reach_gateways(ui, &summary) {
             summary.withdraw(&failure);
             summary.warnings.clear();
         }
         let question = ui.for_question(self.consent);
         summary.show_plan(&question, self.homes);
+        let offered = self.offer_copies(ui, chosen, &mut summary);
+        summary.results.extend(refused);
         summary.show_problems(ui);
         if self.consent.dry_run || summary.count() == 0 {
             summary.show_result(ui, self.homes);
             return summary;
         }
         if !self.consent.yes {
-            summary.show_forecast(&question, self.homes);
-            question.blank();
-            if let Err(failure) = question.confirm(&summary.question()) {
+            let confirm = |()| {
+                summary.show_forecast(&question, self.homes);
+                question.blank();
+                question.confirm(&summary.question())
+            };
+            if let Err(failure) = offered.and_then(confirm) {
                 ui.error(&failure);
                 summary.withdraw(&failure);
                 return summary;
@@ -41,6 +47,25 @@ impl<'a> Deletion<'a> {
         summary
     }
 
+    /// Asks about the copies that back ends keep in their own homes. After a yes, it shows the new plan.
+    fn offer_copies(
+        &self,
+        ui: &Ui,
+        chosen: &[Conversation<'a>],
+        summary: &mut Summary<'a>,
+    ) -> Result<(), Failure> {
+        if !(self.consent.will_ask() && ui.can_ask()) {
+            return Ok(());
+        }
+        let (question, mut backends) = (ui.for_question(self.consent), self.backends.clone());
+        let offers = backends.offers(ui, summary.going().flat_map(|one| &one.changes.kept));
+        if backends.ask(&question, offers)? {
+            *summary = self.preview(ui, chosen, backends);
+            summary.show_plan(&question, self.homes);
+        }
+        Ok(())
+    }
+
     /// Before anything is shown or deleted, in any home. Each batch connects again, as the question may stay open.
     fn reach_gateways(&self, ui: &Ui, summary: &Summary) -> Result<(), Failure> {
         let is_needed =
@@ -51,14 +76,15 @@ impl<'a> Deletion<'a> {
         Ok(())
     }
 
-    fn preview(&self, ui: &Ui, chosen: &[Conversation<'a>], refused: Vec<Outcome<'a>>) -> Summary<'a> {
-        let mut summary = Summary::new(self);
+    fn preview(&self, ui: &Ui, chosen: &[Conversation<'a>], backends: Backends) -> Summary<'a> {
+        let mut summary = Summary::new(self, backends);
         for home in self.homes {
             let here: Vec<_> = chosen.iter().filter(|conversation| conversation.home == home).collect();
             if here.is_empty() {
                 continue;
             }
-            let mut request = self.request(home, here.iter().map(|one| one.session.clone()).collect());
+            let mut request =
+                self.request(home, here.iter().map(|one| one.session.clone()).collect(), &summary.backends);
             if self.consent.dry_run || !self.consent.yes {
                 request.verify = self.reach.verify();
             }
@@ -72,7 +98,7 @@ impl<'a> Deletion<'a> {
                 summary.results.push(outcome);
             }
         }
-        summary.results.extend(refused);
+        summary.settle_chosen_copies(self.homes);
         summary
     }
 }

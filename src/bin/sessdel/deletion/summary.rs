@@ -7,9 +7,10 @@ use session_delete::{DeleteReply, Kind, Reason, Searched, Warning, WarningCode};
 
 use super::{Deletion, Outcome};
 use crate::args::Reach;
+use crate::backends::Backends;
 use crate::failure::{Failure, Verdict};
 use crate::homes::{HostRoot, Tagged};
-use crate::ui::{count, size};
+use crate::ui::{count_with_remains, size};
 
 pub struct Summary<'a> {
     pub results: Vec<Outcome<'a>>,
@@ -18,6 +19,8 @@ pub struct Summary<'a> {
     pub(super) warnings: Vec<Tagged<'a, Warning>>,
     pub(super) warnings_shown: Vec<(&'a HostRoot, WarningCode)>,
     pub(super) reach: Reach,
+    pub(super) backends: Backends,
+    pub(super) homes_of_chosen_copies: Vec<&'a HostRoot>,
     searched: Searched,
 }
 
@@ -34,7 +37,7 @@ pub struct SummaryJson<'a> {
 }
 
 impl<'a> Summary<'a> {
-    pub(super) fn new(deletion: &Deletion) -> Self {
+    pub(super) fn new(deletion: &Deletion, backends: Backends) -> Self {
         Self {
             results: Vec::new(),
             dry_run: deletion.consent.dry_run,
@@ -42,6 +45,8 @@ impl<'a> Summary<'a> {
             warnings: Vec::new(),
             warnings_shown: Vec::new(),
             reach: deletion.reach,
+            backends,
+            homes_of_chosen_copies: Vec::new(),
             searched: Searched::default(),
         }
     }
@@ -67,9 +72,9 @@ impl<'a> Summary<'a> {
         self.results.iter_mut().filter(|one| one.verdict.is_ok()).for_each(|one| one.withdraw(failure));
     }
 
-    /// `prune` skips a conversation that is in use, was just used or is already gone.
+    /// `prune` skips a conversation that is in use, was just used, is already gone or is needed by a survivor.
     pub(super) fn is_skip(&self, failure: &Failure) -> bool {
-        self.by_age && failure.is_any(&[Reason::Active, Reason::Changed, Reason::Unknown])
+        self.by_age && failure.is_any(&[Reason::Active, Reason::Changed, Reason::Unknown, Reason::Needed])
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -95,7 +100,9 @@ impl<'a> Summary<'a> {
 
     pub(super) fn total(&self) -> String {
         let bytes = self.going().map(|one| one.changes.bytes).sum();
-        format!("{} ({})", count(self.count(), "conversation"), size(bytes))
+        let remains =
+            self.going().flat_map(|one| &one.info).filter(|info| info.kind == Kind::Remains).count();
+        format!("{} ({})", count_with_remains(self.count(), remains), size(bytes))
     }
 
     pub(super) fn question(&self) -> String {

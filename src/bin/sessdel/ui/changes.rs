@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use console::style;
-use session_delete::Changes;
+use session_delete::{Changes, What};
 
 use super::table::widest;
 use super::{Ui, text};
@@ -62,13 +62,21 @@ fn group<'a>(all: &[&'a Changes]) -> Groups<'a> {
         |action, kind, path: &'a str, bytes| groups.entry((action, kind)).or_default().insert(path, bytes);
     for changes in all {
         for removed in &changes.removed {
-            add(Action::Remove, text::wire_name(removed.what), &removed.path, removed.bytes);
+            add(Action::Remove, words(removed.what), &removed.path, removed.bytes);
         }
         for edited in &changes.edited {
-            add(Action::Edit, text::wire_name(edited.what), &edited.path, 0);
+            add(Action::Edit, words(edited.what), &edited.path, 0);
         }
     }
     groups
+}
+
+fn words(what: What) -> String {
+    match what {
+        // Alone, it would pass for the conversation's own.
+        What::History => "prompt history".into(),
+        _ => text::wire_name(what),
+    }
 }
 
 /// How many there are, and the folder that holds them all.

@@ -71,7 +71,9 @@ impl Ui {
             let place = self.place(home, &kept.path, kept.table.as_deref());
             // Where a conversation holds it, its name is what the user can act on.
             let line = match (holder(kept), self.output.verbose) {
-                _ if let Some((host, session)) = kept.host.as_ref().zip(kept.session.as_ref()) => {
+                _ if let Some((host, session)) = kept.host.as_ref().zip(kept.session.as_ref())
+                    && kept.why != Why::Shared =>
+                {
                     format!("{host} {session}")
                 }
                 (Some(holder), verbose) if verbose || kept.why == Why::Found => format!("{holder}: {place}"),
@@ -119,7 +121,11 @@ fn advice(kept: &Kept) -> &'static str {
         }
         Why::Unreadable => "It could not be read, and may hold some of it. Mend it, then delete again:",
         Why::Origin => "This fork was copied from a conversation that still has the same text:",
-        Why::Backend => "Another program ran its turns and keeps a copy of its own. Delete it there too:",
+        Why::Backend => {
+            "Another program ran its turns and keeps a copy. If that is still open, close it: a later delete or \
+             `sessdel sweep` takes it. In your own home of that program it goes only with --backends or \
+             --backend-root HOST=DIR, or by its own name, with `sessdel delete --host HOST ID`:"
+        }
         Why::Worktree => {
             "It worked in a checkout or a sandbox, which may hold your work. Remove it in the host:"
         }

@@ -18,7 +18,7 @@ use console::{Style, Term, style};
 use session_delete::Failed;
 
 pub use self::kept::Tense;
-pub use self::text::{count, size};
+pub use self::text::{count, count_with_remains, size};
 use crate::args::Output;
 use crate::failure::{Cause, Failure};
 use crate::homes::HostRoot;
@@ -40,6 +40,10 @@ impl Ui {
 
     pub fn hiding(&self, secret: &str) -> Self {
         Self { secret: Some(secret.into()), ..self.clone() }
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.output.json
     }
 
     /// Whether stdout failed, other than by being closed.

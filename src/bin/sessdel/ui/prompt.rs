@@ -22,7 +22,12 @@ impl Ui {
             let message = "Nothing was deleted: there is no terminal to ask on. Add --yes to go ahead.";
             return Err(Failure::new(Cause::NotConfirmed, message));
         }
-        if Confirm::new(question).with_default(false).prompt()? { Ok(()) } else { Err(declined()) }
+        if self.agrees(question)? { Ok(()) } else { Err(declined()) }
+    }
+
+    /// Enter says no. Esc and Ctrl-C are failures.
+    pub fn agrees(&self, question: &str) -> Result<bool, Failure> {
+        Ok(Confirm::new(question).with_default(false).prompt()?)
     }
 
     pub fn ask_hidden(&self, question: &str) -> Result<String, Failure> {

@@ -2,7 +2,7 @@
 //! does not fit moves to the next line.
 
 use console::{Alignment, measure_text_width, pad_str, style, truncate_str};
-use session_delete::SessionInfo;
+use session_delete::{Kind, SessionInfo};
 
 use super::{Ui, text};
 
@@ -11,6 +11,8 @@ const GAP: &str = "  ";
 const LEAST_TITLE: usize = 20;
 /// Titles are cut here even without a terminal, so that one long title does not pad every row.
 const MOST_TITLE: usize = 60;
+/// On a terminal, a project is shown by its folder's name, cut here.
+const MOST_PROJECT: usize = 20;
 /// From this width on, a date has its time of day.
 const WIDE: usize = 120;
 
@@ -39,7 +41,7 @@ impl Ui {
             return;
         }
         let width = self.width().unwrap_or(usize::MAX);
-        let facts = facts(rows, width);
+        let facts = self.facts(rows, width);
         let titles: Vec<_> = rows.iter().map(|row| self.title(row)).collect();
         let names: Vec<_> = rows.iter().map(|row| self.clean(row.session)).collect();
         let room = width.saturating_sub(measure_text_width(&facts[0]));
@@ -68,8 +70,29 @@ impl Ui {
 
     /// Empty during `find`: a title is often the start of a message, and may have part of the secret.
     pub(super) fn title(&self, row: &Row) -> String {
-        let title = row.info.and_then(|info| info.title.as_deref()).filter(|_| self.secret.is_none());
+        let title = row.info.and_then(|info| info.title.clone().or_else(|| untitled_remains(info)));
+        let title = title.filter(|_| self.secret.is_none());
         self.clean(&title.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
+    /// The start of the header, then of each row: date, kind, size and any project, aligned.
+    pub(super) fn facts(&self, rows: &[Row], width: usize) -> Vec<String> {
+        let is_whole = self.output.verbose || width == usize::MAX;
+        let project = |row: &Row| {
+            let path = self.mask(row.info?.project.as_ref()?);
+            Some(if is_whole {
+                self.clean(&path)
+            } else {
+                truncate_str(&self.clean(folder_name(&path)), MOST_PROJECT, "…").into()
+            })
+        };
+        let projects: Vec<_> = rows.iter().map(project).collect();
+        let has_column = projects.iter().any(Option::is_some);
+        let cells = projects.into_iter().map(|project| project.unwrap_or_else(|| "-".into()));
+        let cells: Vec<_> = std::iter::once("PROJECT".into()).chain(cells).collect();
+        let project_width = if has_column { widest(&cells) } else { 0 };
+        let starts = dates_kinds_and_sizes(rows, width).into_iter();
+        starts.zip(cells).map(|(start, project)| start + &cell(&project, project_width)).collect()
     }
 
     fn beneath(&self, beneath: &Beneath) {
@@ -84,8 +107,20 @@ impl Ui {
     }
 }
 
-/// The start of the header, then of each row: date, kind and size, aligned.
-pub(super) fn facts(rows: &[Row], width: usize) -> Vec<String> {
+/// Says what they are. The name of a file that nothing uses begins with its kind, as in `plan:<slug>`.
+fn untitled_remains(info: &SessionInfo) -> Option<String> {
+    (info.kind == Kind::Remains).then(|| match info.session.split_once(':') {
+        Some((kind, _)) => format!("(unused {kind})"),
+        None => "(its log is gone)".into(),
+    })
+}
+
+/// The host may have run on another system, so either separator counts.
+fn folder_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or(path)
+}
+
+fn dates_kinds_and_sizes(rows: &[Row], width: usize) -> Vec<String> {
     let format = if width >= WIDE { "%F %R" } else { "%F" };
     let row_cells = |row: &Row| {
         let used = match row.info {

@@ -8,6 +8,15 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Such as `2 conversations and 1 set of remains`, for 3 and 1.
+pub fn count_with_remains(all: usize, remains: usize) -> String {
+    match (all.saturating_sub(remains), remains) {
+        (_, 0) => count(all, "conversation"),
+        (0, _) => format!("{} of remains", count(remains, "set")),
+        (whole, _) => format!("{} and {} of remains", count(whole, "conversation"), count(remains, "set")),
+    }
+}
+
 pub fn size(bytes: u64) -> String {
     ByteSize(bytes).display().si().to_string()
 }

@@ -1,4 +1,4 @@
-//! What both of the demo's homes are made with. It writes only inside a folder that it has just created.
+//! What the demo's homes are made with. It writes only inside a folder that it has just created.
 #![allow(clippy::disallowed_methods)]
 
 use std::collections::BTreeMap;
@@ -14,6 +14,11 @@ pub const SECRET: &str = "door code 4711";
 
 pub fn days_ago(days: u64) -> u64 {
     crate::time::ago(Duration::from_hours(24 * days))
+}
+
+/// Such as `2026-01-05T04:00:00.000Z`.
+pub fn timestamp(time: u64) -> String {
+    humantime::format_rfc3339_millis(UNIX_EPOCH + Duration::from_millis(time)).to_string()
 }
 
 /// Fails if it exists.

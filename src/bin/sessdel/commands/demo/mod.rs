@@ -1,5 +1,7 @@
 //! `sessdel demo`: the real deletion, on homes made for the purpose.
 
+mod claude_code;
+mod codex;
 mod dsh;
 mod files;
 mod openclaw;
@@ -11,15 +13,22 @@ use session_delete::FindRequest;
 
 use self::files::SECRET;
 use crate::args::{Consent, DemoArgs, HomeFlags, Reach};
+use crate::backends::Backends;
 use crate::deletion::Deletion;
 use crate::failure::{Cause, Exit, Failure};
 use crate::homes::HostRoot;
 use crate::lookup;
 use crate::ui::{Ui, count};
 
-/// Each host, its folder and the conversation to delete from it.
-const HOMES: [(&str, &str, &str); 2] =
-    [("openclaw", ".openclaw", openclaw::TRIP), ("dsh", ".dsh", dsh::ALARM)];
+type Build = fn(&Path) -> io::Result<()>;
+
+/// Each host, its folder, what builds that, and the conversation to delete from it.
+const HOMES: &[(&str, &str, Build, &str)] = &[
+    ("openclaw", ".openclaw", openclaw::build, openclaw::TRIP),
+    ("dsh", ".dsh", dsh::build, dsh::ALARM),
+    ("codex", ".codex", codex::build, codex::KEYPAD),
+    ("claude-code", ".claude", claude_code::build, claude_code::GUIDE),
+];
 
 pub fn run(ui: &Ui, args: &DemoArgs) -> Result<Exit, Failure> {
     if let Some(folder) = &args.build {
@@ -27,7 +36,7 @@ pub fn run(ui: &Ui, args: &DemoArgs) -> Result<Exit, Failure> {
             .and_then(|()| build(folder))
             .map_err(|error| failed(folder, error))?;
         ui.say("Built a home of each host. Try:");
-        for (_, name, _) in HOMES {
+        for (_, name, ..) in HOMES {
             ui.raw(&format!("  sessdel list --root \"{}\"", folder.join(name).display()));
         }
         return Ok(Exit::Done);
@@ -38,24 +47,22 @@ pub fn run(ui: &Ui, args: &DemoArgs) -> Result<Exit, Failure> {
     build(folder).map_err(|error| failed(folder, error))?;
 
     let mut exit = Exit::Done;
-    for (host, name, session) in HOMES {
+    for &(host, name, _, session) in HOMES {
         let flags = HomeFlags {
-            host: Some(host.into()),
+            host: vec![host.into()],
             root: Some(folder.join(name)),
             temp_dir: Some(folder.join("tmp")),
             ..HomeFlags::default()
         };
-        exit = exit.max(show_deletion(ui, &lookup::homes(ui, &flags)?[0], session)?);
+        exit = exit.max(show_deletion(ui, &lookup::homes(ui, &flags, true)?[0], session)?);
     }
     ui.say("Those were throwaway files. To see your own conversations, run `sessdel list`.");
     Ok(exit)
 }
 
 fn build(folder: &Path) -> io::Result<()> {
-    let [(_, openclaw_folder, _), (_, dsh_folder, _)] = HOMES;
     files::create_new_folder(&folder.join("tmp"))?;
-    openclaw::build(&folder.join(openclaw_folder))?;
-    dsh::build(&folder.join(dsh_folder))
+    HOMES.iter().try_for_each(|(_, name, build, _)| build(&folder.join(name)))
 }
 
 fn show_deletion(ui: &Ui, home: &HostRoot, session: &str) -> Result<Exit, Failure> {
@@ -66,8 +73,8 @@ fn show_deletion(ui: &Ui, home: &HostRoot, session: &str) -> Result<Exit, Failur
     show_search(ui, home)?;
 
     ui.step(&format!("sessdel delete {session} --yes"));
-    let deletion =
-        Deletion::new(std::slice::from_ref(home), Consent { dry_run: false, yes: true }, Reach::default())?;
+    let consent = Consent { dry_run: false, yes: true };
+    let deletion = Deletion::new(std::slice::from_ref(home), consent, Reach::default(), Backends::default())?;
     let summary = deletion.run(ui, &lookup::describe(ui, home, vec![session.into()]), Vec::new());
     ui.blank();
 

@@ -2,11 +2,10 @@
 
 use std::io;
 use std::path::Path;
-use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::{Map, json};
 
-use super::files::{SECRET, days_ago, json_lines, write};
+use super::files::{SECRET, days_ago, json_lines, timestamp, write};
 
 pub const TRIP: &str = "agent:main:lisbon";
 
@@ -45,7 +44,7 @@ pub fn build(root: &Path) -> io::Result<()> {
 }
 
 fn transcript(id: &str, time: u64, said: &str) -> String {
-    let timestamp = humantime::format_rfc3339_millis(UNIX_EPOCH + Duration::from_millis(time)).to_string();
+    let timestamp = timestamp(time);
     json_lines(&[
         json!({"type": "session", "version": 3, "id": id, "timestamp": timestamp}),
         json!({"type": "message", "timestamp": timestamp,

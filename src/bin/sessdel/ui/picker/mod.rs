@@ -15,7 +15,7 @@ use ratatui::crossterm::{execute, terminal};
 use self::choice::Choice;
 use self::search::{Item, Search};
 use self::view::View;
-use super::table::{self, Row};
+use super::table::Row;
 use super::{Ui, prompt};
 use crate::failure::Failure;
 use crate::homes::Conversation;
@@ -39,12 +39,13 @@ impl Ui {
         offer: Offer,
     ) -> Result<Vec<Conversation<'a>>, Failure> {
         let rows: Vec<_> = offered.iter().map(|one| Row::new(&one.session, one.info.as_ref())).collect();
-        let mut facts = table::facts(&rows, super::columns(&console::Term::stderr()).unwrap_or(0));
+        let mut facts = self.facts(&rows, super::columns(&console::Term::stderr()).unwrap_or(0));
         let header = facts.remove(0);
         let item = |((one, row), facts): ((&Conversation, &Row), String)| Item {
             facts,
             title: self.title(row),
             name: self.clean(&one.session),
+            project: self.clean(row.info.and_then(|info| info.project.as_deref()).unwrap_or_default()),
             host: self.clean(&one.home.host),
         };
         let items: Vec<Item> = offered.iter().zip(&rows).zip(facts).map(item).collect();

@@ -7,11 +7,13 @@ use nucleo_matcher::{Matcher, Utf32String};
 
 /// One conversation, in texts that are safe to show.
 pub struct Item {
-    /// Its date, kind and size, in columns.
+    /// Its date, kind, size and project's name, in columns.
     pub facts: String,
     pub title: String,
     pub name: String,
     pub host: String,
+    /// The whole path, or nothing.
+    pub project: String,
 }
 
 pub struct Search {
@@ -23,7 +25,7 @@ pub struct Search {
 struct Texts {
     title: String,
     title_letters: Utf32String,
-    /// The name, host, date and kind. These are not searched fuzzily: an id has almost any digits somewhere.
+    /// The name, host, project, date and kind. These are not searched fuzzily: an id has almost any digits somewhere.
     details: String,
 }
 
@@ -40,7 +42,8 @@ impl Search {
     pub fn new(items: &[Item]) -> Self {
         let texts = |item: &Item| {
             let title = item.title.to_lowercase();
-            let details = format!("{} {} {}", item.name, item.host, item.facts).to_lowercase();
+            let details =
+                format!("{} {} {} {}", item.name, item.host, item.project, item.facts).to_lowercase();
             Texts { title_letters: title.as_str().into(), title, details }
         };
         Self { texts: items.iter().map(texts).collect(), matcher: Matcher::default() }

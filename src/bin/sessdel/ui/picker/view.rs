@@ -72,7 +72,13 @@ impl<'a> View<'a> {
         self.draw_marked(frame, marked, choice);
         if let Some(item) = choice.current().map(|at| &self.items[at]) {
             frame.render_widget(item.title.as_str(), title);
-            frame.render_widget(text::shorten(&format!("{}  {}", item.host, item.name), width).cyan(), name);
+            let details = format!("{}  {}", item.host, item.name);
+            let project =
+                text::shorten(&item.project, width.saturating_sub(measure_text_width(&details) + 2));
+            frame.render_widget(
+                Line::from_iter([text::shorten(&details, width).cyan(), "  ".into(), project.into()]),
+                name,
+            );
         }
         frame.render_widget(if self.needs_a_mark { NEEDS_A_MARK.yellow() } else { KEYS.dim() }, keys);
     }
