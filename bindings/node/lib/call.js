@@ -38,6 +38,10 @@ function keepMistakes(_name, value) {
 async function call(request) {
   if (typeof request === 'string') return send(request);
   if (!isPlainObject(request)) return refuse(request?.op, 'it is not a plain object');
+  // JSON would make `{}` of a Map, and the copies would stay.
+  if (request.backendRoots !== undefined && !isPlainObject(request.backendRoots)) {
+    return refuse(request.op, '`backendRoots` is not a plain object');
+  }
   let json;
   try {
     json = JSON.stringify(request, keepMistakes);

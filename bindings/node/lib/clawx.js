@@ -8,7 +8,7 @@ const { isPlainObject } = require('./options.js');
 /** @import { DeleteReply, Reason } from '../types/index.js' */
 /** @import * as Api from '../types/clawx.js' */
 
-const OPTIONS = ['root', 'tempDir', 'extraRoots', 'verify', 'rpc', 'rpcTimeoutMs'];
+const OPTIONS = ['root', 'tempDir', 'extraRoots', 'verify', 'backendRoots', 'rpc', 'rpcTimeoutMs'];
 
 /** @type {Partial<Record<Reason, number>>} */
 const STATUS = {

@@ -2,7 +2,10 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 
 import type { DeleteOptions, DeleteReply, Reason } from './index.js';
 
-export type DeleterOptions = Pick<DeleteOptions, 'root' | 'tempDir' | 'extraRoots' | 'verify' | 'rpc' | 'rpcTimeoutMs'>;
+export type DeleterOptions = Pick<
+  DeleteOptions,
+  'root' | 'tempDir' | 'extraRoots' | 'verify' | 'backendRoots' | 'rpc' | 'rpcTimeoutMs'
+>;
 
 export type DeleteBody = { success: true } | { success: false; error: string; reason: Reason };
 

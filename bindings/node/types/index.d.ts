@@ -66,5 +66,5 @@ export function sweep(host: HostName, options?: SweepOptions): Promise<SweepRepl
 /** Finds the places that hold a text. */
 export function find(host: HostName, text: string, options?: FindOptions): Promise<FindReply>;
 
-/** Gives the library's version, the hosts' names, and their homes on this machine. */
+/** Gives the library's version, the hosts' names, and their homes on this machine. For every host's, pass `allHosts`. */
 export function info(options?: InfoOptions): Promise<InfoReply>;

@@ -16,28 +16,32 @@ export type Reason =
   | 'call-host'
   | 'partial'
   | 'internal'
-  | 'wrong-host';
+  | 'wrong-host'
+  | 'needed';
 /**
  * The kind of place that was removed, edited or kept.
  */
 export type What =
-  | 'transcript'
-  | 'archive'
-  | 'checkpoint'
-  | 'trajectory'
-  | 'pointer'
-  | 'lock'
-  | 'temp'
-  | 'attachment'
-  | 'index'
-  | 'index-copy'
-  | 'cache'
-  | 'records'
-  | 'memory'
-  | 'database'
-  | 'schedule'
-  | 'log'
-  | 'other';
+  | (
+      | 'transcript'
+      | 'archive'
+      | 'checkpoint'
+      | 'trajectory'
+      | 'pointer'
+      | 'lock'
+      | 'temp'
+      | 'attachment'
+      | 'index'
+      | 'index-copy'
+      | 'cache'
+      | 'records'
+      | 'memory'
+      | 'database'
+      | 'schedule'
+      | 'log'
+      | 'other'
+    )
+  | 'history';
 /**
  * Why a place still holds some of a conversation.
  */
@@ -68,11 +72,11 @@ export type CallerStore = 'workspace' | 'schedule';
  */
 export type Verify = 'off' | 'unclaimed' | 'all';
 export type ViaHost = 'available' | 'done';
-export type KnownHost = 'openclaw' | 'dsh';
+export type KnownHost = 'openclaw' | 'dsh' | 'codex' | 'claude-code';
 /**
  * What a conversation is to its host.
  */
-export type Kind = 'main' | 'chat' | 'fork' | 'subagent' | 'cron' | 'cron-run';
+export type Kind = ('main' | 'chat' | 'fork' | 'subagent' | 'cron' | 'cron-run') | 'remains';
 
 export interface Wire {
   deleteReply?: DeleteReply;
@@ -200,6 +204,12 @@ export interface DeleteRequest {
    */
   assumeIdle?: boolean;
   /**
+   * OpenClaw: for each host that ran its turns, the root in which that host's copy is deleted too.
+   */
+  backendRoots?: {
+    [k: string]: string;
+  };
+  /**
    * DSH: the stores that the caller edits itself, through the running host.
    */
   callerEdits?: CallerStore[];
@@ -238,7 +248,7 @@ export interface DeleteRequest {
    */
   root?: string;
   /**
-   * OpenClaw keys or DSH ids.
+   * Keys or ids, as `list` gives them.
    */
   sessions: string[];
   /**
@@ -342,6 +352,10 @@ export interface FoundHome {
  * Asks for the library's version and the homes on this machine.
  */
 export interface InfoRequest {
+  /**
+   * With neither `host` nor `root`: also the homes of the hosts other than OpenClaw and DSH.
+   */
+  allHosts?: boolean;
   extraRoots?: string[];
   /**
    * Only this host.
@@ -385,6 +399,10 @@ export interface SessionInfo {
    * The conversation that spawned it, that it was forked from, or whose run it is.
    */
   parent?: string;
+  /**
+   * The folder that it began in, for a host that works in one. Escape it before showing it.
+   */
+  project?: string;
   session: string;
   /**
    * The user's or the model's text, as stored: escape it before showing it.
@@ -422,6 +440,10 @@ export interface ListRequest {
   kinds?: Kind[];
   op?: 'list';
   /**
+   * Only those that began in this very folder.
+   */
+  project?: string;
+  /**
    * The host's state directory. Default: as the host finds it.
    */
   root?: string;
@@ -452,6 +474,12 @@ export interface SweepReply {
  * Removes what is provably left from deleted conversations.
  */
 export interface SweepRequest {
+  /**
+   * OpenClaw: for each host that ran its turns, the root in which that host's copy is deleted too.
+   */
+  backendRoots?: {
+    [k: string]: string;
+  };
   /**
    * Same checks, same reply, no change.
    */

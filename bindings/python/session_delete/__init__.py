@@ -50,6 +50,7 @@ def delete_session(
     if_idle_since: int | None = None,
     unshared_attachments: bool = False,
     verify: Verify = "unclaimed",
+    backend_roots: Mapping[str, StrPath] | None = None,
     stop_active: bool = False,
     remove_worktree: bool = False,
     rpc: Rpc | None = None,
@@ -58,6 +59,8 @@ def delete_session(
     """Permanently deletes a conversation and its sub-agents.
 
     `verify` says where to search for other copies. Only a result's "erased" says that none is left.
+
+    `backend_roots` gives, for each host that ran an OpenClaw conversation's turns, the home in which its copy goes too.
 
     With `rpc(method, params)`, a running OpenClaw gateway deletes first. Each call runs on a thread of its own, and
     gets `rpc_timeout` seconds. If it raises or hangs, the delete goes on without it.
@@ -73,6 +76,7 @@ def delete_session(
         if_idle_since=if_idle_since,
         unshared_attachments=unshared_attachments,
         verify=verify,
+        backend_roots=backend_roots,
         stop_active=stop_active,
         remove_worktree=remove_worktree,
         rpc=rpc,
@@ -92,6 +96,7 @@ def delete_sessions(
     if_idle_since: int | None = None,
     unshared_attachments: bool = False,
     verify: Verify = "unclaimed",
+    backend_roots: Mapping[str, StrPath] | None = None,
     stop_active: bool = False,
     remove_worktree: bool = False,
     rpc: Rpc | None = None,
@@ -108,7 +113,7 @@ def delete_sessions(
         "verify": verify,
         "stopActive": stop_active,
         "removeWorktree": remove_worktree,
-        **_given(root=root, tempDir=temp_dir, ifIdleSince=if_idle_since),
+        **_given(root=root, tempDir=temp_dir, ifIdleSince=if_idle_since, backendRoots=backend_roots),
     }
     return cast(DeleteReply, run(request) if rpc is None else delete_via_gateway(request, rpc, rpc_timeout))
 
@@ -122,9 +127,10 @@ def list_sessions(
     idle_since: int | None = None,
     kinds: Sequence[Kind] | None = None,
     agent: str | None = None,
+    project: StrPath | None = None,
 ) -> ListReply:
     """Lists conversations, newest first."""
-    options = _given(root=root, tempDir=temp_dir, idleSince=idle_since, kinds=kinds, agent=agent)
+    options = _given(root=root, tempDir=temp_dir, idleSince=idle_since, kinds=kinds, agent=agent, project=project)
     return cast(ListReply, run({"op": "list", "host": host, "extraRoots": extra_roots, **options}))
 
 
@@ -136,10 +142,11 @@ def sweep(
     extra_roots: Sequence[StrPath] = (),
     dry_run: bool = False,
     orphans: bool = False,
+    backend_roots: Mapping[str, StrPath] | None = None,
 ) -> SweepReply:
     """Removes what is provably left from conversations that were deleted earlier."""
     request = {"op": "sweep", "host": host, "extraRoots": extra_roots, "dryRun": dry_run, "orphans": orphans}
-    return cast(SweepReply, run({**request, **_given(root=root, tempDir=temp_dir)}))
+    return cast(SweepReply, run({**request, **_given(root=root, tempDir=temp_dir, backendRoots=backend_roots)}))
 
 
 def find(
@@ -161,7 +168,11 @@ def info(
     root: StrPath | None = None,
     temp_dir: StrPath | None = None,
     extra_roots: Sequence[StrPath] = (),
+    all_hosts: bool | None = None,
 ) -> InfoReply:
-    """Gives the library's version, the hosts' names, and their homes on this machine."""
-    options = _given(host=host, root=root, tempDir=temp_dir)
+    """Gives the library's version, the hosts' names, and their homes on this machine.
+
+    With neither `host` nor `root`, it gives the homes of hosts other than OpenClaw and DSH only under `all_hosts`.
+    """
+    options = _given(host=host, root=root, tempDir=temp_dir, allHosts=all_hosts)
     return cast(InfoReply, run({"op": "info", "extraRoots": extra_roots, **options}))

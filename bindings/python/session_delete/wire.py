@@ -53,6 +53,10 @@ class HostCall(TypedDict):
 
 
 class InfoRequest(TypedDict):
+    allHosts: NotRequired[bool]
+    """
+    With neither `host` nor `root`: also the homes of the hosts other than OpenClaw and DSH.
+    """
     extraRoots: NotRequired[list[str]]
     host: NotRequired[str]
     """
@@ -66,13 +70,13 @@ class InfoRequest(TypedDict):
     tempDir: NotRequired[str]
 
 
-Kind: TypeAlias = Literal["main", "chat", "fork", "subagent", "cron", "cron-run"]
+Kind: TypeAlias = Literal["main", "chat", "fork", "subagent", "cron", "cron-run", "remains"]
 """
 What a conversation is to its host.
 """
 
 
-KnownHost: TypeAlias = Literal["openclaw", "dsh"]
+KnownHost: TypeAlias = Literal["openclaw", "dsh", "codex", "claude-code"]
 
 
 class ListRequest(TypedDict):
@@ -98,6 +102,10 @@ class ListRequest(TypedDict):
     Only these kinds. An empty list matches nothing.
     """
     op: NotRequired[Literal["list"]]
+    project: NotRequired[str]
+    """
+    Only those that began in this very folder.
+    """
     root: NotRequired[str]
     """
     The host's state directory. Default: as the host finds it.
@@ -134,6 +142,7 @@ Reason: TypeAlias = Literal[
     "partial",
     "internal",
     "wrong-host",
+    "needed",
 ]
 """
 Why a request, or one session of it, did not succeed.
@@ -163,6 +172,10 @@ class SessionInfo(TypedDict):
     """
     The conversation that spawned it, that it was forked from, or whose run it is.
     """
+    project: NotRequired[str]
+    """
+    The folder that it began in, for a host that works in one. Escape it before showing it.
+    """
     session: str
     title: NotRequired[str]
     """
@@ -175,6 +188,10 @@ class SessionInfo(TypedDict):
 
 
 class SweepRequest(TypedDict):
+    backendRoots: NotRequired[dict[str, str]]
+    """
+    OpenClaw: for each host that ran its turns, the root in which that host's copy is deleted too.
+    """
     dryRun: NotRequired[bool]
     """
     Same checks, same reply, no change.
@@ -240,6 +257,7 @@ What: TypeAlias = Literal[
     "schedule",
     "log",
     "other",
+    "history",
 ]
 """
 The kind of place that was removed, edited or kept.
@@ -272,6 +290,10 @@ class DeleteRequest(TypedDict):
     assumeIdle: NotRequired[bool]
     """
     Only with `dryRun`: preview a session whose writer the caller will stop first.
+    """
+    backendRoots: NotRequired[dict[str, str]]
+    """
+    OpenClaw: for each host that ran its turns, the root in which that host's copy is deleted too.
     """
     callerEdits: NotRequired[list[CallerStore]]
     """
@@ -313,7 +335,7 @@ class DeleteRequest(TypedDict):
     """
     sessions: list[str]
     """
-    OpenClaw keys or DSH ids.
+    Keys or ids, as `list` gives them.
     """
     stopActive: NotRequired[bool]
     """

@@ -81,6 +81,8 @@ SLIPS = [
     {"root": False},
     {"root": Path.home},
     {"extra_roots": "/one"},
+    {"backend_roots": {"codex": ""}},
+    {"backend_roots": ["/one"]},
     {"verify": True},
     {"verify": "everything"},
     {"dry_run": None},

@@ -14,6 +14,9 @@ def use(root: Path, any_name: str) -> None:
     assert_type(session_delete.delete_sessions("dsh", ["a"], root=root, verify="all")["results"][0]["erased"], bool)
     assert_type(reply["searched"]["files"], int)
     session_delete.list_sessions(any_name, root=root)
+    assert_type(session_delete.list_sessions("codex", project=root, kinds=["remains"])["sessions"][0]["project"], str)
+    session_delete.sweep("openclaw", root=root, backend_roots={"claude-code": root})
+    session_delete.info(all_hosts=True)
     session_delete.call({"op": "info", "root": root})
 
     session_delete.delete_session("dsh", "a", root=root, dryrun=True)  # type: ignore[call-arg]
