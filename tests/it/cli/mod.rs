@@ -1,5 +1,6 @@
 //! The real `sessdel`, run as a user whose homes are throwaway ones.
 
+mod backends;
 mod delete;
 mod erased;
 #[cfg(unix)]
@@ -8,9 +9,11 @@ mod find;
 #[cfg(unix)]
 mod gateway;
 mod homes;
+mod later_hosts;
 mod list;
 #[cfg(unix)]
 mod mock_gateway;
+mod needed;
 #[cfg(unix)]
 mod picker;
 mod plumbing;
@@ -33,7 +36,13 @@ const HOME_COMMANDS: [&str; 5] = ["list", "delete", "prune", "sweep", "find"];
 fn command(homes: &[&Home], args: &[&str]) -> Command {
     let mut command = homes[0].command(SESSDEL);
     for home in homes {
-        command.env(if home.host == "dsh" { "DSH_HOME" } else { "OPENCLAW_STATE_DIR" }, home.root());
+        let variable = match home.host {
+            "dsh" => "DSH_HOME",
+            "codex" => "CODEX_HOME",
+            "claude-code" => "CLAUDE_CONFIG_DIR",
+            _ => "OPENCLAW_STATE_DIR",
+        };
+        command.env(variable, home.root());
     }
     command.args(args);
     // OpenClaw's logs are in /tmp, whatever TMPDIR says.

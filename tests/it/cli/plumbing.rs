@@ -32,8 +32,10 @@ fn the_demo_deletes_for_real_and_leaves_no_trace() {
     let run = sessdel(&[&claw, &dsh], &["demo"]).exits(0);
 
     assert_eq!(run.stderr, "");
-    assert_eq!(run.stdout.matches("Deleted 2 conversations").count(), 2, "{}", run.stdout);
-    assert_eq!(run.stdout.matches("is in 0 places").count(), 2, "{}", run.stdout);
+    let hosts = claw.call(json!({"op": "info"})).json["knownHosts"].as_array().unwrap().len();
+    for text in ["Deleted 2 conversations", "Erased and checked", "is in 0 places"] {
+        assert_eq!(run.stdout.matches(text).count(), hosts, "{}", run.stdout);
+    }
     before.0.assert_unchanged();
     before.1.assert_unchanged();
 }
@@ -54,7 +56,10 @@ fn completions_know_the_flags() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
         sessdel(&[&claw], &["completions", shell]).exits(0).says("unshared-attachments");
     }
-    sessdel(&[&claw], &["completions", "bash"]).exits(0).says("compgen -W \"openclaw dsh");
+    sessdel(&[&claw], &["completions", "bash"])
+        .exits(0)
+        .says("compgen -W \"openclaw dsh codex")
+        .says(" all\"");
 }
 
 #[test]

@@ -42,5 +42,6 @@ pub fn build(root: &Path) -> io::Result<()> {
     let time = days_ago(5);
     write(&root.join(format!("shell_snapshots/{KEYPAD}.sh")), "export PWD=/work/keypad\n", time)?;
     write(&root.join("session_index.jsonl"), json_lines(&names), time)?;
+    write(&root.join("session_index.jsonl.lock"), "", time)?;
     write(&root.join("history.jsonl"), json_lines(&history), time)
 }
