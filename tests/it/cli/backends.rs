@@ -143,6 +143,10 @@ fn a_copy_that_is_chosen_too_is_erased_with_or_without_the_flag() {
         let user = User::new();
 
         let args = ["delete", &user.chat.key, &user.copy, "-y", "--host", "all", "--require-erased", flag];
+        let bytes = user.claw.read(&user.chat.transcript()).len()
+            + user.claude.read(&user.claude.transcript(&user.copy)).len();
+        let preview = sessdel(&user.homes(), &[&args[..], &["-n", "--json"]].concat()).exits(0);
+        assert_eq!(preview.json()["bytes"], bytes);
         sessdel(&user.homes(), &args).exits(0).never_says("Kept");
 
         user.assert_left(false, false);

@@ -1,7 +1,9 @@
 //! A back end's copy that is itself among the chosen, as when both hold the text of a `find`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
+use super::Outcome;
 use super::summary::Summary;
 use crate::backends;
 use crate::homes::HostRoot;
@@ -38,6 +40,22 @@ impl<'a> Summary<'a> {
 
     /// Whether another home's conversations have copies in this one that go.
     pub(super) fn is_backend(&self, home: &HostRoot) -> bool {
-        self.backends.roots.contains_key(&home.host) || self.homes_of_chosen_copies.contains(&home)
+        let Some(root) = self.backends.roots.get(&home.host) else {
+            return self.homes_of_chosen_copies.contains(&home);
+        };
+        let mut removed =
+            self.going().filter(|one| one.home != Some(home)).flat_map(|one| &one.changes.removed);
+        removed.any(|removed| Path::new(&removed.path).starts_with(root))
     }
+}
+
+/// In a preview, such a copy is in two homes' plans. Its files count once.
+pub(super) fn bytes<'a>(outcomes: impl Iterator<Item = &'a Outcome<'a>>) -> u64 {
+    let mut homes = HashMap::new();
+    let own_bytes = |one: &'a Outcome| {
+        let repeated =
+            one.changes.removed.iter().filter(|it| *homes.entry(&it.path).or_insert(one.home) != one.home);
+        one.changes.bytes.saturating_sub(repeated.map(|it| it.bytes).sum())
+    };
+    outcomes.map(own_bytes).sum()
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::Serialize;
 use session_delete::{DeleteReply, Kind, Reason, Searched, Warning, WarningCode};
 
-use super::{Deletion, Outcome};
+use super::{Deletion, Outcome, copies};
 use crate::args::Reach;
 use crate::backends::Backends;
 use crate::failure::{Failure, Verdict};
@@ -86,7 +86,7 @@ impl<'a> Summary<'a> {
         SummaryJson {
             verdict: self.verdict(),
             dry_run: self.dry_run,
-            bytes: self.results.iter().map(|one| one.changes.bytes).sum(),
+            bytes: copies::bytes(self.results.iter()),
             warnings: &self.warnings,
             results: &self.results,
             searched: self.searched,
@@ -99,7 +99,7 @@ impl<'a> Summary<'a> {
     }
 
     pub(super) fn total(&self) -> String {
-        let bytes = self.going().map(|one| one.changes.bytes).sum();
+        let bytes = copies::bytes(self.going());
         let remains =
             self.going().flat_map(|one| &one.info).filter(|info| info.kind == Kind::Remains).count();
         format!("{} ({})", count_with_remains(self.count(), remains), size(bytes))
