@@ -181,6 +181,13 @@ impl Mark {
     }
 }
 
+impl Log {
+    /// A sound one that the host appends to.
+    pub(crate) fn of(session: &Name, place: Place, stamp: Option<Stamp>) -> Self {
+        Self { place, mark: Mark::Session(session.clone()), is_current: true, is_damaged: false, stamp }
+    }
+}
+
 impl JsonStore {
     pub(crate) fn new(place: Place, what: What, stage: Stage, members: Vec<(Name, Selector)>) -> Self {
         Self {

@@ -65,6 +65,17 @@ impl Side {
     }
 }
 
+impl LineStore {
+    pub(crate) const fn new(
+        name: &'static str,
+        id_field: &'static str,
+        what: What,
+        lock: AppendLock,
+    ) -> Self {
+        Self { name, id_field, what, lock }
+    }
+}
+
 /// The id in a name that fits a pattern such as `<id>.txt`.
 pub(crate) fn id_in<'a>(name: &'a str, pattern: &str) -> Option<&'a str> {
     let (before, id, after) = split_at_uuid(name)?;
@@ -95,6 +106,28 @@ impl Survey {
     /// All that were seen so far. One may come twice.
     pub(crate) fn ids(&self) -> impl Iterator<Item = &Name> {
         self.inventory.sessions.keys().chain(self.traces.keys())
+    }
+
+    /// Notes a line or a row that bears an id, if that has no log.
+    pub(crate) fn note(
+        &mut self,
+        id: &str,
+        prompt: Option<String>,
+        time: Option<u64>,
+        project: Option<String>,
+    ) {
+        if let Some(trace) = self.trace(id) {
+            trace.note(prompt, time);
+            trace.project = trace.project.take().or(project);
+        }
+    }
+
+    /// The conversation of a log. If that could not be read, it may not be changed.
+    pub(crate) fn living(&mut self, id: &Name, unread: Option<Unreadable>) -> &mut Session {
+        let session = self.inventory.sessions.entry(id.clone()).or_default();
+        (session.is_alive, session.is_listed, session.id) = (true, true, Some(id.to_string()));
+        session.obstacle = unread.map(Into::into).or(session.obstacle.take());
+        session
     }
 
     pub(crate) fn add_log(&mut self, log: Log, stage: Stage, bytes: Option<u64>) {
@@ -152,25 +185,32 @@ impl Survey {
             .collect()
     }
 
-    /// Also gives `each` every line that has an id.
+    pub(crate) fn entries_of(&mut self, folder: &Place, kind: FileKind) -> Vec<Place> {
+        self.entries(folder).into_iter().filter(|it| it.1 == kind).map(|(place, _)| place).collect()
+    }
+
+    /// Also gives `each` every line that has an id, and returns the others, which stay.
     pub(crate) fn add_lines(
         &mut self,
         root: &Place,
         store: &LineStore,
         mut each: impl FnMut(&mut Self, &str, &Container),
-    ) {
-        let (place, mut members) = (root.at(store.name), HashMap::new());
-        let Some((bytes, _)) = self.or_gap(view::read(&place, MAX_STORE_BYTES)) else { return };
-        for line in lines::spans(&bytes).filter_map(|span| json::line(&bytes[span], store.id_field)) {
-            if let Some(id) = line.text(store.id_field).filter(|id| is_uuid(id)) {
-                each(self, &id, &line);
-                members
-                    .entry(Name::from(&*id))
-                    .or_insert_with(|| Selector::new(json::LINES, By::Field(store.id_field), &id));
-            }
+    ) -> Vec<String> {
+        let (place, mut members, mut others) = (root.at(store.name), HashMap::new(), Vec::new());
+        let Some((bytes, _)) = self.or_gap(view::read(&place, MAX_STORE_BYTES)) else { return others };
+        for text in lines::spans(&bytes).map(|span| &bytes[span]) {
+            let line = json::line(text, store.id_field).unwrap_or_default();
+            let Some(id) = line.text(store.id_field).filter(|id| is_uuid(id)) else {
+                others.push(String::from_utf8_lossy(text).into_owned());
+                continue;
+            };
+            each(self, &id, &line);
+            let selector = || Selector::new(json::LINES, By::Field(store.id_field), &id);
+            members.entry(Name::from(&*id)).or_insert_with(selector);
         }
         let lines = JsonStore::new(place, store.what, Stage::Record, members.into_iter().collect());
         self.inventory.json_stores.push(JsonStore { append_lock: Some(store.lock), ..lines });
+        others
     }
 
     /// An attachment that nothing names is `remains` under a name of its own. `is_named` spares a look into all logs.
@@ -213,6 +253,8 @@ impl Survey {
 
     /// `hidden` is a folder of logs that could not be read. Any trace may be of a conversation in there.
     pub(crate) fn finish(&mut self, asked: Asked, hidden: Option<&Unreadable>) {
+        // A file of it may have been added before its log.
+        self.traces.retain(|id, _| !self.inventory.is_alive(id));
         for (id, trace) in &self.traces {
             let session = self.inventory.sessions.entry(id.clone()).or_default();
             (session.kind, session.is_listed) = (Some(Kind::Remains), trace.is_listed && hidden.is_none());

@@ -2,8 +2,12 @@
 
 mod abi;
 mod behaviour;
+mod claude_code;
 #[cfg(feature = "cli")]
 mod cli;
+mod codex;
+#[cfg(feature = "cli")]
+mod coding_homes;
 mod contract;
 mod dsh;
 mod intent;

@@ -1,7 +1,7 @@
 //! Reads a home, and makes the inventory of it.
 
 use super::layout;
-use super::projects::Projects;
+use super::projects::{Projects, Transcript};
 use crate::hosts::kit::*;
 use crate::view::{Life, Marker};
 
@@ -24,19 +24,17 @@ impl<'a> ClaudeHome<'a> {
         home.read_side_files();
         home.read_jobs();
         home.read_plans();
-        let transcripts =
-            home.projects.transcripts.values().flatten().filter(|_| matches!(asked, Asked::List));
-        let slugs = HashSet::<_>::from_iter(
-            transcripts.filter_map(|it| it.end(&mut OpenFolders::default()).slug.as_ref()),
-        );
-        home.survey
-            .add_strays(asked, &mut home.attachments, |item| item.names.iter().any(|it| slugs.contains(it)));
-        home.survey.finish(asked, home.projects.hidden.as_ref());
-        if home.projects.hidden.is_some() {
-            home.attachments
-                .iter_mut()
-                .filter(|(_, it)| !it.links.is_empty())
-                .for_each(|(_, it)| it.used_elsewhere = Some(None));
+        let (mut folders, hidden) = (OpenFolders::default(), home.projects.hidden.as_ref());
+        let listed = home.projects.transcripts.values().flatten().filter(|_| matches!(asked, Asked::List));
+        let slugs = HashSet::<_>::from_iter(listed.filter_map(|it| it.end(&mut folders).slug.as_ref()));
+        let is_named =
+            |it: &Attachment| it.used_elsewhere.is_some() || it.names.iter().any(|it| slugs.contains(it));
+        home.survey.add_strays(asked, &mut home.attachments, is_named);
+        home.survey.finish(asked, hidden);
+        for (_, plan) in
+            home.attachments.iter_mut().filter(|(_, it)| hidden.is_some() && !it.links.is_empty())
+        {
+            plan.used_elsewhere = Some(None);
         }
         home
     }
@@ -45,29 +43,22 @@ impl<'a> ClaudeHome<'a> {
         let (root, mut pasted_by) = (&self.roots.root, HashMap::<String, Vec<Name>>::new());
         // Taken first: the host writes the file again for an equal paste, and only then the line that names it.
         let pastes = self.survey.entries(&root.at("paste-cache")).into_iter();
-        let pastes = Vec::from_iter(
-            pastes.filter_map(|(file, _)| Some((self.survey.or_gap(view::touch(&file))?, file))),
-        );
+        let pastes =
+            Vec::from_iter(pastes.filter_map(|(it, _)| Some((self.survey.or_gap(view::touch(&it))?, it))));
         let gaps = self.survey.inventory.gaps.len();
-        self.survey.add_lines(root, &layout::HISTORY, |survey, id, line| {
-            for hash in
-                line.nested("pastedContents").containers().filter_map(|(_, it)| it.text("contentHash"))
-            {
+        let mut nobodys = self.survey.add_lines(root, &layout::HISTORY, |survey, id, line| {
+            for hash in line.nested("pastedContents").containers().filter_map(|it| it.1.text("contentHash")) {
                 pasted_by.entry(hash).or_default().push(id.into());
             }
-            if let Some(trace) = survey.trace(id) {
-                trace.note(line.text("display"), line.number("timestamp"));
-                trace.project = line.text("project");
-            }
+            survey.note(id, line.text("display"), line.number("timestamp"), line.text("project"));
         });
+        nobodys.retain(|line| line.contains("contentHash"));
         for (touch, file) in pastes.into_iter().filter(|_| self.survey.inventory.gaps.len() == gaps) {
             let Some(hash) = file.name().strip_suffix(".txt").map(String::from) else { continue };
-            let item = Attachment {
-                named_by: pasted_by.remove(&hash).unwrap_or_default(),
-                touches: vec![(file.clone(), touch)],
-                files: vec![file],
-                ..Attachment::new(What::Attachment, GoesIf::Carried)
-            };
+            let named_by = pasted_by.remove(&hash).unwrap_or_default();
+            let used_elsewhere = nobodys.iter().any(|line| line.contains(&hash)).then_some(None);
+            let touches = vec![(file.clone(), touch)];
+            let item = Attachment { named_by, used_elsewhere, touches, ..carried(file) };
             self.attachments.push((format!("paste:{hash}").into(), item));
         }
     }
@@ -76,9 +67,7 @@ impl<'a> ClaudeHome<'a> {
         let (root, survey) = (&self.roots.root, &mut self.survey);
         survey.add_sides(root, layout::SIDES);
         for temp in layout::temp_folders(self.roots) {
-            for (project, _) in
-                survey.entries(&temp).into_iter().filter(|(_, kind)| *kind == FileKind::Folder)
-            {
+            for project in survey.entries_of(&temp, FileKind::Folder) {
                 survey.add_sides(&project, layout::IN_TEMP_PROJECT);
             }
         }
@@ -99,27 +88,22 @@ impl<'a> ClaudeHome<'a> {
         const STATE: &str = "state.json";
         let (root, survey, mut owners) = (&self.roots.root, &mut self.survey, HashMap::new());
         let only_one = |survey: &Survey, short: &str| {
-            let ids = BTreeSet::from_iter(
-                survey.ids().filter(|id| short.len() == 8 && is_uuid(id) && id.starts_with(short)),
-            );
+            let ids =
+                BTreeSet::from_iter(survey.ids().filter(|id| id.get(..8) == Some(short) && is_uuid(id)));
             ids.first().filter(|_| ids.len() == 1).map(|id| id.to_string())
         };
-        for (folder, kind) in
-            survey.entries(&root.at("jobs")).into_iter().filter(|(_, kind)| *kind == FileKind::Folder)
-        {
-            let (bytes, _) = survey.or_gap(view::read(&folder.at(STATE), MAX_RECORD_BYTES)).unzip();
-            let (bytes, short) = (bytes.unwrap_or_default(), folder.name().into_owned());
-            let state = Container::head(&bytes);
+        for folder in survey.entries_of(&root.at("jobs"), FileKind::Folder) {
+            let read = survey.or_gap(view::read(&folder.at(STATE), MAX_RECORD_BYTES));
+            let bytes = read.map(|(bytes, _)| bytes).unwrap_or_default();
+            let (state, short) = (Container::head(&bytes), folder.name().into_owned());
             let named = state.text("sessionId").filter(|id| is_uuid(id));
             let Some(id) = named.clone().or_else(|| only_one(survey, &short)) else { continue };
-            if let Some(trace) = survey.trace(&id) {
-                trace.note(state.text("intent"), state.text("updatedAt").and_then(|it| time_ms(&it)));
-                trace.project = trace.project.take().or(state.text("cwd"));
-            }
+            let time = state.text("updatedAt").and_then(|it| time_ms(&it));
+            survey.note(&id, state.text("intent"), time, state.text("cwd"));
             let is_proven = named.is_some() || survey.entries(&folder).is_empty();
-            let job = survey.add(&id, (folder, kind), What::Records, Alone::Remains);
-            (job.stage, job.removal) =
-                (Stage::Record, is_proven.then(|| Action::RemoveTree { last: vec![STATE.into()] }));
+            let job = survey.add(&id, (folder, FileKind::Folder), What::Records, Alone::Remains);
+            job.removal = is_proven.then(|| Action::RemoveTree { last: vec![STATE.into()] });
+            job.stage = Stage::Record;
             owners.insert(short, id);
         }
         for route in survey.entries(&root.at("daemon/gateway-routed")) {
@@ -130,32 +114,39 @@ impl<'a> ClaudeHome<'a> {
     }
 
     fn read_plans(&mut self) {
-        for (file, _) in self
-            .survey
-            .entries(&self.roots.root.at("plans"))
-            .into_iter()
-            .filter(|(_, kind)| *kind == FileKind::File)
-        {
+        for file in self.survey.entries_of(&self.roots.root.at("plans"), FileKind::File) {
             let Some(stem) = file.name().strip_suffix(".md").map(String::from) else { continue };
-            let of_agent = stem
-                .rsplit_once("-agent-")
-                .filter(|(_, id)| id.len() >= 7 && id.bytes().all(|it| it.is_ascii_hexdigit()));
-            let slug = of_agent.map_or(&*stem, |(slug, _)| slug);
-            let mut item =
-                Attachment { files: vec![file], ..Attachment::new(What::Attachment, GoesIf::Carried) };
-            match of_agent.filter(|(_, id)| self.survey.inventory.is_alive(id)) {
-                Some((_, agent)) => item.named_by.push(agent.into()),
-                None => {
-                    item.links = ["", " "].map(|space| format!("\"slug\":{space}\"{slug}\"")).into();
-                    item.names.push(slug.into());
-                }
+            let is_agent = |id: &str| id.len() >= 7 && id.bytes().all(|it| it.is_ascii_hexdigit());
+            let (slug, agent) =
+                stem.rsplit_once("-agent-").filter(|it| is_agent(it.1)).unwrap_or((&stem, ""));
+            // Another session can have a sub-agent of the same id.
+            let mut slugs =
+                self.transcripts(agent).iter().map(|it| &it.end(&mut OpenFolders::default()).slug);
+            let mut item = carried(file);
+            if slugs.any(|its| its.as_ref().is_none_or(|its| its == slug)) {
+                item.named_by.push(agent.into());
+            } else {
+                item.links = ["", " "].map(|space| format!("\"slug\":{space}\"{slug}\"")).into();
+                item.names.push(slug.into());
             }
             self.attachments.push((format!("plan:{stem}").into(), item));
         }
+    }
+
+    pub(super) fn transcripts(&self, id: &str) -> &[Transcript] {
+        self.projects.transcripts.get(id).map_or(&[], Vec::as_slice)
     }
 
     /// The session whose process runs it.
     pub(super) fn runner<'n>(&'n self, id: &'n str) -> &'n str {
         self.survey.inventory.sessions.get(id).and_then(Session::goes_with).map_or(id, |parent| parent)
     }
+
+    pub(super) fn marker(&self, id: &str) -> Option<&Marker> {
+        self.markers.iter().flatten().find(|marker| marker.may_hold(self.runner(id)))
+    }
+}
+
+fn carried(file: Place) -> Attachment {
+    Attachment { files: vec![file], ..Attachment::new(What::Attachment, GoesIf::Carried) }
 }

@@ -20,7 +20,7 @@ pub(super) const IN_TEMP_PROJECT: &[Side] = &[Side::new("<id>", What::Temp, Alon
 /// In a project's folder: earlier copies of a transcript, which are never listed.
 pub(super) const SET_ASIDE: [&str; 2] = ["<id>.orphaned-*", "<id>.jsonl.superseded-*"];
 pub(super) const HISTORY: LineStore =
-    LineStore { name: "history.jsonl", id_field: "sessionId", what: What::History, lock: AppendLock::Folder };
+    LineStore::new("history.jsonl", "sessionId", What::History, AppendLock::Folder);
 pub(super) const MARKERS: &str = "sessions";
 pub(super) const MARKER: view::MarkerFormat = view::MarkerFormat {
     owner: LockFormat { pid: "pid", locked_at: "startedAt", start_ticks: &["procStart"] },
@@ -51,9 +51,4 @@ pub(super) fn temp_folders(roots: &Roots) -> Vec<Place> {
 pub(super) fn settings_beside(root: &Place) -> Vec<Place> {
     let beside = root.base().parent().filter(|_| root.name() == ".claude").map(|it| root.outside(it));
     beside.iter().flat_map(|it| [it.at(".claude.json"), it.at(".claude.json.backup")]).collect()
-}
-
-/// The id in `agent-<id>.jsonl`, or in the name of a file beside that.
-pub(super) fn agent_in(name: &str) -> Option<(&str, &str)> {
-    name.strip_prefix("agent-")?.split_once('.').filter(|(id, _)| !id.is_empty() && !is_uuid(id))
 }

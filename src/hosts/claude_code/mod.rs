@@ -21,38 +21,30 @@ impl Host for ClaudeCode {
 
     fn default_temp_dirs(&self) -> Vec<PathBuf> {
         let moved = setting("CLAUDE_CODE_TMPDIR").and_then(|folder| expand(&folder, std::env::home_dir()));
-        moved
-            .into_iter()
-            .chain([std::env::temp_dir()])
-            .chain(cfg!(target_os = "macos").then(|| "/tmp".into()))
-            .collect()
+        let on_macos = cfg!(target_os = "macos").then(|| "/tmp".into());
+        [moved, Some(std::env::temp_dir()), on_macos].into_iter().flatten().collect()
     }
 
     /// A project has a `.claude` too, with `settings.json`.
     fn recognises(&self, root: &Place) -> view::Result<bool> {
-        let projects = root.at("projects");
-        let history = view::head(&root.at(layout::HISTORY.name), 64 << 10).unwrap_or_default();
-        let prompt = Container::head(&history);
-        if (view::exists(&projects)?
-            && has_any(root, &["session-env", "shell-snapshots", "file-history", "todos", ".claude.json"])?)
-            || (prompt.get("display").is_some() && prompt.get("pastedContents").is_some())
-        {
+        const SIGNS: [&str; 5] = ["session-env", "shell-snapshots", "file-history", "todos", ".claude.json"];
+        let (projects, history) = (root.at("projects"), root.at(layout::HISTORY.name));
+        let history = view::head(&history, 64 << 10).unwrap_or_default();
+        let is_prompt =
+            ["display", "pastedContents"].iter().all(|it| Container::head(&history).get(it).is_some());
+        if is_prompt || (view::exists(&projects)? && has_any(root, &SIGNS)?) {
             return Ok(true);
         }
+        let is_named = |it: &DirEntry| it.kind == FileKind::File && id_in(&it.text(), "<id>.jsonl").is_some();
         for project in view::places_in(&projects, |entry| entry.kind == FileKind::Folder)? {
-            let files = view::list(&project)?;
-            // The folder outlives its last transcript. Its name is a path with `-` for each separator.
-            let mut is_found = files.is_empty()
-                && (project.name().starts_with('-') || project.name().get(1..3) == Some("--"));
-            for file in files
-                .iter()
-                .filter(|it| it.kind == FileKind::File && id_in(&it.text(), "<id>.jsonl").is_some())
-            {
-                is_found = is_found
-                    || view::open(&project.listed(&file.name))?
-                        .is_some_and(|it| transcript::Start::read(&it).session.is_some());
+            for file in view::places_in(&project, is_named)? {
+                if view::open(&file)?.is_some_and(|it| transcript::Start::read(&it).session.is_some()) {
+                    return Ok(true);
+                }
             }
-            if is_found {
+            // The folder outlives its last transcript. Its name is a path with `-` for each separator.
+            let is_path = project.name().starts_with('-') || project.name().get(1..3) == Some("--");
+            if is_path && view::list(&project)?.is_empty() {
                 return Ok(true);
             }
         }

@@ -12,16 +12,6 @@ impl Ledger for ClaudeHome<'_> {
     }
 }
 
-impl ClaudeHome<'_> {
-    fn transcripts(&self, id: &str) -> &[Transcript] {
-        self.projects.transcripts.get(id).map_or(&[], Vec::as_slice)
-    }
-
-    fn marker(&self, id: &str) -> Option<&Marker> {
-        self.markers.iter().flatten().find(|marker| marker.may_hold(self.runner(id)))
-    }
-}
-
 impl Home for ClaudeHome<'_> {
     fn parse(&self, text: &str) -> Result<Name, String> {
         let is_agent = matches!(text.len(), 7 | 8 | 17) && text.bytes().all(|it| it.is_ascii_hexdigit());
@@ -29,18 +19,13 @@ impl Home for ClaudeHome<'_> {
             ["plan:", "paste:"].iter().any(|kind| text.starts_with(kind)) && !text.contains(['/', '\\']);
         match is_uuid(text) || is_agent || is_stray || self.inventory().sessions.contains_key(text) {
             true => Ok(text.into()),
-            false => Err(format!(
-                "{text:?} is not a Claude Code session id. Use the whole id, as `list` gives it."
-            )),
+            false => Err(format!("{text:?} is no Claude Code session id. Use it whole, as `list` gives it.")),
         }
     }
 
     fn used_at(&self, id: &str, folders: &mut OpenFolders) -> u64 {
-        let times = self
-            .transcripts(id)
-            .iter()
-            .filter_map(|it| it.end(folders).used_at.or(it.stamp.map(|it| it.modified_ms())));
-        times.max().unwrap_or_else(|| self.survey.used_at(id, folders))
+        let time = |it: &Transcript| it.end(folders).used_at.or(it.stamp.map(|it| it.modified_ms()));
+        self.transcripts(id).iter().filter_map(time).max().unwrap_or_else(|| self.survey.used_at(id, folders))
     }
 
     fn label(&self, id: &str, folders: &mut OpenFolders) -> Option<String> {
@@ -90,56 +75,40 @@ impl Home for ClaudeHome<'_> {
     }
 
     fn way_to_close(&self, id: &str) -> String {
-        match self.marker(id).filter(|marker| marker.life == Life::Unknown) {
+        match self.marker(id).filter(|marker| marker.life == Life::Unknown || marker.session.is_none()) {
             Some(_) => "Leave it there with /exit or, if that process is gone, remove the file".into(),
             None => "Leave it with /exit, or stop a background session in `claude agents`".into(),
         }
     }
 
     fn attachments(&self, _: &Going, _: &mut Plan) -> view::Result<Attachments> {
-        Ok(Attachments {
-            items: self.attachments.iter().map(|(_, item)| item.clone()).collect(),
-            ..Attachments::default()
-        })
+        let items = self.attachments.iter().map(|(_, item)| item.clone()).collect();
+        Ok(Attachments { items, ..Attachments::default() })
     }
 
     fn refine(&self, going: &Going, plan: &mut Plan) -> view::Result<()> {
-        let (parts, markers) = (&self.inventory().parts, self.roots.root.at(layout::MARKERS));
+        let markers = self.roots.root.at(layout::MARKERS);
         assume_unwritten(going, plan);
         for (id, &job) in &going.sessions {
-            let parent = self.runner(id);
-            plan.assume(job, &markers, Test::Unopened { format: &layout::MARKER, session: parent.into() });
+            let parent = Name::from(self.runner(id));
+            plan.assume(
+                job,
+                &markers,
+                Test::Unopened { format: &layout::MARKER, session: parent.to_string() },
+            );
             // A sub-agent's output is in its parent's temp folder, or a link there leads to its transcript.
-            let is_parents = |part: &&Part| {
-                part.what == What::Temp && part.mark.session().is_some_and(|it| **it == *parent)
-            };
-            for temp in parts.iter().take_while(|_| going.job_of(parent).is_none()).filter(is_parents) {
-                let output = temp.place.at("tasks").child(format!("{id}.output"));
-                if let Some(output) = output.filter(|it| view::exists(it).unwrap_or(false)) {
-                    plan.remove_file(&[job], Stage::Attachment, &output, What::Temp);
-                }
+            let parts = if going.job_of(&parent).is_none() { &self.inventory().parts[..] } else { &[] };
+            let temps = parts.iter().filter(|it| it.what == What::Temp && it.mark.session() == Some(&parent));
+            let outputs = temps.filter_map(|temp| temp.place.at("tasks").child(format!("{id}.output")));
+            for output in outputs.filter(|it| view::exists(it).unwrap_or(false)) {
+                plan.remove_file(&[job], Stage::Attachment, &output, What::Temp);
             }
         }
-        let mut inside = HashMap::<_, Vec<_>>::from_iter(
-            self.projects
-                .opened
-                .iter()
-                .filter(|(id, _)| !going.survives(id))
-                .map(|(_, it)| (it.path(), Vec::new())),
-        );
-        for part in parts.iter().take(if inside.is_empty() { 0 } else { usize::MAX }) {
-            for folder in part.place.path().ancestors().skip(1).take(2) {
-                inside
-                    .get_mut(folder)
-                    .into_iter()
-                    .for_each(|fates| fates.push(going.fate(&part.mark).jobs_if_it_goes()));
-            }
-        }
-        for (_, folder) in &self.projects.opened {
-            if let Some(jobs) =
-                inside.remove(&folder.path()).and_then(|fates| fates.into_iter().collect::<Option<Vec<_>>>())
-            {
-                let jobs = Vec::from_iter(BTreeSet::from_iter(jobs.concat()));
+        for (folder, owners) in &self.projects.opened {
+            let id = folder.name();
+            let job_of = |owner: &Name| going.job_of(if self.runner(owner) == id { owner } else { &id });
+            let jobs = owners.iter().map(job_of).collect::<Option<BTreeSet<_>>>();
+            if let Some(jobs) = jobs.filter(|_| !going.survives(&id)).map(Vec::from_iter) {
                 plan.add(
                     &jobs,
                     Stage::Record,
@@ -155,15 +124,13 @@ impl Home for ClaudeHome<'_> {
     /// The index of the notes repeats each one's title, with no id.
     fn conclude(&self, _: &Going, plan: &mut Plan) {
         for job in &mut plan.jobs {
-            let has_note = |folder: &&Place| {
-                job.kept
-                    .iter()
-                    .any(|it| it.why == Why::Note && Path::new(&it.path).starts_with(folder.path()))
-            };
-            let indexes = self.projects.memories.iter().filter(has_note).map(|folder| folder.at("MEMORY.md"));
-            job.kept.extend(Vec::from_iter(
-                indexes.filter(view::may_exist).map(|index| Kept::at(index, Why::Note)),
-            ));
+            for folder in &self.projects.memories {
+                let is_note =
+                    |it: &Kept| it.why == Why::Note && Path::new(&it.path).starts_with(folder.path());
+                let index =
+                    job.kept.iter().any(is_note).then(|| folder.at("MEMORY.md")).filter(view::may_exist);
+                job.kept.extend(index.map(|index| Kept::at(index, Why::Note)));
+            }
         }
     }
 

@@ -47,10 +47,8 @@ impl Start {
             start.forked_from = record.nested("forkedFrom").text("sessionId");
             (start.cwd, start.created_at) =
                 (record.text("cwd"), record.text("timestamp").and_then(|it| time_ms(&it)));
-            if !is_read
-                || start.first_record.is_some()
-                || (!line.ends_with(b"\n") && input.skip_until(b'\n').is_err())
-            {
+            let is_done = !is_read || start.first_record.is_some();
+            if is_done || (!line.ends_with(b"\n") && input.skip_until(b'\n').is_err()) {
                 break;
             }
         }

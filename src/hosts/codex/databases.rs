@@ -58,29 +58,27 @@ pub(super) fn describe(place: Place, is_index: bool) -> Tables {
     }
 }
 
-/// The values by which its rows name threads.
+/// The values by which its rows name threads. One that only `logs` has never was a conversation: it made a title.
 pub(super) fn marks(database: &Database) -> view::Result<BTreeSet<String>> {
-    let values = TABLES.iter().map(|table| database.distinct(table.name, table.column));
+    let values =
+        TABLES.iter().filter(|it| !it.loses_unmarked).map(|it| database.distinct(it.name, it.column));
     Ok(values.collect::<view::Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
 /// The tables of a newer schema that tie rows to threads by something other than an id, which no search would find.
-pub(super) fn opaque_tables(database: &Database) -> view::Result<Vec<String>> {
+pub(super) fn opaque_tables(database: &Database) -> view::Result<Vec<&str>> {
     let is_new = |name: &&str| TABLES.iter().all(|it| it.name != *name) && !BOOKMARKS.contains(name);
-    let mut opaque = Vec::new();
+    let is_link = |column: &&String| {
+        let stem = ["_id", "_key", "_ref"].iter().find_map(|it| column.strip_suffix(it)).unwrap_or(column);
+        ["thread", "rollout", "session", "conversation"].iter().any(|word| stem.ends_with(word))
+    };
+    let mut opaque = BTreeSet::new();
     for table in database.content_tables().into_iter().filter(is_new) {
-        let is_link = |column: &&String| {
-            let stem =
-                ["_id", "_key", "_ref"].iter().find_map(|it| column.strip_suffix(it)).unwrap_or(column);
-            ["thread", "rollout", "session", "conversation"].iter().any(|word| stem.ends_with(word))
-        };
-        let mut is_opaque = false;
         for column in database.columns(table)?.iter().filter(is_link) {
-            database.rows(table, &[column], |row| {
-                is_opaque |= row.value(0).is_some_and(|it| split_at_uuid(&it).is_none())
-            })?;
+            let has_no_id = |value: &String| split_at_uuid(value).is_none();
+            database
+                .rows(table, &[column], |row| opaque.extend(row.value(0).filter(has_no_id).map(|_| table)))?;
         }
-        opaque.extend(is_opaque.then(|| table.to_owned()));
     }
-    Ok(opaque)
+    Ok(opaque.into_iter().collect())
 }

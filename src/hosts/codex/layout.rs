@@ -1,5 +1,6 @@
 //! Where Codex keeps what, by default and by its settings.
 
+use super::databases;
 use crate::hosts::kit::*;
 
 pub(super) const ROLLOUTS: [&str; 2] = ["sessions", "archived_sessions"];
@@ -13,14 +14,10 @@ pub(super) const SIDES: &[Side] = &[
     Side::new("tui-thread-reference-capabilities/<id>", What::Records, Alone::Empty),
 ];
 pub(super) const IN_TEMP: &[Side] = &[Side::new("hook_outputs/<id>", What::Temp, Alone::Doubtful)];
-pub(super) const HISTORY: LineStore = LineStore {
-    name: "history.jsonl",
-    id_field: "session_id",
-    what: What::History,
-    lock: AppendLock::Itself,
-};
+pub(super) const HISTORY: LineStore =
+    LineStore::new("history.jsonl", "session_id", What::History, AppendLock::Itself);
 pub(super) const NAMES: LineStore =
-    LineStore { name: "session_index.jsonl", id_field: "id", what: What::Index, lock: AppendLock::Beside };
+    LineStore::new("session_index.jsonl", "id", What::Index, AppendLock::Beside);
 /// Programs, and the checkouts that the agent works in for the user.
 pub(super) const SKIPPED: [&str; 9] = [
     "packages",
@@ -69,6 +66,16 @@ impl Layout {
         layout.logs.retain(|folder| folder != root);
         layout.logs.dedup();
         layout
+    }
+
+    pub(super) fn logs_and_notes(&self, root: &Place) -> Vec<(Place, Why)> {
+        let inside = |folder: &Place| view::places_in(folder, |_| true).unwrap_or_default();
+        let is_text =
+            |it: &Place| it.name().split_inclusive(".sqlite").next().and_then(databases::name).is_none();
+        let logs = self.logs.iter().flat_map(inside).filter(is_text).map(|log| (log, Why::Log));
+        let notes =
+            MEMORIES.iter().flat_map(|it| inside(&root.at(it))).filter(|it| it.name().ends_with(".md"));
+        logs.chain(notes.map(|note| (note, Why::Note))).collect()
     }
 }
 

@@ -28,6 +28,11 @@ pub(super) fn ids(name: &str) -> Option<(&str, Option<&str>, &str)> {
     (is_uuid(thread) && own.is_none_or(is_uuid)).then_some((thread, own, ending))
 }
 
+/// A UUIDv7 begins with the time, in ms since 1970.
+pub(super) fn time_in(id: &str) -> Option<u64> {
+    u64::from_str_radix(&id.get(..13).filter(|_| id.get(14..15) == Some("7"))?.replace('-', ""), 16).ok()
+}
+
 /// Any other ending is that of a copy.
 pub(super) fn is_log(ending: &str) -> bool {
     matches!(ending, "jsonl" | "jsonl.zst" | "json")
@@ -39,13 +44,15 @@ impl Header {
         let _as_far_as_it_goes = file.text().and_then(|text| {
             BufReader::with_capacity(24 << 10, text.take(4 << 20)).read_until(b'\n', &mut line)
         });
-        let is_linked = LINKS.iter().any(|word| memchr::memmem::find(&line, word.as_bytes()).is_some());
+        let has = |word: &str| memchr::memmem::find(&line, word.as_bytes()).is_some();
+        let is_linked = LINKS.into_iter().any(has);
         let record = Container::head(if is_linked { &line } else { &line[..line.len().min(START)] });
         let meta = record.head_of("payload");
         let source = meta.nested("source");
         let spawner = || source.nested("subagent").nested("thread_spawn").text("parent_thread_id");
+        let has_source = if is_linked { meta.get("source").is_some() } else { has("\"source\"") };
         Self {
-            is_sound: record.text("type").as_deref() == Some("session_meta") && meta.get("source").is_some(),
+            is_sound: has_source && record.text("type").as_deref() == Some("session_meta"),
             is_subagent: source.get("subagent").is_some(),
             parent: meta.text("parent_thread_id").or_else(spawner),
             forked_from: meta.text("forked_from_id"),

@@ -92,6 +92,13 @@ impl Home {
         file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_millis(time)).unwrap();
     }
 
+    /// Makes it look last changed at [`THEN`].
+    #[cfg(unix)]
+    pub fn age_folder(&self, relative: &str) {
+        let then = std::time::UNIX_EPOCH + std::time::Duration::from_millis(THEN);
+        fs::File::open(self.path(relative)).unwrap().set_modified(then).unwrap();
+    }
+
     #[track_caller]
     pub fn read(&self, relative: &str) -> Vec<u8> {
         fs::read(self.path(relative)).unwrap_or_else(|error| panic!("{relative}: {error}"))

@@ -44,8 +44,29 @@ pub fn call_library(request: Option<&[u8]>) -> String {
     }
 }
 
+/// A process that does nothing, and is killed when this is dropped.
+pub struct IdleChild(std::process::Child);
+
+impl IdleChild {
+    pub fn pid(&self) -> u32 {
+        self.0.id()
+    }
+}
+
+impl Drop for IdleChild {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+    }
+}
+
 #[cfg(feature = "cli")]
 impl Home {
+    /// It waits for a request that never comes, and meanwhile has `file` open, with any lock on that.
+    pub fn idle_child(&self, file: impl Into<Stdio>) -> IdleChild {
+        let mut command = self.command(env!("CARGO_BIN_EXE_sessdel"));
+        IdleChild(command.arg("call").stdin(Stdio::piped()).stdout(file).spawn().unwrap())
+    }
+
     /// Sends a request as it is to `sessdel call`, for which this is the user's home.
     pub fn call_in_child(&self, request: &str, env: &[(&str, &str)]) -> Reply {
         let mut command = self.command(env!("CARGO_BIN_EXE_sessdel"));
