@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::sample::Sample;
 use super::scenario::{self, Scenario};
 use super::trace::{self, Call};
 use super::{Case, Tally, sync_order};
@@ -22,35 +23,34 @@ const ON_CHANGES: [(&str, Fault); 5] = [
     ("changes fail with ENOSPC, from then on", Fault::FromThenOn("ENOSPC")),
 ];
 
-pub fn cases(thorough: bool) -> Vec<Case> {
+pub fn cases(sample: Sample) -> Vec<Case> {
     let mut cases = Vec::<Case>::new();
     for (generation, op) in scenario::all() {
         let scenario = move || Scenario::new(generation, op);
-        cases.push((
-            format!("changes {generation:?} {op:?}"),
-            Box::new(move || changes(&scenario(), thorough)),
-        ));
-        cases.push((format!("reads {generation:?} {op:?}"), Box::new(move || reads(&scenario(), thorough))));
+        cases
+            .push((format!("changes {generation:?} {op:?}"), Box::new(move || changes(&scenario(), sample))));
+        cases.push((format!("reads {generation:?} {op:?}"), Box::new(move || reads(&scenario(), sample))));
     }
     cases
 }
 
-fn changes(scenario: &Scenario, thorough: bool) -> Vec<Tally> {
+fn changes(scenario: &Scenario, sample: Sample) -> Vec<Tally> {
     scenario.reset();
     let calls = trace::record(&scenario.home, &scenario.fields);
     let changes: Vec<usize> = (0..calls.len()).filter(|&at| calls[at].changes_disk()).collect();
     // SQLite writes page by page. Unless asked for all, each fault takes another page of such a run.
     let is_same_run = |&a: &usize, &b: &usize| {
-        !thorough
+        !sample.is_whole
             && calls[a].name == "pwrite64"
             && (&calls[a].name, &calls[a].path) == (&calls[b].name, &calls[b].path)
     };
     let mut tallies = vec![sync_order::check(&calls)];
     for (turn, (kind, fault)) in ON_CHANGES.into_iter().enumerate() {
         let mut tally = Tally::new(kind);
-        // Every call gets the kill. Unless asked for all, the four errors take turns.
-        let is_its_turn = |&(nth, _): &(usize, _)| thorough || turn == 0 || nth % 4 == turn - 1;
-        for (_, run) in changes.chunk_by(is_same_run).enumerate().filter(is_its_turn) {
+        // Unless asked for all, the four errors take turns.
+        let is_its_turn = |&(nth, _): &(usize, _)| sample.is_whole || turn == 0 || nth % 4 == turn - 1;
+        let runs = changes.chunk_by(is_same_run).enumerate().filter(is_its_turn);
+        for (_, run) in sample.take(runs, if turn == 0 { 1 } else { 4 }) {
             let at = run[run.len() * ((turn + 2) % ON_CHANGES.len()) / ON_CHANGES.len()];
             try_fault(&mut tally, scenario, &calls[..=at], fault);
         }
@@ -60,11 +60,11 @@ fn changes(scenario: &Scenario, thorough: bool) -> Vec<Tally> {
 }
 
 /// A place that could not be read must not pass for an empty one.
-fn reads(scenario: &Scenario, thorough: bool) -> Vec<Tally> {
+fn reads(scenario: &Scenario, sample: Sample) -> Vec<Tally> {
     scenario.reset();
     let calls = trace::record(&scenario.home, &scenario.fields);
     let mut seen = HashMap::<_, usize>::new();
-    let mut tally = Tally::new("a read fails with EIO, once");
+    let (mut tally, mut aims) = (Tally::new("a read fails with EIO, once"), Vec::new());
     for (at, call) in calls.iter().enumerate().filter(|(_, call)| call.path.is_some() && !call.changes_disk())
     {
         let repeats = seen.entry((&call.name, &call.path)).or_default();
@@ -72,9 +72,12 @@ fn reads(scenario: &Scenario, thorough: bool) -> Vec<Tally> {
         // Each path is walked from the root again and again, and a database is read page by page.
         let is_first_look = *repeats == 1 && call.name == "openat2";
         let starts_reading = matches!(&*call.name, "read" | "getdents64") && calls[at - 1].name != call.name;
-        if thorough || is_first_look || starts_reading {
-            try_fault(&mut tally, scenario, &calls[..=at], Fault::Once("EIO"));
+        if sample.is_whole || is_first_look || starts_reading {
+            aims.push(at);
         }
+    }
+    for at in sample.take(aims, 1) {
+        try_fault(&mut tally, scenario, &calls[..=at], Fault::Once("EIO"));
     }
     vec![tally]
 }

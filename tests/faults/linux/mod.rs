@@ -5,6 +5,7 @@ mod every_call;
 mod full_disk;
 mod heavy;
 mod no_flock;
+mod sample;
 mod scenario;
 mod sync_order;
 mod trace;
@@ -66,12 +67,13 @@ pub fn main() {
             crate::environment::assert_isolated();
             let word = args.iter().find(|arg| !arg.starts_with("--")).map_or("", String::as_str);
             let thorough = args.iter().any(|arg| arg == "--every-call");
+            let sample = sample::Sample::new(thorough);
             let all = [
                 heavy::cases(),
-                every_call::cases(thorough),
+                every_call::cases(sample),
                 full_disk::cases(),
                 no_flock::cases(),
-                unprivileged::cases(),
+                unprivileged::cases(sample),
                 unreadable_log::cases(),
             ];
             run(all.into_iter().flatten().filter(|(name, _)| name.contains(word)).collect());

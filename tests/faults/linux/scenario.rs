@@ -71,8 +71,11 @@ impl Scenario {
         assert_eq!(self.bystanders.lost(&self.before, &now), NONE, "bystanders changed");
         for (path, bytes) in self.clean.files() {
             assert!(now.bytes(path).is_some() || bytes.is_empty(), "{path} is lost");
-            let is_torn = |bytes: &[u8]| serde_json::from_slice::<Value>(bytes).is_err();
-            assert!(is_torn(bytes) || !now.bytes(path).is_some_and(is_torn), "{path} does not parse");
+            let is_torn = |bytes: &[u8]| {
+                serde_json::Deserializer::from_slice(bytes).into_iter::<Value>().any(|it| it.is_err())
+            };
+            let is_spoiled = |now: &[u8]| is_torn(now) || (now.is_empty() && !bytes.is_empty());
+            assert!(is_torn(bytes) || !now.bytes(path).is_some_and(is_spoiled), "{path} does not parse");
         }
         let Some(reply) = reply else { return };
         match reply["reason"].as_str() {
@@ -101,9 +104,15 @@ impl Scenario {
 
     /// The same request, undisturbed, ends where a clean run does.
     pub fn assert_rerun_finishes(&self) {
+        // A lock that is a folder outlives a kill, and is taken over only once it is old.
+        let mut locks = self.home.snapshot().nodes;
+        locks.retain(|path, node| path.ends_with(".lock") && *node == Node::Folder);
+        locks.keys().for_each(|lock| self.home.age_folder(lock));
         let reply = self.home.call(self.fields.clone());
         let was_finished = self.fields["op"] != "sweep" && reply["reason"] == "unknown";
         assert!(reply["ok"] == true || was_finished, "the rerun failed: {}", reply.message());
+        // A delete that finds nothing changes nothing, and leaves the lock to the host.
+        locks.keys().filter(|_| was_finished).for_each(|lock| self.home.remove(lock));
         let now = self.home.snapshot();
         assert_eq!(self.clean.differences(&now), NONE, "the rerun ends elsewhere");
         assert_eq!(now.holding_any(&self.doomed.secrets), self.kept, "the rerun leaves text");

@@ -86,6 +86,7 @@ fn strace(home: &Home, fields: &Value, calls: &str, options: &[String]) -> (Outp
     // strace counts calls for each thread. When it cannot start one, the library does all work on the caller's.
     command.extend([format!("--trace={calls},clone,clone3"), "--inject=clone,clone3:error=EAGAIN".into()]);
     command.push(format!("--output={}", log.path().display()));
+    command.extend(["-E".into(), format!("{}=1", child::IS_TRACED)]);
     command.extend_from_slice(options);
     let output = child::run(home, &command, &home.request(fields.clone()).to_string());
     (output, std::fs::read_to_string(log).unwrap())

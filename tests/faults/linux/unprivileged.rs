@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, chown};
 use std::process::Command;
 
+use super::sample::Sample;
 use super::scenario::{Op, Scenario};
 use super::{Case, Tally, child};
 use crate::support::*;
@@ -11,9 +12,9 @@ use crate::support::*;
 const USER: u32 = 4242;
 const AS_USER: [&str; 4] = ["setpriv", "--reuid=4242", "--regid=4242", "--clear-groups"];
 
-pub fn cases() -> Vec<Case> {
+pub fn cases(sample: Sample) -> Vec<Case> {
     let case = |generation| -> Case {
-        let run = move || restricted(&Scenario::new(generation, Op::Delete));
+        let run = move || restricted(&Scenario::new(generation, Op::Delete), sample);
         (format!("unprivileged {generation:?}"), Box::new(run))
     };
     let devices: Case = ("devices".into(), Box::new(|| vec![devices()]));
@@ -28,17 +29,28 @@ pub fn give_away(home: &Home) {
 }
 
 pub fn call(home: &Home, fields: &Value) -> Reply {
-    child::call(home, &AS_USER, fields.clone())
+    // A host may end the name of its temp folder with the user's id.
+    let names =
+        fs::read_dir(home.temp_dir()).unwrap().map(|it| it.unwrap().file_name().into_string().unwrap());
+    let stems = Vec::from_iter(names.filter_map(|name| Some(format!("tmp/{}", name.strip_suffix("-0")?))));
+    let rename = |from: u32, to: u32| {
+        stems.iter().for_each(|stem| _ = home.rename(&format!("{stem}-{from}"), &format!("{stem}-{to}")));
+    };
+    rename(0, USER);
+    let reply = child::call(home, &AS_USER, fields.clone());
+    rename(USER, 0);
+    reply
 }
 
 /// Takes a right away from each file and folder in turn, and gives it back for the rerun.
-fn restricted(scenario: &Scenario) -> Vec<Tally> {
+fn restricted(scenario: &Scenario, sample: Sample) -> Vec<Tally> {
     let home = &scenario.home;
     let mut tallies =
         [Tally::new("not root: one path is read-only"), Tally::new("not root: one path is unreadable")];
     for (tally, mask) in tallies.iter_mut().zip([0o555, 0]) {
         // An unreadable temp folder is taken for another user's.
-        for name in scenario.touched_paths().filter(|name| mask != 0 || !name.starts_with("tmp")) {
+        let names = scenario.touched_paths().filter(|name| mask != 0 || !name.starts_with("tmp"));
+        for name in sample.take(names, 2) {
             tally.run(format_args!("{name} with mode {mask:o}"), || {
                 scenario.reset();
                 give_away(home);
