@@ -85,7 +85,7 @@ fn info(flags: &HomeFlags, adjust: impl FnOnce(&mut InfoRequest)) -> Result<Vec<
 
 fn none_found(flags: &HomeFlags, has_left_out: bool) -> String {
     let named = Vec::from_iter(named_hosts(flags).cloned());
-    let hosts = if named.is_empty() { &*KNOWN_HOSTS } else { &named }.join(" or ");
+    let hosts = if named.is_empty() { KNOWN_HOSTS.join(" or ") } else { named.join(" or ") };
     match (&flags.root, &flags.profile) {
         (Some(root), _) => format!(
             "{} is not the home of {}. --root takes the state folder itself, such as ~/.openclaw or ~/.codex.",
