@@ -28,7 +28,11 @@ const bothEnds = (home) => () => {
   return { home, run: () => readEnds(logs), check: (bytes) => assert.equal(bytes, sizeOf(logs, 2 * END_BYTES)) };
 };
 
-const headOf = (home) => ['', 'Target', `${count(home.chats.length)} conversations, ${mb(sizeOf(logsOf(home)))}`];
+function headOf(home) {
+  home.restore();
+  return ['', 'Target', `${count(home.chats.length)} conversations, ${mb(sizeOf(logsOf(home)))}`];
+}
+
 const ratioRow = (name, time, ends) => [`${name} ÷ both ends`, '≤ 2', atMost(2, time / ends)];
 const memoryRow = (name, way) => [`Peak memory, ${name}`, `≤ ${mb(MEMORY_TARGET)}`, bytesAtMost(MEMORY_TARGET, peakMemory(way(0)))];
 

@@ -23,15 +23,18 @@ export class Terminal {
     this.#tmux('paste-buffer', '-p');
   }
 
-  /** Sends a line, until the screen `isTaken`. A program that is still starting drops keys. */
-  async enter(text, isTaken) {
+  /** Sends a line, and waits for the `answer`. An Enter that comes too soon after a paste is not taken as one. */
+  async enter(text, answer) {
     this.paste(text);
     await this.waitFor(text);
-    await this.#until(`take "${text}"`, (screen) => isTaken(screen) || void this.#tmux('send-keys', 'Enter'), 700);
+    await this.#until(`take "${text}"`, (screen) => screen.includes(answer) || void this.#tmux('send-keys', 'Enter'), 700);
   }
 
-  async quit(command) {
-    await this.enter(command, (screen) => screen === '');
+  /** By Ctrl-D twice, which needs an empty prompt. On a busy machine a spare Enter can have left a line there. */
+  async quit() {
+    const keys = ['BSpace', 'C-d', 'C-d'];
+    let sent = 0;
+    await this.#until('quit', (screen) => screen === '' || void this.#tmux('send-keys', keys[sent++ % keys.length]), 200);
   }
 
   async #until(what, isDone, everyMs) {
