@@ -12,6 +12,8 @@ pub(super) struct ClaudeHome<'a> {
     /// Which process has which session open.
     pub markers: view::Result<Vec<Marker>>,
     pub attachments: Vec<(Name, Attachment)>,
+    /// The project and the time of each line of the history that has no id, as in 2.0.0.
+    pub nameless: BTreeSet<(Option<String>, Option<u64>)>,
 }
 
 impl<'a> ClaudeHome<'a> {
@@ -19,7 +21,8 @@ impl<'a> ClaudeHome<'a> {
         let (root, mut survey) = (&roots.root, Survey::default());
         let projects = Projects::read(roots, asked, &mut survey);
         let markers = layout::MARKER.read(&root.at(layout::MARKERS));
-        let mut home = Self { roots, survey, projects, markers, attachments: Vec::new() };
+        let (attachments, nameless) = Default::default();
+        let mut home = Self { roots, survey, projects, markers, attachments, nameless };
         home.read_history_and_pastes();
         home.read_side_files();
         home.read_jobs();
@@ -52,6 +55,8 @@ impl<'a> ClaudeHome<'a> {
             }
             survey.note(id, line.text("display"), line.number("timestamp"), line.text("project"));
         });
+        let lines = nobodys.iter().map(|line| Container::head(line.as_bytes()));
+        self.nameless = lines.map(|it| (it.text("project"), it.number("timestamp"))).collect();
         nobodys.retain(|line| line.contains("contentHash"));
         for (touch, file) in pastes.into_iter().filter(|_| self.survey.inventory.gaps.len() == gaps) {
             let Some(hash) = file.name().strip_suffix(".txt").map(String::from) else { continue };

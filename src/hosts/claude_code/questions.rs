@@ -121,8 +121,19 @@ impl Home for ClaudeHome<'_> {
         Ok(())
     }
 
-    /// The index of the notes repeats each one's title, with no id.
-    fn conclude(&self, _: &Going, plan: &mut Plan) {
+    fn conclude(&self, going: &Going, plan: &mut Plan) {
+        /// A prompt's line is written about when its record is.
+        const SLACK_MS: u64 = 10_000;
+        for (id, job) in going.sessions.iter().filter(|_| !self.nameless.is_empty()) {
+            let Some(Transcript { start, .. }) = self.transcripts(id).first() else { continue };
+            let Some(first) = start.created_at.map(|time| time.saturating_sub(SLACK_MS)) else { continue };
+            let last = self.used_at(id, &mut OpenFolders::default()).max(first) + SLACK_MS;
+            let [from, to] = [first, last].map(|time| (start.cwd.clone(), Some(time)));
+            if self.nameless.range(from..=to).next().is_some() {
+                plan.keep([job], Kept::at(self.roots.root.at(layout::HISTORY.name), Why::Unproven));
+            }
+        }
+        // The index of the notes repeats each one's title, with no id.
         for job in &mut plan.jobs {
             for folder in &self.projects.memories {
                 let is_note =

@@ -124,9 +124,19 @@ impl Home for CodexHome<'_> {
         let busy = plan.busy_jobs();
         assume_unwritten(going, plan);
         self.opaque_tables.iter().for_each(|table| plan.keep(&busy, table.clone()));
+        let sessions = &self.inventory().sessions;
+        // Older releases do not say whose a review is.
+        let is_stray = |it: &Session| it.kind == Some(Kind::Subagent) && it.parent.is_none();
+        let reviews = Vec::from_iter(sessions.iter().filter(|(id, it)| is_stray(it) && going.survives(id)));
         for (id, job) in &going.sessions {
-            let rollout = self.threads.get(id).and_then(|thread| thread.elsewhere.as_ref());
-            rollout.inspect(|it| plan.keep([job], Kept::at(it, Why::Outside)));
+            let Some((thread, session)) = self.threads.get(id).zip(sessions.get(id)) else { continue };
+            thread.elsewhere.iter().for_each(|it| plan.keep([job], Kept::at(it, Why::Outside)));
+            let span = session.created_at..=thread.updated_at.max(Some(thread.written_at));
+            let may_be_its = |it: &Session| it.project == session.project && span.contains(&it.created_at);
+            for (review, _) in reviews.iter().filter(|(_, it)| !is_stray(session) && may_be_its(it)) {
+                let kept = |it| Kept::at(it, Why::Unproven).by(review);
+                self.rollouts(review).iter().for_each(|it| plan.keep([job], kept(it)));
+            }
         }
         for folder in self.layout.out_of_reach.iter().filter(|_| !busy.is_empty()).map(|it| it.display()) {
             const WAY_OUT: &str = "Name it in `extraRoots`, and delete again.";

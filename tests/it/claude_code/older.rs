@@ -81,3 +81,19 @@ fn a_tool_result_goes_under_both_its_names() {
     assert_eq!(home.delete(&a).assert_ok().erased(), [true]);
     only_b.assert_restored();
 }
+
+#[test]
+fn a_line_with_no_id_is_listed_by_its_time_and_project_whatever_its_words() {
+    for (project, time, is_listed) in [
+        (ClaudeCode::CWD, THEN - 50, true),
+        (ClaudeCode::CWD, THEN + DAY, false),
+        ("/work/other", THEN, false),
+    ] {
+        let (home, b, _) = with_bystander();
+        let line = jsonl(&[json!({"display": "[Pasted text #1] ok", "timestamp": time, "project": project})]);
+        home.write(HISTORY, &line);
+        let kept = home.delete(&b).assert_ok().paths("kept");
+        assert_eq!(kept, Vec::from_iter(is_listed.then_some(HISTORY)));
+        assert_eq!(home.read_text(HISTORY), line);
+    }
+}

@@ -115,3 +115,22 @@ fn deleting_a_sub_agent_lists_its_parent() {
     assert_eq!(reply.assert_ok().assert_kept(&Codex::rollout(&b), &["parent"])["session"], b);
     only_b.assert_restored();
 }
+
+#[test]
+fn a_review_that_names_no_parent_is_listed_if_its_time_and_folder_fit() {
+    let home = Codex::without_databases();
+    let [a, earlier] = ["a", "earlier"].map(|name| home.chat(name));
+    let [here, _] = [Codex::CWD, "/work/other"].map(|folder| {
+        let id = home.new_id(folder);
+        let header = Codex::header(&id, json!({"subagent": "review"}), json!({}));
+        home.write(
+            &Codex::rollout(&id),
+            header.replace(Codex::CWD, folder).replace(&rfc3339(THEN), &rfc3339(THEN + 5)),
+        )
+    });
+    home.set_mtime(&Codex::rollout(&a), THEN + DAY);
+    assert_eq!(home.delete(&earlier).assert_ok().erased(), [true]);
+    let reply = home.delete(&a);
+    reply.assert_ok().assert_kept(&here, &["unproven"]);
+    assert!(reply.paths("kept").len() == 1 && home.exists(&here));
+}

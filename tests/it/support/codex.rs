@@ -210,6 +210,6 @@ impl Home {
 impl Drop for LockedFile {
     // Closing is not enough: a child that another test is starting may have a copy of the descriptor.
     fn drop(&mut self) {
-        self.0.unlock().unwrap();
+        let _wine_fails_although_it_unlocks = self.0.unlock();
     }
 }
