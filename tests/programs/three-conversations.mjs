@@ -35,7 +35,7 @@ export function testThreeConversations(host, { howToClose, keepsIds }) {
 
   test('the three are listed, and only the open one as active', async () => {
     const { sessions } = await listSessions(host.name, host.location);
-    const chats = sessions.filter(({ kind }) => kind === 'chat');
+    const chats = sessions.filter(({ kind }) => kind !== 'subagent');
     const activeById = Object.fromEntries(chats.map(({ session, active }) => [session, active]));
     assert.deepEqual(activeById, { [survivor.id]: false, [doomed.id]: false, [open.id]: true });
   });
