@@ -3,8 +3,10 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use crate::plan::{BackendCopy, Context, JobId, Plan};
+use crate::sys;
 use crate::wire::*;
 
 /// The copies in one root, which one request takes.
@@ -13,6 +15,7 @@ struct Store {
     host: String,
     root: PathBuf,
     is_inside: bool,
+    idle_since: Option<u64>,
 }
 
 struct Answer {
@@ -22,13 +25,18 @@ struct Answer {
     is_done: bool,
 }
 
+impl Answer {
+    fn is_absent(&self) -> bool {
+        matches!(self.result.status.reason, Some(Reason::Unknown | Reason::InvalidId))
+    }
+}
+
 #[derive(Default)]
 struct State {
     answers: BTreeMap<(Store, String), Answer>,
     /// The copies that go, or went, with each job.
     taken: BTreeSet<(JobId, Store, String)>,
     refused: BTreeMap<JobId, Refusal>,
-    idle_since: Option<u64>,
 }
 
 pub(super) struct Backends<'a> {
@@ -59,39 +67,54 @@ impl<'a> Backends<'a> {
         self.state.borrow().refused.clone()
     }
 
-    fn store(&self, copy: &BackendCopy) -> Option<Store> {
+    fn store(&self, copy: &BackendCopy, plan: &Plan) -> Option<Store> {
         let root = if copy.is_inside { copy.path.as_ref() } else { self.named.get(&copy.host)?.as_path() };
-        Some(Store { host: copy.host.clone(), root: root.into(), is_inside: copy.is_inside })
+        // The user may have gone on with a copy of their own since the delete that a sweep finishes.
+        let began_at = plan.jobs[copy.job].intent.began_at.filter(|_| !copy.is_inside);
+        let idle_since = self.delete.map_or(began_at, |request| request.if_idle_since);
+        Some(Store { host: copy.host.clone(), root: root.into(), is_inside: copy.is_inside, idle_since })
     }
 
     /// Lists in the plan each copy that stays. False if one refuses its job, which makes the plan stale.
     pub(super) fn review(&self, plan: &mut Plan, context: &Context) -> bool {
-        let copies = BTreeSet::from_iter(plan.copies.iter().cloned());
-        // The user may have gone on with a copy since the delete that a sweep finishes.
-        let saved_at = Some(context.saved_at).filter(|&time| time > 0);
-        self.state.borrow_mut().idle_since = self.delete.map_or(saved_at, |request| request.if_idle_since);
+        for copy in &plan.copies {
+            let intent = &mut plan.jobs[copy.job].intent;
+            let saved = context.intent(&intent.session).map(|it| it.began_at.unwrap_or(context.saved_at));
+            intent.began_at = saved.or_else(|| Some(sys::epoch_ms(SystemTime::now())));
+        }
+        let copies =
+            BTreeMap::from_iter(plan.copies.iter().map(|copy| (copy.clone(), self.store(copy, plan))));
         let mut new =
-            Vec::from_iter(copies.iter().filter_map(|copy| Some((self.store(copy)?, copy.id.clone()))));
+            Vec::from_iter(copies.iter().filter_map(|(copy, store)| Some((store.clone()?, copy.id.clone()))));
         new.retain(|copy| !self.state.borrow().answers.contains_key(copy));
         self.ask(new, true);
 
-        let State { answers, taken, refused, .. } = &mut *self.state.borrow_mut();
+        let State { answers, taken, refused } = &mut *self.state.borrow_mut();
         let refusals = refused.len();
         taken.retain(|(_, store, id)| answers[&(store.clone(), id.clone())].is_done);
-        for copy in copies {
-            let (job, store) = (&mut plan.jobs[copy.job], self.store(&copy));
-            let path = store.as_ref().map_or(copy.path.clone(), |store| store.root.display().to_string());
-            let kept = Kept { host: Some(copy.host.clone()), ..Kept::at(&path, Why::Backend).by(&copy.id) };
+        let inside = answers.iter().filter(|((store, _), answer)| store.is_inside && !answer.is_absent());
+        let inside = BTreeSet::from_iter(inside.map(|((store, id), _)| (&store.host, id)));
+        for (copy, store) in copies {
+            let job = &mut plan.jobs[copy.job];
+            let at = |path: &str| Kept {
+                host: Some(copy.host.clone()),
+                ..Kept::at(path, Why::Backend).by(&copy.id)
+            };
+            // Unless we have seen where it is, it may be in a root that nobody named.
+            let elsewhere =
+                (!copy.is_inside && !inside.contains(&(&copy.host, &copy.id))).then(|| at(&copy.path));
             let Some(store) = store else {
                 job.stays_open |= copy.is_awaited;
-                job.kept.push(kept);
+                job.kept.extend(elsewhere);
                 continue;
             };
-            let Answer { result: SessionResult { status, changes, .. }, is_done, .. } =
+            let path = store.root.display().to_string();
+            let kept = at(&path);
+            let answer @ Answer { result: SessionResult { status, changes, .. }, is_done, .. } =
                 &answers[&(store.clone(), copy.id.clone())];
             let is_begun = self.delete.is_none() || job.saved.is_some();
             match status.reason {
-                Some(Reason::Unknown | Reason::InvalidId) => continue,
+                _ if answer.is_absent() => job.kept.extend(elsewhere.filter(|it| it.path != path)),
                 None => {
                     job.kept.retain(|it| *is_done || it.why != Why::Found || !is_cleared(changes, &it.path));
                     // The host's own delete comes first, and destroys the link.
@@ -140,8 +163,7 @@ impl<'a> Backends<'a> {
                 Location { host: store.host.clone(), root: Some(store.root.clone()), temp_dir, extra_roots };
             let mut request = DeleteRequest::new(location, ids.iter().cloned().collect());
             request.dry_run = dry_run;
-            request.if_idle_since =
-                self.state.borrow().idle_since.filter(|_| self.delete.is_some() || !store.is_inside);
+            request.if_idle_since = store.idle_since;
             // A root inside ours is searched with ours.
             request.verify = self.delete.filter(|_| !store.is_inside).map_or(Verify::Off, |it| it.verify);
             let DeleteReply { status, results, warnings, .. } = super::delete(&request);

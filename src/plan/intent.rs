@@ -15,11 +15,14 @@ pub(crate) struct Intent {
     /// Places that a rerun could no longer find. They are only reported.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub kept: Vec<Kept>,
+    /// For a job with a back end's copy, in ms since 1970. A sweep leaves a copy that the user went on with.
+    #[serde(default, rename = "beganAt", skip_serializing_if = "Option::is_none")]
+    pub began_at: Option<u64>,
 }
 
 impl Intent {
     pub(crate) fn new(session: &str, members: Vec<IntentMember>) -> Self {
-        Self { session: session.into(), members, kept: Vec::new() }
+        Self { session: session.into(), members, ..Self::default() }
     }
 
     /// Says only that the databases have to be compacted. The record gives it an empty name, which no session has.

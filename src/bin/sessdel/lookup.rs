@@ -21,7 +21,7 @@ pub fn homes(ui: &Ui, flags: &HomeFlags, yes: bool) -> Result<Vec<HostRoot>, Fai
     let is_default = flags.root.is_none() && flags.profile.is_none();
     let mut left_out = Vec::new();
     // A script that was written for the first hosts must not start on the later ones.
-    if is_default && flags.host.is_empty() && (yes || ui.is_json()) {
+    if flags.root.is_none() && flags.host.is_empty() && (yes || ui.is_json()) {
         let unasked = info(flags, |_| ())?;
         (found, left_out) = found.into_iter().partition(|home| unasked.contains(home));
     }

@@ -1,7 +1,5 @@
 //! The copies that Codex and Claude Code keep of the conversations whose turns they ran.
 
-use std::fs::File;
-
 use base64::Engine;
 
 use super::{generations, with_bystander};
@@ -72,11 +70,8 @@ fn claude_session(home: &OpenClaw, seed: &str, text: &str, at: &str) -> (String,
     (id, file)
 }
 
-fn hold(home: &OpenClaw, root: &str, thread: &str) -> File {
-    let lock = home.write(&format!("{root}/thread-writer-locks/{thread}.lock"), "");
-    let file = File::options().read(true).write(true).open(home.path(&lock)).unwrap();
-    file.lock().unwrap();
-    file
+fn hold(home: &OpenClaw, root: &str, thread: &str) -> LockedFile {
+    home.lock_file(&home.write(&format!("{root}/thread-writer-locks/{thread}.lock"), ""))
 }
 
 #[test]
@@ -298,4 +293,61 @@ fn the_link_stays_until_the_copy_is_gone() {
     state.execute("DROP TRIGGER stuck");
     home.delete(&a.key).assert_ok();
     home.assert_nowhere(&a.secret);
+}
+
+#[test]
+fn a_sweep_leaves_a_copy_that_the_user_went_on_with_however_often_the_intent_was_saved() {
+    let home = OpenClaw::sqlite();
+    let (a, thread) = on_codex(&home, "a", USERS_CODEX);
+    let (held, named) =
+        (hold(&home, USERS_CODEX, &thread), json!({"backendRoots": {"codex": home.abs(USERS_CODEX)}}));
+    home.call(merged(named.clone(), json!({"sessions": [a.key]}))).assert_ok();
+    let used = home.read_json("root/.session-delete/intent.json")["jobs"][0]["beganAt"].as_u64().unwrap() + 1;
+    home.database(&format!("{USERS_CODEX}/state_5.sqlite"))
+        .execute(&format!("UPDATE threads SET updated_at_ms = {used}"));
+    let sweep = merged(named, json!({"op": "sweep"}));
+    home.call(sweep.clone()).assert_ok();
+    drop(held);
+
+    home.call(sweep).assert_ok().assert_kept(USERS_CODEX, &["backend"]);
+
+    assert!(home.exists(&rollout(USERS_CODEX, &thread)) && !home.exists("root/.session-delete"));
+}
+
+#[test]
+fn a_copy_that_the_named_root_lacks_is_still_listed() {
+    let home = OpenClaw::new();
+    claude_session(&home, "own", "begun by the user", "2001-01-01T00:00:00Z");
+    let a = home.chat_with("a", json!({"claudeCliSessionId": uuid("in another root")}));
+
+    let reply =
+        home.call(json!({"sessions": [a.key], "backendRoots": {"claude-code": home.abs(USERS_CLAUDE)}}));
+
+    assert_eq!(reply.assert_ok().assert_kept(&a.index(), &["backend"])["session"], uuid("in another root"));
+}
+
+#[test]
+fn a_thread_that_is_inside_and_in_a_named_root_goes_from_both() {
+    let home = OpenClaw::sqlite();
+    let (a, _) = on_codex(&home, "a", INSIDE);
+    thread(&home, USERS_CODEX, "thread of a", &a.secret);
+
+    let reply = home.call(json!({"sessions": [a.key], "backendRoots": {"codex": home.abs(USERS_CODEX)}}));
+
+    assert_eq!(reply.assert_ok().erased(), [true]);
+    home.assert_nowhere(&a.secret);
+}
+
+#[test]
+fn turns_that_claude_code_ran_are_reported_when_their_link_is_gone() {
+    let home = OpenClaw::new();
+    home.write_json("root/openclaw.json", &json!({"agents": {"defaults": {"model": "claude-cli/opus"}}}));
+    let [a, b] = ["a", "b"].map(|name| home.chat(name));
+    let reply = json!({"type": "message", "message": {"role": "assistant", "provider": "claude-cli"}});
+    home.append(&a.transcript(), format!("{reply}\n"));
+
+    let reply = home.call(json!({"sessions": [a.key, b.key]}));
+
+    assert_eq!(reply.assert_ok().erased(), [false, true]);
+    assert_eq!(reply.field("kept", "host"), ["claude-code"]);
 }

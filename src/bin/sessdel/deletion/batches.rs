@@ -24,9 +24,10 @@ struct Batch {
 pub fn delete<'a>(ui: &Ui, deletion: &Deletion<'a>, summary: &mut Summary<'a>) {
     let progress = ui.progress("Deleting", summary.going().count());
     summary.forget_preview();
-    // A copy that is chosen too would be `unknown` after the conversation that it is a copy of.
+    // Without its copy, the library could not tell that a conversation has none left elsewhere.
     let mut homes = Vec::from_iter(deletion.homes);
-    homes.sort_by_key(|home| !summary.is_backend(home));
+    homes.sort_by_key(|home| summary.is_backend(home));
+    summary.name_homes_of_chosen_copies();
     for home in homes {
         let batches = split(&summary.results, home, deletion);
         for batch in &batches {
@@ -42,7 +43,7 @@ pub fn delete<'a>(ui: &Ui, deletion: &Deletion<'a>, summary: &mut Summary<'a>) {
             let needed = planned.iter().copied().filter(is_needed).collect();
             Batch::new(needed, &summary.results, deletion).delete(ui, deletion, home, summary);
         }
-        summary.name_if_cleared(home, &planned);
+        summary.credit_copies(home, &planned);
     }
     drop_outdated_kept(&mut summary.results);
 }

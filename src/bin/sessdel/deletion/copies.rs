@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use session_delete::{Reason, Removed};
+
 use super::Outcome;
 use super::summary::Summary;
 use crate::backends;
@@ -29,12 +31,26 @@ impl<'a> Summary<'a> {
         }
     }
 
-    /// Such a home goes first. It then counts as named, so that the library sees for itself that no copy is left.
-    pub(super) fn name_if_cleared(&mut self, home: &HostRoot, planned: &[usize]) {
-        if self.homes_of_chosen_copies.contains(&home)
-            && planned.iter().all(|&at| self.results[at].verdict.is_ok())
-        {
+    /// Such a home counts as named, so that the library takes each copy with its conversation, and checks both.
+    pub(super) fn name_homes_of_chosen_copies(&mut self) {
+        for home in &self.homes_of_chosen_copies {
             self.backends.roots.entry(home.host.clone()).or_insert(home.root.clone().into());
+        }
+    }
+
+    /// A copy that went with its conversation is `unknown` by its own turn, and shares that one's result.
+    pub(super) fn credit_copies(&mut self, home: &HostRoot, planned: &[usize]) {
+        for &at in planned {
+            let copy = &self.results[at];
+            let is_its =
+                |it: &Removed| Path::new(&it.path).starts_with(&home.root) && it.path.contains(&copy.session);
+            let was_gone = copy.verdict.failure().is_some_and(|it| it.is_any(&[Reason::Unknown]));
+            let mut owners = self.going().take_while(|_| was_gone).filter(|one| one.home != Some(home));
+            let erased = owners.find(|one| one.changes.removed.iter().any(is_its)).map(|owner| owner.erased);
+            drop(owners);
+            if let Some(erased) = erased {
+                (self.results[at].verdict, self.results[at].erased) = (None.into(), erased);
+            }
         }
     }
 

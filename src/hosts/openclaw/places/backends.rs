@@ -8,6 +8,7 @@ use crate::hosts::openclaw::layout::{CODEX_LINK, FileRole, GLOBAL, Key, key};
 use crate::hosts::openclaw::ownership::doomed::Doomed;
 
 const CODEX: &str = "codex";
+const CLAUDE_CODE: &str = "claude-code";
 /// In an agent's folder. It is a whole root of Codex's.
 const CODEX_HOME: &str = "agent/codex-home";
 /// A host's name, and its id for the copy.
@@ -64,6 +65,30 @@ pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
         }
     }
     links.going.iter().for_each(|(copy, link)| links.plan_copy(plan, copy, link, &homes));
+    keep_unlinked(plan, doomed, &links)
+}
+
+/// The host's own delete drops the link to a Claude Code session. The turns then show only that there was one.
+fn keep_unlinked(plan: &mut Plan, doomed: &Doomed, links: &Links) -> view::Result<()> {
+    let (config, needle) =
+        (doomed.home.roots.root.at("openclaw.json"), |text: &str| Needles::new([(text.into(), ())]));
+    // It is opt-in, which spares most deletes a look into their transcripts.
+    let settings = view::followed(&config.unnoted()).ok().flatten();
+    if settings.is_none_or(|settings| view::scan(&settings, &needle("claude-cli")).0.is_empty()) {
+        return Ok(());
+    }
+    let turns = Mentions::in_home(
+        doomed.ledger,
+        |mark| doomed.goes(mark),
+        &needle("\"provider\":\"claude-cli\""),
+        &|_| true,
+    )?;
+    let mut jobs =
+        BTreeSet::from_iter(turns.of(&()).filter_map(|mark| doomed.fate(mark).jobs_if_it_goes()).flatten());
+    for (_, link) in links.going.iter().filter(|((host, _), _)| host == CLAUDE_CODE) {
+        link.jobs.iter().for_each(|job| _ = jobs.remove(job));
+    }
+    plan.keep(&jobs, Kept { host: Some(CLAUDE_CODE.into()), ..Kept::at(config, Why::Backend) });
     Ok(())
 }
 
@@ -89,7 +114,11 @@ impl Links {
         // With its rollout gone, as after a kill, any root of ours may still have its rows.
         let may_have = |home: &&Place| known.map_or(host == CODEX && user.is_none(), |it| it.contains(*home));
         let inside = homes.iter().filter(may_have).map(|home| (home.to_string(), true));
-        for (path, is_inside) in inside.chain(known.is_none().then(|| (link.record.clone(), false))) {
+        // A change of `homeScope` can have moved it, so a link may lead outside as well.
+        let is_linked = !link.record.is_empty() && home_in(&link.record, homes).is_none();
+        let outside =
+            (is_linked && (known.is_none() || user.is_none())).then(|| (link.record.clone(), false));
+        for (path, is_inside) in inside.chain(outside) {
             for &job in &link.jobs {
                 let (host, id, path, is_awaited) = (host.clone(), id.clone(), path.clone(), link.is_awaited);
                 match user.map(|user| user.as_deref().map(String::from)) {
