@@ -54,7 +54,7 @@ impl Place {
         self.with_base(path, false)
     }
 
-    /// The same grant, under the name that its links lead to. Only `view` knows that name.
+    /// The same grant, under the name that its links lead to, or for a folder that belongs with it.
     pub(crate) fn respelled(&self, real: &Path) -> Self {
         self.with_base(real, self.base.may_change)
     }

@@ -56,8 +56,15 @@ pub(super) fn locate(location: &Location) -> Result<(&'static dyn Host, Roots), 
         Roots::grant(&sys::usual_spelling(root), &spelled(&temp_dirs), &spelled(&location.extra_roots));
     roots.is_default_root =
         default_root.as_ref().is_some_and(|default| view::is_same_folder(&roots.root, default));
+    host.folders_beside(&roots).iter().filter(|it| it.is_dir()).for_each(|it| grant(&mut roots, it));
     check_host(host, &roots)?;
     Ok((host, roots))
+}
+
+fn grant(roots: &mut Roots, folder: &Path) {
+    if !roots.extra_roots.iter().any(|granted| view::is_same_folder(granted, folder)) {
+        roots.extra_roots.push(roots.root.respelled(&sys::usual_spelling(folder)));
+    }
 }
 
 /// Refuses a root that has files and no sign of this host. The host's own default may be a home that was never used.

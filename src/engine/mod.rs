@@ -87,10 +87,9 @@ fn remember_kept(plan: &mut Plan, roots: &Roots, context: &Context) {
         job.kept.extend(saved.filter(|kept| kept.why != Why::Found || is_there(kept)));
         job.kept.sort();
         job.kept.dedup();
-        let unfindable = job
-            .kept
-            .iter()
-            .filter(|kept| matches!(kept.why, Why::Backend | Why::Worktree | Why::Found | Why::InMemory));
+        const UNFINDABLE: [Why; 6] =
+            [Why::Backend, Why::Worktree, Why::Found, Why::InMemory, Why::Snapshot, Why::Published];
+        let unfindable = job.kept.iter().filter(|kept| UNFINDABLE.contains(&kept.why));
         job.intent.kept = unfindable.cloned().collect();
     }
 }

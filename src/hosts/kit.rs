@@ -14,7 +14,9 @@ pub(super) use crate::limits::{MAX_DEPTH, MAX_RECORD_BYTES, MAX_STORE_BYTES};
 pub(super) use crate::parallel;
 pub(super) use crate::path::{Place, Roots};
 pub(super) use crate::plan::*;
-pub(super) use crate::sys::{OpenFiles, Stamp, epoch_ms, owner_id, process, user_id, usual_spelling};
+pub(super) use crate::sys::{
+    OpenFiles, Program, Stamp, epoch_ms, owner_id, process, programs, user_id, usual_spelling,
+};
 pub(super) use crate::view::{
     self, At, Database, DirEntry, FileKind, Folder, LockFormat, OpenFile, OpenFolders, Row, Unreadable,
 };
@@ -41,6 +43,11 @@ pub(crate) trait Host: Sync {
 
     fn default_temp_dirs(&self) -> Vec<PathBuf> {
         vec![std::env::temp_dir()]
+    }
+
+    /// Folders that belong to this root and lie outside it. A request grants them as if they were `extraRoots`.
+    fn folders_beside(&self, _: &Roots) -> Vec<PathBuf> {
+        Vec::new()
     }
 
     /// Whether this folder looks like its state directory.
@@ -103,4 +110,9 @@ pub(super) fn assume_unwritten(going: &Going, plan: &mut Plan) {
             plan.assume(job, &log.place, Test::File(log.stamp));
         }
     }
+}
+
+/// A text as JSON writes it, quotes included.
+pub(super) fn json_string(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
 }

@@ -88,6 +88,11 @@ impl Attachment {
         }
     }
 
+    /// A file that a survivor keeps by having `name` in a message.
+    pub(crate) fn file(file: Place, name: String, what: What, goes_if: GoesIf) -> Self {
+        Self { files: vec![file], names: vec![name], ..Self::new(what, goes_if) }
+    }
+
     /// Those who have it by a record, whatever their messages say.
     pub(crate) fn holders(&self) -> impl Iterator<Item = &Name> {
         self.owner.iter().chain(&self.named_by)

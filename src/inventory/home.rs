@@ -3,6 +3,7 @@
 use super::attachment::Attachments;
 use super::data::Name;
 use super::going::Going;
+use super::history::{HistoryLine, InMemory};
 use super::ledger::Ledger;
 use crate::path::Place;
 use crate::plan::{Guard, Intent, JobId, Plan};
@@ -79,7 +80,7 @@ pub(crate) trait Home: Ledger {
     /// output, or of a prompt that the host wrote. The event may be cut short.
     fn words(&self, event: &[u8]) -> Option<String>;
 
-    /// What the user typed, where the host has that outside the conversation's logs.
+    /// What the user typed, where the host has that outside the conversation's logs, or not an event to a line.
     fn prompts_elsewhere(&self, _name: &str) -> Vec<String> {
         Vec::new()
     }
@@ -109,6 +110,20 @@ pub(crate) trait Home: Ledger {
     /// It lists in `plan` the folders that it cannot read.
     fn attachments(&self, _: &Going, _: &mut Plan) -> view::Result<Attachments> {
         Ok(Attachments::default())
+    }
+
+    /// Every line of its histories that has no mark. `typed_in` has at least the conversations that go.
+    fn history(&self, _: &Going) -> view::Result<Vec<HistoryLine>> {
+        Ok(Vec::new())
+    }
+
+    /// Adds a survivor to each line that one has typed too, where that costs too much to ask of every line.
+    fn add_survivors(&self, _: &Going, _: &mut [HistoryLine]) -> view::Result<()> {
+        Ok(())
+    }
+
+    fn in_memory(&self, _: &Going) -> InMemory {
+        InMemory::default()
     }
 
     /// Plans what the inventory cannot say. These steps run before the inventory's stores are cleaned.

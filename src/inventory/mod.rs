@@ -3,9 +3,12 @@
 mod attachment;
 mod data;
 mod going;
+mod history;
 mod home;
 mod ledger;
 mod mentions;
 mod survey;
 
-pub(crate) use self::{attachment::*, data::*, going::*, home::*, ledger::*, mentions::*, survey::*};
+pub(crate) use self::{
+    attachment::*, data::*, going::*, history::*, home::*, ledger::*, mentions::*, survey::*,
+};

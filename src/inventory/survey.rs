@@ -1,4 +1,4 @@
-//! Builds the inventory of a host that names each conversation by one UUID, and scatters files and lines that bear it.
+//! Builds the inventory of a host that names each conversation by one id, and scatters files and lines that bear it.
 
 use std::collections::HashMap;
 
@@ -176,6 +176,27 @@ impl Survey {
                 }
             }
         }
+    }
+
+    /// Only those of one kind.
+    pub(crate) fn all(&mut self, kind: FileKind, folder: &Place) -> Vec<Place> {
+        self.entries(folder).into_iter().filter(|it| it.1 == kind).map(|it| it.0).collect()
+    }
+
+    /// The folders in a folder. A link to one is a gap.
+    pub(crate) fn folders(&mut self, folder: &Place) -> Vec<Place> {
+        let entries = self.entries(folder);
+        for (link, _) in entries.iter().filter(|it| it.1 == FileKind::Link && it.0.path().is_dir()) {
+            self.or_gap(view::list(link));
+        }
+        entries.into_iter().filter(|it| it.1 == FileKind::Folder).map(|it| it.0).collect()
+    }
+
+    /// A conversation that has a log, or rows.
+    pub(crate) fn alive(&mut self, id: &Name) -> &mut Session {
+        let new =
+            || Session { is_alive: true, is_listed: true, id: Some(id.to_string()), ..Session::default() };
+        self.inventory.sessions.entry(id.clone()).or_insert_with(new)
     }
 
     pub(crate) fn entries(&mut self, folder: &Place) -> Vec<(Place, FileKind)> {

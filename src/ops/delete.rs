@@ -102,7 +102,9 @@ fn describe_intents(plan: &mut Plan, going: &Going, families: &[Family], context
         |name: &Name| IntentMember { key: name.to_string(), ids: ids.get(name).cloned().unwrap_or_default() };
     for (job, family) in plan.jobs.iter_mut().zip(families).filter(|(job, _)| job.refusal.is_none()) {
         job.intent = Intent::new(&family.members[0], family.members.iter().map(member).collect());
-        job.saved = context.intent(&job.intent.session).map(|_| Saved::Resumes);
+        if let Some(Intent { kept, digests, .. }) = context.intent(&job.intent.session).cloned() {
+            (job.saved, job.intent.kept, job.intent.digests) = (Some(Saved::Resumes), kept, digests);
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod attachments;
 pub(crate) mod delete;
 mod family;
 pub(crate) mod find;
+mod history;
 mod left_alone;
 pub(crate) mod list;
 mod messages;

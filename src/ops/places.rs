@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use super::attachments::{self, Unshared};
-use super::{left_alone, rows};
+use super::{history, left_alone, rows};
 use crate::inventory::{Fate, Going, Home, Inventory, JsonStore, Mark, Name, Part};
 use crate::path::Place;
 use crate::plan::{Action, AppendLock, Guard, JobId, Plan, SWEEP_REST, Stage, Test};
@@ -36,6 +36,7 @@ impl<'a> Places<'a> {
         self.watch_logs(plan)?;
         attachments::plan(plan, home, going, self.unshared)?;
         home.refine(going, plan)?;
+        let cut = history::cut(plan, home, going)?;
 
         let databases = rows::concerned(plan, going);
         for tables in &databases {
@@ -48,6 +49,7 @@ impl<'a> Places<'a> {
         stores.into_iter().for_each(|store| self.members(plan, store));
         rows::unmarked(plan, &databases)?;
         rows::compact(plan, going, &databases, &self.logless)?;
+        history::await_write_back(plan, home, going, cut);
         left_alone::keep(plan, home, going.needles());
         let jobs = plan.open_jobs();
         inventory.gaps.iter().for_each(|gap| plan.keep_unread(&jobs, gap));

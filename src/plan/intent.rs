@@ -18,6 +18,9 @@ pub(crate) struct Intent {
     /// For a job with a back end's copy, in ms since 1970. A sweep leaves a copy that the user went on with.
     #[serde(default, rename = "beganAt", skip_serializing_if = "Option::is_none")]
     pub began_at: Option<u64>,
+    /// By which to know its lines of a history, if the running host writes them back.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub digests: BTreeSet<String>,
 }
 
 impl Intent {

@@ -234,6 +234,7 @@ impl Kept {
             Why::Log => What::Log,
             Why::Note => What::Memory,
             Why::Job => What::Schedule,
+            Why::Snapshot => What::Checkpoint,
             Why::NotCompacted => What::Database,
             _ => What::Other,
         };

@@ -8,6 +8,7 @@ mod os;
 #[cfg(unix)]
 #[path = "process_unix.rs"]
 pub(crate) mod process;
+mod programs;
 #[cfg(unix)]
 #[path = "sqlite_unix.rs"]
 pub(crate) mod sqlite;
@@ -22,6 +23,7 @@ use cap_std::fs::Metadata;
 pub(crate) use file_lock::{FileLock, Sharing};
 pub(crate) use open_files::{OpenFiles, is_open_elsewhere};
 pub(crate) use os::*;
+pub(crate) use programs::{Program, programs};
 pub(crate) use thread_lock::ThreadLock;
 
 /// Whether Node fails to rename a file over one that we have open.

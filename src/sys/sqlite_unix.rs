@@ -87,6 +87,16 @@ pub(crate) fn read_raw<T>(path: &Path, read: impl FnOnce(&File) -> io::Result<T>
     result
 }
 
+/// Whether anyone has a lock on this byte, the caller included. It takes none.
+pub(crate) fn is_locked(file: &File, byte: u32) -> io::Result<bool> {
+    let mut lock = libc::flock { l_start: byte as _, l_len: 1, ..whole_file(libc::F_WRLCK as _) };
+    // SAFETY: the descriptor is open, and `lock` outlives the call.
+    match unsafe { ofd_fcntl(file.as_raw_fd(), libc::F_GETLK, &mut lock) } {
+        0 => Ok(lock.l_type != libc::F_UNLCK as libc::c_short),
+        _ => Err(io::Error::last_os_error()),
+    }
+}
+
 fn close_parked(is_due: impl Fn(&Descriptor) -> bool) {
     for descriptor in descriptors().extract_if(.., |descriptor| descriptor.is_parked && is_due(descriptor)) {
         drop(ManuallyDrop::into_inner(descriptor.file));

@@ -167,6 +167,14 @@ impl OpenFile {
         Ok(bytes)
     }
 
+    /// Up to `len` bytes from a position on, as far as they can be read.
+    pub(crate) fn piece(&self, at: u64, len: u64) -> Vec<u8> {
+        let len = len.min(self.stamp.len.saturating_sub(at));
+        let mut bytes = Vec::with_capacity(len as usize);
+        let _is_noted = self.seek_to(at).and_then(|()| self.take(len).read_to_end(&mut bytes));
+        bytes
+    }
+
     pub(crate) fn seek_to(&self, position: u64) -> io::Result<()> {
         match &self.content {
             Content::OnDisk(file) => (&*file).seek(io::SeekFrom::Start(position)).map(drop),

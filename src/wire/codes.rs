@@ -74,6 +74,10 @@ pub enum Why {
     Found,
     /// It is gone from here, but the running host has it in memory and may write it back.
     InMemory,
+    /// It is the store of a project's files that all its conversations share for undo.
+    Snapshot,
+    /// The conversation was shared, and `path` is the URL of that page.
+    Published,
 }
 
 /// The kind of place that was removed, edited or kept.

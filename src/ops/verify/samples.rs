@@ -64,7 +64,7 @@ pub(super) fn pick(home: &dyn Home, going: &Going) -> Samples {
         said.prompts.append(&mut reading.made.prompts);
         said.replies.append(&mut reading.made.replies);
     }
-    for name in going.sessions.keys().filter(|name| !going.inventory().is_alive(name)) {
+    for name in going.sessions.keys() {
         let prompts = home.prompts_elsewhere(name).into_iter().map(|words| candidates(&words, 12));
         let prompts = Vec::from_iter(prompts.filter(|it| !it.is_empty()));
         if !prompts.is_empty() {

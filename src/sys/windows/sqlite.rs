@@ -2,10 +2,14 @@
 
 use std::fs::File;
 use std::io;
+use std::os::windows::io::AsRawHandle;
 use std::path::{Path, PathBuf};
 
-use super::Dir;
+use windows_sys::Win32::Foundation::ERROR_LOCK_VIOLATION;
+use windows_sys::Win32::Storage::FileSystem::{LockFile, UnlockFile};
+
 use super::patience::patiently;
+use super::{Dir, has_code};
 
 /// While a folder is open, neither it nor one above it can be swapped for a link.
 pub(crate) struct PinnedFolder(#[allow(dead_code, reason = "held until it is dropped")] Dir);
@@ -33,4 +37,16 @@ pub(crate) fn has_room_for(_: &Path) -> bool {
 /// Reads the bytes of a file that may be a database.
 pub(crate) fn read_raw<T>(path: &Path, read: impl FnOnce(&File) -> io::Result<T>) -> io::Result<T> {
     read(&patiently(|| File::open(path))?)
+}
+
+/// Whether anyone has a lock on this byte. Windows tells only by refusing ours, which we hold for an instant.
+pub(crate) fn is_locked(file: &File, byte: u32) -> io::Result<bool> {
+    // SAFETY: the handle is open.
+    if unsafe { LockFile(file.as_raw_handle(), byte, 0, 1, 0) } != 0 {
+        // SAFETY: as above.
+        unsafe { UnlockFile(file.as_raw_handle(), byte, 0, 1, 0) };
+        return Ok(false);
+    }
+    let error = io::Error::last_os_error();
+    if has_code(&error, ERROR_LOCK_VIOLATION) { Ok(true) } else { Err(error) }
 }

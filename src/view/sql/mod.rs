@@ -126,6 +126,16 @@ impl Database {
         Ok(database)
     }
 
+    /// Whether someone has it open in WAL mode, or we cannot tell. A kill leaves the files, but not this lock.
+    pub(crate) fn is_in_use(place: &Place) -> bool {
+        const HELD_BY_EACH_CONNECTION: u32 = 128;
+        // Our other threads' connections do not count.
+        let path = pinned_path(place).ok().flatten().map(|(path, _)| path);
+        let _turn = path.and_then(|path| ThreadLock::take(&path, TURN_WAIT));
+        let is_locked = |file: &_| sys::sqlite::is_locked(file, HELD_BY_EACH_CONNECTION);
+        read_raw(&place.with_suffix("-shm"), is_locked).map_or(true, |found| found == Some(true))
+    }
+
     /// Whether someone holds an exclusive transaction on it.
     pub(crate) fn is_held(place: &Place) -> Result<bool> {
         let database = Self::connect(place, Duration::ZERO, || Ok("mode=ro"));

@@ -58,7 +58,12 @@ impl Database {
         self.texts("SELECT \"table\" FROM pragma_foreign_key_list(?1) WHERE on_delete = 'CASCADE'", &[table])
     }
 
-    /// The columns by which they do, if a row may leave them all empty.
+    /// The tables that it links to, and whose deletions do not take its rows.
+    pub(crate) fn outlives(&self, table: &str) -> Result<Vec<String>> {
+        self.texts("SELECT \"table\" FROM pragma_foreign_key_list(?1) WHERE on_delete != 'CASCADE'", &[table])
+    }
+
+    /// The columns by which deletions cascade into it, if a row may leave them all empty.
     pub(crate) fn optional_links(&self, table: &str) -> Result<Vec<String>> {
         let sql = r#"SELECT name, "notnull" FROM pragma_table_info(?1) WHERE name COLLATE NOCASE IN
             (SELECT "from" FROM pragma_foreign_key_list(?1) WHERE on_delete = 'CASCADE')"#;

@@ -129,6 +129,11 @@ fn advice(kept: &Kept) -> &'static str {
         Why::Worktree => {
             "It worked in a checkout or a sandbox, which may hold your work. Remove it in the host:"
         }
+        Why::Snapshot => {
+            "The host keeps versions of the project's files here, for undo. Removing that by hand ends undo for \
+             all of the project's conversations:"
+        }
+        Why::Published => "It was shared, and the host's server may still show it. Note the address:",
         Why::Found if holder(kept).is_some() => {
             "The search found its name or words in other conversations. To remove that, delete them too:"
         }
