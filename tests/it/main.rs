@@ -10,6 +10,7 @@ mod codex;
 mod coding_homes;
 mod contract;
 mod dsh;
+mod gemini_cli;
 mod intent;
 #[cfg(all(feature = "cli", target_os = "linux", target_arch = "x86_64"))]
 mod interleaving;
@@ -23,6 +24,7 @@ mod locate;
 #[cfg(unix)]
 mod odd_disks;
 mod openclaw;
+mod opencode;
 mod properties;
 mod races;
 mod reference;

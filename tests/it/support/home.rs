@@ -10,6 +10,8 @@ use crate::environment;
 pub struct Home {
     pub host: &'static str,
     pub dir: PathBuf,
+    /// The host's folders outside its root.
+    pub extra_roots: Vec<PathBuf>,
     _cleanup: tempfile::TempDir,
 }
 
@@ -19,7 +21,7 @@ impl Home {
         let cleanup = tempfile::Builder::new().prefix("home-").tempdir().unwrap();
         // macOS reaches its temp directory through a link. Windows would give a `\\?\` path.
         let dir = if cfg!(unix) { cleanup.path().canonicalize().unwrap() } else { cleanup.path().into() };
-        let home = Self { host, dir, _cleanup: cleanup };
+        let home = Self { host, dir, extra_roots: Vec::new(), _cleanup: cleanup };
         home.mkdir("root");
         home.mkdir("tmp");
         home
@@ -138,9 +140,13 @@ impl Home {
         reply
     }
 
-    /// `fields`, with this home's `host`, `root` and `tempDir`.
+    /// `fields`, with this home's `host`, `root`, `tempDir` and any `extraRoots`.
     pub fn request(&self, fields: Value) -> Value {
-        merged(json!({"host": self.host, "root": self.root(), "tempDir": self.temp_dir()}), fields)
+        let mut location = json!({"host": self.host, "root": self.root(), "tempDir": self.temp_dir()});
+        if !self.extra_roots.is_empty() {
+            location["extraRoots"] = json!(self.extra_roots);
+        }
+        merged(location, fields)
     }
 
     /// Sends [`Self::request`] through the Rust API.

@@ -6,7 +6,9 @@
 mod claude_code;
 mod codex;
 mod dsh;
+mod gemini_cli;
 mod openclaw;
+mod opencode;
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -36,6 +38,8 @@ fixtures! {
     Dsh => dsh::empty,
     Codex => codex::empty,
     ClaudeCode => ClaudeCode::new,
+    Opencode => Opencode::new,
+    GeminiCli => GeminiCli::new,
 }
 
 /// A throwaway home, and how its host would write to it. Conversations are last used at [`THEN`], and the text

@@ -33,6 +33,13 @@ DATABASES = {
     "codex-queue": "queue_1.sqlite",
     "codex-memories": "memories_1.sqlite",
     "codex-logs": "logs_2.sqlite",
+    "opencode": "opencode.db",
+}
+# Where a host counts its migrations, if not in `user_version`. The first table that is there counts.
+VERSIONS = {
+    "_sqlx_migrations": "SELECT max(version) FROM _sqlx_migrations",
+    "migration": "SELECT count(*) FROM migration",
+    "__drizzle_migrations": "SELECT count(*) FROM __drizzle_migrations",
 }
 HEADER = "-- Written by dump.py from a real host's database. Do not edit."
 # SQLite creates its own tables, and those behind a search index, by itself.
@@ -49,8 +56,8 @@ def one_line(sql: str) -> str:
 
 
 def version_of(database: sqlite3.Connection) -> int:
-    has_migrations = database.execute("SELECT 1 FROM sqlite_master WHERE name = '_sqlx_migrations'").fetchone()
-    query = "SELECT max(version) FROM _sqlx_migrations" if has_migrations else "PRAGMA user_version"
+    tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+    query = next((query for table, query in VERSIONS.items() if table in tables), "PRAGMA user_version")
     return int(database.execute(query).fetchone()[0])
 
 

@@ -36,3 +36,6 @@ pub const CODEX_MEMORIES_1_SCHEMA: &str = include_str!("codex-memories-1.sql");
 /// Codex 0.120.0, which keeps its memories in the state database, and 0.110.0, which keeps its logs there too.
 pub const CODEX_STATE_24_SCHEMA: &str = include_str!("codex-state-24.sql");
 pub const CODEX_STATE_18_SCHEMA: &str = include_str!("codex-state-18.sql");
+
+/// opencode 1.19.5.
+pub const OPENCODE_SCHEMA: &str = include_str!("opencode-38.sql");
