@@ -17,7 +17,17 @@ pub(crate) fn is_uuid(text: &str) -> bool {
     text.parse::<uuid::fmt::Hyphenated>().is_ok()
 }
 
-/// The first one in a text, with what comes before and after it.
+/// Whether it has only letters, digits, `-` and `_`.
+pub(crate) fn is_plain_id(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it))
+}
+
+/// The last name in a path of any system.
+pub(crate) fn last_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// The first UUID in a text, with what comes before and after it.
 pub(crate) fn split_at_uuid(text: &str) -> Option<(&str, &str, &str)> {
     let at = (0..=text.len().checked_sub(36)?).find(|&at| text.get(at..at + 36).is_some_and(is_uuid))?;
     Some((&text[..at], &text[at..at + 36], &text[at + 36..]))

@@ -8,14 +8,16 @@ pub(super) use std::time::Duration;
 pub(super) use crate::formats::json::{self, By, Container, Selector};
 pub(super) use crate::formats::lines::{self, LineEdit};
 pub(super) use crate::formats::needles::Needles;
-pub(super) use crate::formats::{is_uuid, sha256_hex, split_at_uuid, time_ms, without_bom};
+pub(super) use crate::formats::{
+    is_plain_id, is_uuid, last_name, sha256_hex, split_at_uuid, time_ms, without_bom,
+};
 pub(super) use crate::inventory::*;
 pub(super) use crate::limits::{MAX_DEPTH, MAX_RECORD_BYTES, MAX_STORE_BYTES};
 pub(super) use crate::parallel;
 pub(super) use crate::path::{Place, Roots};
 pub(super) use crate::plan::*;
 pub(super) use crate::sys::{
-    OpenFiles, Program, Stamp, epoch_ms, owner_id, process, programs, user_id, usual_spelling,
+    OpenFiles, Stamp, epoch_ms, owner_id, process, programs, user_id, usual_spelling,
 };
 pub(super) use crate::view::{
     self, At, Database, DirEntry, FileKind, Folder, LockFormat, OpenFile, OpenFolders, Row, Unreadable,
@@ -112,7 +114,10 @@ pub(super) fn assume_unwritten(going: &Going, plan: &mut Plan) {
     }
 }
 
-/// A text as JSON writes it, quotes included.
-pub(super) fn json_string(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+/// For [`Home::parse`]. `is_id` says whether it is an id of `host`, and `strays` are how other names begin.
+pub(super) fn parse_name(text: &str, is_id: bool, strays: &[&str], host: &str) -> Result<Name, String> {
+    match is_id || (strays.iter().any(|start| text.starts_with(start)) && last_name(text) == text) {
+        true => Ok(text.into()),
+        false => Err(format!("{text:?} is no session id of {host}. Use the whole id, as `list` gives it.")),
+    }
 }

@@ -8,7 +8,7 @@ use crate::formats::json::Selector;
 use crate::path::Place;
 use crate::plan::{Action, AppendLock, Outline, Stage};
 use crate::sys::Stamp;
-use crate::view::{self, LockFormat, OpenFolders, Unreadable};
+use crate::view::{self, Database, LockFormat, OpenFolders, Unreadable};
 use crate::wire::{Kind, Refusal, What};
 
 /// What a request calls a conversation.
@@ -219,6 +219,23 @@ impl Part {
 }
 
 impl Tables {
+    /// The one that has everyone's conversations, and in which the host's own delete leaves their bytes.
+    pub(crate) fn primary(place: Place, tables: &'static [Table]) -> Self {
+        let (agent, shared_with, accounted_for, followers, is_derived, is_cache) = Default::default();
+        let keeps_deleted_bytes = true;
+        Self {
+            place,
+            agent,
+            shared_with,
+            tables,
+            accounted_for,
+            followers,
+            is_derived,
+            is_cache,
+            keeps_deleted_bytes,
+        }
+    }
+
     pub(crate) fn agents(&self) -> impl Iterator<Item = &str> {
         self.agent.iter().chain(&self.shared_with).map(String::as_str)
     }
@@ -229,6 +246,27 @@ impl Tables {
 
     pub(crate) fn has_rule_for(&self, table: &str) -> bool {
         self.tables.iter().any(|described| described.name == table) || self.accounted_for.contains(&table)
+    }
+
+    /// The tables of a newer schema that have rows with one of these columns, and that no cascade cleans. An error
+    /// if one has a link that would fail a delete halfway.
+    pub(crate) fn loose_tables(&self, database: &Database, links: &[&str]) -> view::Result<Vec<String>> {
+        let mut loose = Vec::new();
+        for table in database.content_tables().into_iter().filter(|table| !self.has_rule_for(table)) {
+            if let Some(known) = database.outlives(table)?.iter().find(|it| self.has_rule_for(it)) {
+                return Err(Unreadable::unsupported(
+                    &self.place,
+                    format!("its table {table} links to {known}"),
+                ));
+            }
+            let follows = database.cascades_from(table)?.iter().any(|it| self.has_rule_for(it));
+            for column in
+                database.columns(table)?.iter().filter(|it| !follows && links.contains(&it.as_str()))
+            {
+                loose.extend((!database.distinct(table, column)?.is_empty()).then(|| table.to_owned()));
+            }
+        }
+        Ok(loose)
     }
 
     pub(crate) fn of_messages(&self) -> impl Iterator<Item = &'static Table> {

@@ -6,9 +6,12 @@ mod going;
 mod history;
 mod home;
 mod ledger;
+mod lineages;
 mod mentions;
+mod projects;
 mod survey;
 
 pub(crate) use self::{
-    attachment::*, data::*, going::*, history::*, home::*, ledger::*, mentions::*, survey::*,
+    attachment::*, data::*, going::*, history::*, home::*, ledger::*, lineages::*, mentions::*, projects::*,
+    survey::*,
 };

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::*;
 use crate::formats::json::{self, By, Container, Selector};
 use crate::formats::needles::Needles;
-use crate::formats::{is_uuid, lines, split_at_uuid};
+use crate::formats::{is_plain_id, is_uuid, lines, split_at_uuid};
 use crate::limits::MAX_STORE_BYTES;
 use crate::path::Place;
 use crate::plan::{Action, AppendLock, Stage};
@@ -176,6 +176,19 @@ impl Survey {
                 }
             }
         }
+    }
+
+    /// What is called `<start><id>` in a folder, with any ending. For ids that need not be UUIDs.
+    pub(crate) fn named(&mut self, folder: &Place, start: &str) -> Vec<(Name, (Place, FileKind))> {
+        let id = |place: &Place| {
+            place.name().strip_prefix(start)?.split('.').next().filter(|id| is_plain_id(id)).map(Name::from)
+        };
+        self.entries(folder).into_iter().filter_map(|entry| Some((id(&entry.0)?, entry))).collect()
+    }
+
+    /// The bytes of a shared file. One that cannot be read is a gap.
+    pub(crate) fn bytes(&mut self, file: &Place) -> Option<Vec<u8>> {
+        self.or_gap(view::read(file, MAX_STORE_BYTES)).map(|(bytes, _)| bytes)
     }
 
     /// Only those of one kind.

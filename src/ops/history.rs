@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use crate::formats::sha256_hex;
-use crate::inventory::{Going, HistoryLine, Home, InMemory};
+use crate::inventory::{Going, HistoryLine, Home, InMemory, Name};
 use crate::path::Place;
 use crate::plan::{Action, JobId, Plan, Saved, Stage};
 use crate::view;
@@ -40,8 +40,15 @@ pub(super) fn cut(plan: &mut Plan, home: &dyn Home, going: &Going) -> view::Resu
     home.add_survivors(going, &mut lines)?;
     let mut cut = Cut::new();
     for (line, jobs) in lines.into_iter().zip(jobs) {
-        if let Some(survivor) = line.typed_in.iter().find(|name| going.job_of(name).is_none()) {
-            plan.keep(&jobs, Kept { what: What::History, ..Kept::at(&line.place, Why::Shared).by(survivor) });
+        let (typists, survivors): (Vec<_>, Vec<_>) =
+            line.typed_in.iter().partition(|it| going.job_of(it).is_some());
+        // Anyone else typed it for themselves. The search lists it if the words are telling.
+        let is_fork =
+            |name: &&&Name| going.inventory().sources_of(name).iter().any(|it| typists.contains(it));
+        if let Some(fork) = survivors.iter().find(is_fork) {
+            plan.keep(&jobs, Kept { what: What::History, ..Kept::at(&line.place, Why::Fork).by(fork) });
+        }
+        if !survivors.is_empty() {
             continue;
         }
         // Before the records and logs that show whose it is.
@@ -78,4 +85,17 @@ pub(super) fn await_write_back(plan: &mut Plan, home: &dyn Home, going: &Going, 
         let message = "The host is running, and may write some of it back from memory. Close it, then sweep.";
         plan.warn(WarningCode::HostRunning, message);
     }
+}
+
+/// For the search: what cuts out each line that `is_suspect`, and that only survivors typed.
+pub(super) fn survivors_lines(
+    home: &dyn Home,
+    going: &Going,
+    is_suspect: impl Fn(&HistoryLine) -> bool,
+) -> Vec<(Place, Action)> {
+    let mut lines = home.history(going).unwrap_or_default();
+    lines.retain(|line| line.typed_in.iter().all(|name| going.job_of(name).is_none()) && is_suspect(line));
+    let _the_rest_are_listed = home.add_survivors(going, &mut lines);
+    lines.retain(|line| line.typed_in.iter().any(|name| going.survives(name)));
+    lines.into_iter().map(|line| (line.place, Action::EditLines(line.edit))).collect()
 }

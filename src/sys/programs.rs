@@ -12,9 +12,24 @@ pub(crate) struct Program {
     pub started_at: u64,
 }
 
-/// Those whose arguments are `wanted`.
+/// Those that are this command, or for which Node runs it or a script of its package. Other commands may have
+/// its name among their arguments too.
+pub(crate) fn programs(command: &str, package: &str) -> Vec<Program> {
+    with_arguments(&|arguments| runs(arguments, command, package))
+}
+
+fn runs(arguments: &[String], command: &str, package: &str) -> bool {
+    let is_named = |path: &str, name: &str| {
+        crate::formats::last_name(path).split('.').next().is_some_and(|it| it.eq_ignore_ascii_case(name))
+    };
+    let is_runtime =
+        arguments.first().is_some_and(|it| ["node", "nodejs", "bun"].iter().any(|name| is_named(it, name)));
+    let program = arguments.iter().skip(usize::from(is_runtime)).find(|it| !it.starts_with('-'));
+    program.is_some_and(|path| is_named(path, command) || path.replace('\\', "/").contains(package))
+}
+
 #[cfg(target_os = "linux")]
-pub(crate) fn programs(wanted: fn(&[String]) -> bool) -> Vec<Program> {
+fn with_arguments(wanted: &dyn Fn(&[String]) -> bool) -> Vec<Program> {
     let describe = |entry: std::fs::DirEntry| {
         let pid = entry.file_name().to_str()?.parse().ok()?;
         let line = std::fs::read(entry.path().join("cmdline")).ok()?;
@@ -30,9 +45,8 @@ pub(crate) fn programs(wanted: fn(&[String]) -> bool) -> Vec<Program> {
     std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(describe).collect()
 }
 
-/// Those whose arguments are `wanted`.
 #[cfg(not(target_os = "linux"))]
-pub(crate) fn programs(wanted: fn(&[String]) -> bool) -> Vec<Program> {
+fn with_arguments(wanted: &dyn Fn(&[String]) -> bool) -> Vec<Program> {
     use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
     let (mut system, facts) = (System::new(), ProcessRefreshKind::nothing());
     let facts = facts.with_cmd(UpdateKind::Always).with_cwd(UpdateKind::Always);
@@ -51,4 +65,23 @@ pub(crate) fn programs(wanted: fn(&[String]) -> bool) -> Vec<Program> {
         })
     };
     system.processes().values().filter_map(describe).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_command_that_only_mentions_the_program_is_not_it() {
+        for (line, is_it) in [
+            ("/usr/bin/tool -p hello", true),
+            ("node --max-old-space-size=4096 /usr/bin/tool", true),
+            (r"C:\node.exe C:\npm\@maker\tool-cli\dist\index.js", true),
+            ("sessdel delete --host tool", false),
+            ("node server.js tool", false),
+            ("vim /home/me/.tool/settings.json", false),
+            ("", false),
+        ] {
+            let arguments = Vec::from_iter(line.split_whitespace().map(String::from));
+            assert_eq!(super::runs(&arguments, "tool", "@maker/tool-cli"), is_it, "{line}");
+        }
+    }
 }

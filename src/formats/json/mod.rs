@@ -21,6 +21,21 @@ use super::without_bom;
 #[error("it is not valid JSON at byte {0}: it is empty, cut short or damaged")]
 pub(crate) struct Malformed(usize);
 
+/// A text as JSON writes it, quotes included.
+pub(crate) fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// The last text of that name in a piece of a file, on a line that begins with `line_start`.
+pub(crate) fn last_text(piece: &[u8], line_start: &str, name: &str) -> Option<String> {
+    let text = |at: usize| {
+        let line = &piece[memchr::memrchr(b'\n', &piece[..at]).map_or(0, |end| end + 1)..];
+        let (_, value) = Value { bytes: piece, start: at }.member().ok()?;
+        value.text().filter(|_| line.starts_with(line_start.as_bytes())).map(Cow::into_owned)
+    };
+    memchr::memmem::rfind_iter(piece, &quoted(name)).find_map(text)
+}
+
 /// An object or an array.
 #[derive(Debug, Default)]
 pub(crate) struct Container<'a> {
@@ -221,6 +236,11 @@ impl<'a> Container<'a> {
 
     pub(crate) fn number(&self, name: &str) -> Option<u64> {
         self.get(name)?.number()
+    }
+
+    /// Whether a member is this string.
+    pub(crate) fn is(&self, name: &str, text: &str) -> bool {
+        self.get(name).and_then(Value::text).is_some_and(|found| found == text)
     }
 
     pub(crate) fn is_true(&self, name: &str) -> bool {

@@ -1,49 +1,12 @@
-//! One log: JSON lines, or in older releases one JSON document.
-
-use std::sync::OnceLock;
+//! What a log's records mean. It has JSON lines or, in older releases, one indented document.
 
 use crate::hosts::kit::*;
 
-const END: u64 = 4 << 10;
-const SHELL: &str = "I ran the following shell command";
+pub(super) const FORMAT: LogFormat = LogFormat { ends, add, short_id: (short_id, 8) };
 const HOSTS_OWN: [&str; 3] = ["<session_context>", "<hook_context>", "This is the Gemini CLI."];
+const IMPORTED: &str = "Imported session from ";
 
-pub(super) struct Transcript {
-    pub place: Place,
-    /// Its project's position.
-    pub project: usize,
-    pub stamp: Option<Stamp>,
-    /// By its header.
-    pub id: Option<Name>,
-    pub started_at: u64,
-    pub used_at: u64,
-    /// These two only for a list.
-    pub summary: Option<String>,
-    pub prompt: Option<String>,
-    pub is_import: bool,
-    pub said: OnceLock<Said>,
-}
-
-/// What it takes all of a log to tell.
-#[derive(Default)]
-pub(super) struct Said {
-    /// Each text of the user's messages, with its time.
-    pub texts: Vec<(u64, String)>,
-    /// Of the messages that a fork would copy. The first is the oldest.
-    pub message_ids: Vec<String>,
-    pub imported_from: Option<String>,
-    /// Each background command's pid, with the time of the message that started it.
-    pub background: Vec<(String, u64)>,
-    pub agents: Vec<Name>,
-    pub has_edits: bool,
-    pub is_in_turn: bool,
-}
-
-pub(super) fn is_id(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it))
-}
-
-pub(super) fn time(record: &Container, field: &str) -> Option<u64> {
+fn time(record: &Container, field: &str) -> Option<u64> {
     time_ms(&record.text(field)?)
 }
 
@@ -54,145 +17,92 @@ pub(super) fn texts(message: &Container, field: &str) -> Vec<String> {
     all.filter(|text| !HOSTS_OWN.iter().any(|start| text.starts_with(start))).collect()
 }
 
-/// The command, if this is how the log has a `!` line.
+/// The command, if this is how the host tells of a `!` line.
 pub(super) fn command(text: &str) -> Option<&str> {
-    text.strip_prefix(SHELL)?.split_once("```sh\n")?.1.split("\n```").next()
+    text.strip_prefix("I ran the following shell command")?.split_once("```sh\n")?.1.split("\n```").next()
 }
 
 pub(super) fn speaker(message: &Container) -> Option<Speaker> {
-    let is_result = || {
-        message.head_of("content").heads().any(|(_, it)| it.head_of("functionResponse").get("id").is_some())
-    };
+    let is_result = |(_, part): (_, Container)| part.head_of("functionResponse").members().count() > 0;
     match &*message.text("type")? {
-        "user" if !is_result() => Some(Speaker::User),
+        "user" if !message.head_of("content").heads().any(is_result) => Some(Speaker::User),
         "user" | "gemini" => Some(Speaker::Agent),
         _ => None,
     }
 }
 
 pub(super) fn words(message: &Container) -> Option<String> {
-    texts(message, "content").first().map(|text| command(text).unwrap_or(text).into())
+    let text = texts(message, "content").into_iter().next().filter(|text| !text.starts_with(['/', '?']))?;
+    Some(command(&text).unwrap_or(&text).into())
 }
 
-/// The messages in a record: itself, or those of a document or a `$set`.
-fn for_each_message(record: &Container, each: &mut impl FnMut(&Container)) {
+/// What follows the time in `session-<time>-<id8>`. A counter may come between them.
+fn short_id(stem: &str) -> &str {
+    let rest = stem.strip_prefix("session-").unwrap_or(stem);
+    let time =
+        if rest.get(4..5) == Some("-") { "YYYY-MM-DDThh-mm".len() } else { rest.find('-').unwrap_or(0) };
+    let rest = rest.get(time + 1..).unwrap_or_default();
+    rest.get(rest.len().saturating_sub(8)..).unwrap_or_default()
+}
+
+fn ends(name: &str, head: &[u8], tail: Option<&[u8]>) -> LogEnds {
+    let (header, is_lines) = (Container::head(head), name.contains(".jsonl"));
+    let set =
+        |field| json::last_text(tail.unwrap_or(head), if is_lines { "{\"$set\"" } else { "  \"" }, field);
+    let id = |id: Option<String>| id.filter(|id| is_plain_id(id)).map(Name::from);
+    let first_update = || time(&header, "lastUpdated").filter(|_| tail.is_none() || !is_lines);
+    let second_line = lines::spans(head).nth(1).and_then(|it| Container::head(&head[it]).start_of("content"));
+    // An import's name has a time in ms, and its first line can be longer than `head`.
+    let is_import = name.split('-').nth(1).is_some_and(|time| time.len() > 10);
+    LogEnds {
+        id: id(header.text("sessionId")),
+        later_id: id(set("sessionId")),
+        started_at: time(&header, "startTime").unwrap_or(0),
+        used_at: set("lastUpdated").and_then(|it| time_ms(&it)).or_else(first_update),
+        title: set("summary").or(header.text("summary")),
+        is_fork: is_import || second_line.is_some_and(|it| it.starts_with(IMPORTED)),
+    }
+}
+
+/// A record is a message, or has a list of them.
+fn add(content: &mut LogContent, record: &[u8]) {
+    let record = Container::head(record);
+    content.is_in_turn &= record.get("$rewindTo").is_none();
     for list in [record.head_of("messages"), record.head_of("$set").head_of("messages")] {
-        list.heads().for_each(|(_, message)| each(&message));
+        list.heads().for_each(|(_, message)| add_message(content, &message));
     }
     if record.get("type").is_some() {
-        each(record);
+        add_message(content, &record);
     }
 }
 
-/// The last field of that name in a piece of a file. Within a string, the quotes would be escaped.
-pub(super) fn last_field(bytes: &[u8], after: &str, field: &str) -> Option<String> {
-    let value = |at: usize| {
-        let record = [b"{", &bytes[at..]].concat();
-        let line = &bytes[memchr::memrchr(b'\n', &bytes[..at]).map_or(0, |end| end + 1)..];
-        line.starts_with(after.as_bytes()).then(|| Container::head(&record).text(field))?
+fn add_message(content: &mut LogContent, message: &Container) {
+    let (at, own, who) =
+        (time(message, "timestamp").unwrap_or(0), texts(message, "content"), speaker(message));
+    let calls = Vec::from_iter(message.head_of("toolCalls").heads().map(|(_, call)| call));
+    let (first, has) = (own.first(), |field, value| calls.iter().any(|call| call.is(field, value)));
+    let is_over = has("status", "cancelled") || has("name", "complete_task");
+    content.has_edits |= has("name", "write_file") || has("name", "replace");
+    content.is_in_turn = match who {
+        Some(Speaker::User) => first.is_some_and(|text| command(text).is_none()),
+        Some(Speaker::Agent) => (own.is_empty() || !calls.is_empty()) && !is_over,
+        None => false,
     };
-    memchr::memmem::rfind_iter(bytes, &format!("\"{field}\"")).find_map(value)
-}
-
-impl Transcript {
-    pub(super) fn new(place: Place, project: usize, file: Option<&OpenFile>, is_list: bool) -> Self {
-        let (stamp, reach) = (file.map(|it| it.stamp), if is_list { 16 * END } else { END });
-        let len = stamp.map_or(0, |it| it.len);
-        let head = file.map(|it| it.piece(0, reach)).unwrap_or_default();
-        let tail = file.filter(|_| len > reach).map(|it| it.piece(len - reach, reach));
-        let (header, tail) = (Container::head(&head), tail.as_ref().unwrap_or(&head));
-        let is_lines = place.name().contains(".jsonl");
-        let set = |field| last_field(tail, if is_lines { "{\"$set\"" } else { "  \"" }, field);
-        let used_at = set("lastUpdated").and_then(|it| time_ms(&it));
-        let used_at = used_at.or(time(&header, "lastUpdated").filter(|_| len <= reach || !is_lines));
-        let (mut prompt, mut is_import) = (None, header.get("firstUserMessage").is_some());
-        let mut note = |message: &Container| {
-            is_import |= message.text("id").is_some_and(|id| id.starts_with("import-"));
-            if is_list && prompt.is_none() && speaker(message) == Some(Speaker::User) {
-                prompt = words(message).filter(|text| !text.starts_with(['/', '?']));
-            }
-        };
-        match is_lines {
-            true => lines::spans(&head)
-                .take(if is_list { 16 } else { 2 })
-                .for_each(|it| for_each_message(&Container::head(&head[it]), &mut note)),
-            false => for_each_message(&header, &mut note),
-        }
-        // An import's name has a time in ms, and its first line can be longer than what was read.
-        is_import |=
-            place.name().split('-').nth(1).is_some_and(|it| it.len() > 10 && it.parse::<u64>().is_ok());
-        Self {
-            id: header.text("sessionId").filter(|id| is_id(id)).map(Name::from),
-            started_at: time(&header, "startTime").unwrap_or(0),
-            used_at: used_at.unwrap_or(stamp.map_or(0, |it| it.modified_ms())),
-            summary: is_list.then(|| set("summary").or(header.text("summary"))).flatten(),
-            said: OnceLock::new(),
-            place,
-            project,
-            stamp,
-            prompt,
-            is_import,
-        }
+    content.children.extend(calls.iter().filter_map(|call| call.text("agentId")).map(Name::from));
+    for result in
+        calls.iter().flat_map(|call| Vec::from_iter(call.nested("result").containers().map(|it| it.1)))
+    {
+        let output = result.nested("functionResponse").nested("response").text("output").unwrap_or_default();
+        let pids = output.split("(PID: ").skip(1).filter_map(|rest| rest.split_once(')'));
+        content.started.extend(pids.map(|(pid, _)| (format!("(PID: {pid})"), at)));
     }
-
-    pub(super) fn is_document(&self) -> bool {
-        !self.place.name().contains(".jsonl")
+    if let Some(path) = first.and_then(|text| text.strip_prefix(IMPORTED)).filter(|_| who.is_none()) {
+        content.source = Some(last_name(path).into());
     }
-
-    /// One that cannot be read says nothing, and the request hears of that.
-    pub(super) fn said(&self) -> &Said {
-        self.said.get_or_init(|| {
-            let mut said = Said::default();
-            let mut add = |bytes: &[u8]| {
-                let record = Container::head(bytes);
-                said.is_in_turn &= record.get("$rewindTo").is_none();
-                for_each_message(&record, &mut |message| said.add(message));
-            };
-            let _is_noted = view::open(&self.place).ok().flatten().map(|file| match self.is_document() {
-                true => file.read_whole(MAX_STORE_BYTES).map(|bytes| add(&bytes)),
-                false => lines::for_each_head(&file, MAX_RECORD_BYTES, add),
-            });
-            said
-        })
-    }
-}
-
-impl Said {
-    fn add(&mut self, message: &Container) {
-        let (at, own) = (time(message, "timestamp").unwrap_or(0), texts(message, "content"));
-        let (first, who) = (own.first().map_or("", String::as_str), speaker(message));
-        let calls = Vec::from_iter(message.head_of("toolCalls").heads().map(|(_, call)| call));
-        let has = |field, values: &[&str]| {
-            calls.iter().any(|it| it.text(field).is_some_and(|it| values.contains(&&*it)))
-        };
-        self.has_edits |= has("name", &["write_file", "replace"]);
-        self.is_in_turn = match who {
-            Some(Speaker::User) => !own.is_empty() && command(first).is_none() && !first.starts_with('/'),
-            Some(Speaker::Agent) => {
-                (own.is_empty() || !calls.is_empty())
-                    && !has("status", &["cancelled"])
-                    && !has("name", &["complete_task"])
-            }
-            None => false,
-        };
-        for call in &calls {
-            self.agents.extend(call.text("agentId").map(Name::from));
-            let result = call
-                .nested("result")
-                .containers()
-                .find_map(|(_, it)| it.nested("functionResponse").nested("response").text("output"));
-            for text in result.iter().chain(&call.text("resultDisplay")) {
-                self.background.extend(
-                    text.split("(PID: ").skip(1).filter_map(|it| Some((it.split_once(')')?.0.into(), at))),
-                );
-            }
-        }
-        if let Some(path) = first.strip_prefix("Imported session from ").filter(|_| who.is_none()) {
-            self.imported_from = path.rsplit(['/', '\\']).next().map(String::from);
-        }
-        self.message_ids.extend(message.text("id").filter(|_| who.is_some() && !own.is_empty()));
-        if who == Some(Speaker::User) {
-            self.texts.extend(own.into_iter().chain(texts(message, "displayContent")).map(|text| (at, text)));
-        }
+    content.message_ids.extend(message.text("id").filter(|_| who.is_some() && first.is_some()));
+    if who == Some(Speaker::User) {
+        content.prompt = content.prompt.take().or_else(|| words(message));
+        let typed = own.into_iter().chain(texts(message, "displayContent"));
+        content.texts.extend(typed.map(|text| (at, command(&text).map(String::from).unwrap_or(text))));
     }
 }

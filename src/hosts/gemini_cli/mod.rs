@@ -1,12 +1,9 @@
 //! Gemini CLI: a folder for each project, with logs, histories, and copies that bear no id.
 
-mod attachments;
-mod chats;
-mod history;
+mod histories;
 mod home;
 mod log;
 mod questions;
-mod running;
 
 use crate::hosts::kit::*;
 

@@ -3,6 +3,14 @@
 use super::home::OpencodeHome;
 use crate::hosts::kit::*;
 
+/// Messages come first: they say which parts are the user's.
+const COLUMNS: [(&str, [&str; 2]); 4] = [
+    ("message", ["id", "data"]),
+    ("part", ["message_id", "data"]),
+    ("session_message", ["type", "data"]),
+    ("session_share", ["url", "url"]),
+];
+
 #[derive(Default)]
 pub(super) struct Content {
     /// Digests of its prompts and of its shell commands, by [`key`].
@@ -17,6 +25,8 @@ pub(super) struct Content {
     user_messages: HashSet<String>,
 }
 
+pub(super) type Contents = Vec<(Name, Arc<Content>)>;
+
 pub(super) fn key(text: &str, is_command: bool) -> String {
     sha256_hex(format!("{is_command}{}", text.trim()))
 }
@@ -28,12 +38,11 @@ impl Content {
         let metadata = state.nested("metadata");
         let lists = [part.nested("outputPaths"), state.nested("outputPaths")];
         let paths = lists.iter().flat_map(Container::texts).chain(metadata.text("outputPath"));
-        self.outputs.extend(paths.filter_map(|path| path.rsplit(['/', '\\']).next().map(String::from)));
-        self.snapshots.extend(
-            [part.text("snapshot"), snapshot.text("start"), snapshot.text("end")].into_iter().flatten(),
-        );
+        self.outputs.extend(paths.map(|path| last_name(&path).into()));
+        self.snapshots.extend(["start", "end"].iter().flat_map(|it| snapshot.text(it)));
+        self.snapshots.extend(part.text("snapshot"));
         self.children.extend(metadata.text("sessionId").map(Name::from));
-        if part.text("tool").or(part.text("name")).as_deref() == Some("bash") {
+        if part.is("tool", "bash") || part.is("name", "bash") {
             self.typed.extend(state.nested("input").text("command").map(|it| key(&it, true)));
         }
         part.nested("content").containers().for_each(|(_, inner)| _ = self.add(&inner, false));
@@ -44,14 +53,12 @@ impl Content {
 
     fn read_files(tops: &[Place]) -> view::Result<Self> {
         let (mut content, mut near) = (Self::default(), OpenFolders::default());
-        // Messages first: they say which parts are the user's.
+        // From the last, which are the messages.
         for found in tops.iter().rev().flat_map(|top| view::walk(top, |_| true)) {
             let (file, FileKind::File) = found? else { continue };
             let Some((bytes, _)) = near.read(&file, MAX_STORE_BYTES)? else { continue };
             let record = Container::head(&bytes);
-            content
-                .user_messages
-                .extend(record.text("id").filter(|_| record.text("role").as_deref() == Some("user")));
+            content.user_messages.extend(record.text("id").filter(|_| record.is("role", "user")));
             content.share_urls.extend(record.text("url").filter(|_| record.get("secret").is_some()));
             let is_users = record.text("messageID").is_some_and(|id| content.user_messages.contains(&id));
             let prompt = content.add(&record, is_users);
@@ -62,11 +69,14 @@ impl Content {
 }
 
 impl OpencodeHome<'_> {
+    /// Nothing if it has a row, or cannot be read.
+    pub(super) fn in_files(&self, id: &str) -> Contents {
+        let chat = self.chats.get_key_value(id).filter(|(_, chat)| !chat.has_row);
+        self.contents(chat.map(|(id, _)| id).into_iter()).unwrap_or_default()
+    }
+
     /// Each is read once.
-    pub(super) fn contents<'n>(
-        &self,
-        ids: impl Iterator<Item = &'n Name>,
-    ) -> view::Result<Vec<(Name, Arc<Content>)>> {
+    pub(super) fn contents<'n>(&self, ids: impl Iterator<Item = &'n Name>) -> view::Result<Contents> {
         let mut known = self.contents.lock().expect("no reader panics");
         let ids = Vec::from_iter(ids.filter(|id| self.chats.contains_key(*id)));
         let new = Vec::from_iter(ids.iter().copied().filter(|id| !known.contains_key(*id)));
@@ -75,20 +85,13 @@ impl OpencodeHome<'_> {
         let mut read = read.into_iter().collect::<view::Result<HashMap<_, _>>>()?;
         for tables in self.survey.inventory.databases.iter().filter(|_| !new.is_empty()) {
             let Some(database) = Database::open(&tables.place)? else { continue };
-            for (table, [link, data]) in [
-                ("message", ["id", "data"]),
-                ("part", ["message_id", "data"]),
-                ("session_message", ["type", "data"]),
-                ("session_share", ["url", "url"]),
-            ] {
+            for (table, [link, data]) in COLUMNS {
                 database.rows_among(table, &["session_id", link, data], &new, |row| {
                     let Some(content) = read.get_mut(&*row.text(0).unwrap_or_default()) else { return };
                     let (link, data) = (row.text(1).unwrap_or_default(), Container::head(row.bytes(2)));
                     match table {
                         "session_share" => content.share_urls.push(link),
-                        "message" if data.text("role").as_deref() == Some("user") => {
-                            _ = content.user_messages.insert(link)
-                        }
+                        "message" if data.is("role", "user") => _ = content.user_messages.insert(link),
                         _ => _ = content.add(&data, link == "user" || content.user_messages.contains(&link)),
                     }
                 })?;
@@ -96,12 +99,6 @@ impl OpencodeHome<'_> {
         }
         known.extend(read.into_iter().map(|(id, content)| (id, Arc::new(content))));
         Ok(ids.into_iter().map(|id| (id.clone(), known[id].clone())).collect())
-    }
-
-    /// Those that began with the same messages, the oldest first.
-    pub(super) fn lineage(&self, id: &str) -> &[Name] {
-        let lineage = self.chats.get(id).and_then(|chat| self.lineages.get(&chat.first_message_at?));
-        lineage.filter(|all| all.iter().any(|it| **it == *id)).map_or(&[], Vec::as_slice)
     }
 }
 

@@ -31,15 +31,13 @@ pub(super) fn is_hosts(database: &Database) -> bool {
 }
 
 impl OpencodeHome<'_> {
-    /// Gives the ids that any row has.
-    pub(super) fn read_databases(&mut self) -> Vec<Name> {
+    pub(super) fn read_databases(&mut self) {
         let (roots, mut seen) = (self.roots, HashSet::new());
-        let moved =
-            setting("OPENCODE_DB").filter(|_| roots.is_default_root).map(|it| roots.root.path().join(it));
-        let moved = moved.filter(|path| view::may_exist(&roots.root.outside(path)));
+        let moved = setting("OPENCODE_DB").map(|path| roots.root.path().join(path));
+        let moved = moved.filter(|path| roots.is_default_root && view::may_exist(&roots.root.outside(path)));
         let main = moved.as_ref().and_then(|path| view::reach(roots, path));
-        self.doubts
-            .extend(moved.filter(|_| main.is_none()).map(|path| Kept::at(path.display(), Why::Outside)));
+        let outside = moved.filter(|_| main.is_none());
+        self.doubts.extend(outside.map(|path| Kept::at(path.display(), Why::Outside)));
         let folders = [&roots.root].into_iter().chain(&roots.extra_roots);
         let found = folders.flat_map(|folder| self.survey.entries(folder)).map(|(place, _)| place);
         let mut places =
@@ -56,7 +54,6 @@ impl OpencodeHome<'_> {
                 self.survey.inventory.gaps.push(error);
             }
         }
-        self.chats.keys().cloned().collect()
     }
 
     fn read_database(&mut self, place: &Place) -> view::Result<()> {
@@ -73,62 +70,28 @@ impl OpencodeHome<'_> {
             },
         )?;
         // A kill leaves a reply unfinished too, so that counts only while the host runs.
-        let data = if self.survey.inventory.is_running { "data" } else { "time_created" };
-        for (table, updated, role) in
-            [("message", "time_created", "id"), ("session_message", "time_updated", "type")]
-        {
-            let role = if data == "data" { role } else { "id" };
-            database.rows(table, &["session_id", "time_created", updated, role, data], |row| {
+        let [kind, data] =
+            if self.survey.inventory.is_running { ["type?", "data"] } else { ["session_id"; 2] };
+        for (table, updated) in [("message", "time_created"), ("session_message", "time_updated")] {
+            database.rows(table, &["session_id", "time_created", updated, kind, data], |row| {
                 let chat = self.chats.entry(String::from_utf8_lossy(row.bytes(0)).into()).or_default();
                 let (time, message) = (row.number(1), Container::head(row.bytes(4)));
                 chat.first_message_at = Some(time.min(chat.first_message_at.unwrap_or(time)));
                 chat.last_message_at = chat.last_message_at.max(time);
                 chat.used_at = chat.used_at.max(if table == "message" { 0 } else { row.number(2) });
-                if row.bytes(3) == b"assistant" || message.text("role").as_deref() == Some("assistant") {
-                    chat.last_reply =
-                        chat.last_reply.max((time, message.nested("time").number("completed").is_none()));
+                if row.bytes(3) == b"assistant" || message.is("role", "assistant") {
+                    let is_unfinished = message.nested("time").number("completed").is_none();
+                    chat.last_reply = chat.last_reply.max((time, is_unfinished));
                 }
             })?;
         }
-        for table in TABLES.iter().filter(|it| !["session", "message", "event"].contains(&it.name)) {
-            database
-                .distinct(table.name, table.column)?
-                .into_iter()
-                .for_each(|id| _ = self.chats.entry(id.into()).or_default());
+        for id in database.distinct("event_sequence", "aggregate_id")? {
+            self.chats.entry(id.into()).or_default();
         }
-        self.judge_new_tables(&database)?;
-        self.survey.inventory.databases.push(Tables {
-            place: place.clone(),
-            agent: None,
-            shared_with: Vec::new(),
-            tables: TABLES,
-            accounted_for: Vec::new(),
-            followers: Vec::new(),
-            is_derived: false,
-            is_cache: false,
-            keeps_deleted_bytes: true,
-        });
-        Ok(())
-    }
-
-    /// Shared code cleans one that cascades, and lists one that has the id. These others it could not judge.
-    fn judge_new_tables(&mut self, database: &Database) -> view::Result<()> {
-        let is_known = |name: &str| TABLES.iter().any(|table| table.name == name);
-        for table in database.content_tables().into_iter().filter(|table| !is_known(table)) {
-            if let Some(known) = database.outlives(table)?.iter().find(|it| is_known(it)) {
-                let error =
-                    Unreadable::unsupported(&database.place, format!("its table {table} links to {known}"));
-                self.survey.inventory.refusal.get_or_insert(error.into());
-            }
-            let is_loose = !database.cascades_from(table)?.iter().any(|it| is_known(it));
-            for column in
-                database.columns(table)?.iter().filter(|it| ["message_id", "part_id"].contains(&it.as_str()))
-            {
-                if is_loose && !database.distinct(table, column)?.is_empty() {
-                    self.doubts.push(Kept::at(&database.place, Why::Unproven).in_table(table));
-                }
-            }
-        }
+        let tables = Tables::primary(place.clone(), TABLES);
+        let loose = tables.loose_tables(&database, &["message_id", "part_id"])?;
+        self.doubts.extend(loose.iter().map(|table| Kept::at(place, Why::Unproven).in_table(table)));
+        self.survey.inventory.databases.push(tables);
         Ok(())
     }
 }

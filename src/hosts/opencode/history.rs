@@ -19,15 +19,14 @@ fn typed(line: &[u8]) -> Option<(String, String)> {
         (text, rest) = (text + before + &paste, after.split_once(']')?.1);
     }
     text += rest;
-    Some((key(&text, line.text("mode").as_deref() == Some("shell")), text))
+    Some((key(&text, line.is("mode", "shell")), text))
 }
 
 impl OpencodeHome<'_> {
     pub(super) fn read_state_folders(&mut self) {
         for [history, place] in self.roots.extra_roots.iter().map(|it| [it.at(HISTORY), it.at(PINS)]) {
-            let read = self.survey.or_gap(view::read(&history, MAX_STORE_BYTES));
-            self.histories.extend(read.map(|(bytes, _)| (history, bytes)));
-            let Some((bytes, _)) = self.survey.or_gap(view::read(&place, MAX_RECORD_BYTES)) else { continue };
+            self.histories.extend(self.survey.bytes(&history).map(|bytes| (history, bytes)));
+            let Some(bytes) = self.survey.bytes(&place) else { continue };
             let ids =
                 self.survey.or_gap(Container::document(&bytes).at(&place)).values(&["pinned"], By::Item);
             let pin = |id: &String| (Name::from(&**id), Selector::new(&["pinned"], By::Item, id));
@@ -54,7 +53,7 @@ impl OpencodeHome<'_> {
         let mut open =
             Vec::from_iter(lines.iter_mut().filter_map(|line| Some((typed(&line.edit.text)?, line))));
         let texts =
-            open.iter().flat_map(|((_, text), _)| [text, text.trim()].map(|it| (json_string(it), ())));
+            open.iter().flat_map(|((_, text), _)| [text, text.trim()].map(|it| (json::quoted(it), ())));
         let stays = |mark: &Mark| !going.goes(mark);
         let in_rows = Mentions::in_home(self, stays, &Needles::new(texts), &|_| true)?;
         let in_files = self.chats.iter().filter(|(id, it)| !it.has_row && going.survives(id));

@@ -9,15 +9,13 @@ pub(super) struct OpencodeHome<'a> {
     pub roots: &'a Roots,
     pub survey: Survey,
     pub chats: HashMap<Name, Chat>,
-    /// The conversations that begin with a message of one time, the oldest first.
-    pub lineages: HashMap<u64, Vec<Name>>,
+    pub lineages: Lineages,
     pub attachments: Vec<(Name, Attachment)>,
     pub histories: Vec<(Place, Vec<u8>)>,
     /// What has been read so far.
     pub contents: Mutex<HashMap<Name, Arc<Content>>>,
     /// Places that are listed with every conversation.
     pub doubts: Vec<Kept>,
-    pub knows_state_folder: bool,
 }
 
 /// A conversation, in the database, the JSON store or both.
@@ -39,36 +37,22 @@ pub(super) struct Chat {
 }
 
 pub(super) fn is_id(text: &str) -> bool {
-    let is_plain = |rest: &str| rest.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it));
-    text.strip_prefix("ses_").is_some_and(|rest| !rest.is_empty() && is_plain(rest))
+    text.strip_prefix("ses_").is_some_and(is_plain_id)
 }
 
 impl<'a> OpencodeHome<'a> {
-    pub(super) fn read(roots: &'a Roots, asked: Asked, has_state_folder: bool) -> Self {
+    pub(super) fn read(roots: &'a Roots, asked: Asked) -> Self {
         let (survey, chats, lineages, attachments, histories, contents, doubts) = Default::default();
-        let knows_state_folder = has_state_folder || !roots.extra_roots.is_empty();
-        let mut home = Self {
-            roots,
-            survey,
-            chats,
-            lineages,
-            attachments,
-            histories,
-            contents,
-            doubts,
-            knows_state_folder,
-        };
-        let rows = home.read_databases();
+        let mut home = Self { roots, survey, chats, lineages, attachments, histories, contents, doubts };
+        home.read_databases();
         home.read_json_sessions();
         let hidden = home.survey.inventory.gaps.first().cloned();
-        for id in rows.iter().filter(|id| is_id(id)) {
-            home.survey
-                .trace(id)
-                .into_iter()
-                .for_each(|it| it.note(None, Some(home.chats[id].last_message_at)));
+        for (id, chat) in home.chats.iter().filter(|(id, _)| is_id(id)) {
+            home.survey.trace(id).into_iter().for_each(|it| it.note(None, Some(chat.last_message_at)));
         }
         home.read_json_content();
-        home.link_forks();
+        let firsts = home.chats.iter().filter_map(|(id, chat)| Some((id, chat.first_message_at?)));
+        home.lineages = Lineages::link(&mut home.survey.inventory, firsts);
         home.read_state_folders();
         home.read_plans_and_outputs(hidden.is_some());
         home.survey.add_strays(asked, &mut home.attachments, |_| false);
@@ -90,24 +74,6 @@ impl<'a> OpencodeHome<'a> {
         chat.share_url = chat.share_url.take().or(share_url);
         chat.used_at = chat.used_at.max(updated);
         chat
-    }
-
-    /// A fork has no link. Its copied messages keep their times, and so are older than itself.
-    fn link_forks(&mut self) {
-        let sessions = &mut self.survey.inventory.sessions;
-        let began = |(id, chat): (&Name, &Chat)| {
-            let session = sessions.get(id)?;
-            Some((session.created_at?, id.clone(), chat.first_message_at?))
-        };
-        for (created, id, first) in BTreeSet::from_iter(self.chats.iter().filter_map(began)) {
-            let lineage = self.lineages.entry(first).or_default();
-            match sessions.get_mut(&id).filter(|it| first < created && it.parent.is_none()) {
-                Some(fork) => (fork.kind, fork.source) = (Some(Kind::Fork), lineage.first().cloned()),
-                None if lineage.is_empty() => {}
-                None => continue,
-            }
-            lineage.push(id);
-        }
     }
 
     fn read_plans_and_outputs(&mut self, may_be_used: bool) {

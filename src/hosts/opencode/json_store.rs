@@ -5,6 +5,8 @@ use crate::hosts::kit::*;
 
 const SIDES: [(&str, What); 3] =
     [("todo", What::Records), ("session_diff", What::Checkpoint), ("session_share", What::Records)];
+const OLDEST: [(&str, What); 3] =
+    [("part", What::Transcript), ("message", What::Transcript), ("share", What::Records)];
 
 /// The start of the first file in a folder.
 fn first_in(folder: &Place) -> view::Result<Vec<u8>> {
@@ -19,17 +21,12 @@ impl OpencodeHome<'_> {
 
     /// The oldest releases have such a folder for each project.
     fn oldest(&mut self) -> Vec<Place> {
-        self.survey
-            .folders(&self.roots.root.at("project"))
-            .iter()
-            .map(|it| it.at("storage/session"))
-            .collect()
+        let projects = self.survey.folders(&self.roots.root.at("project"));
+        projects.iter().map(|project| project.at("storage/session")).collect()
     }
 
-    /// What is called `<id>` or `<id>.json` in a folder.
     fn named_in(&mut self, folder: &Place) -> Vec<(Name, (Place, FileKind))> {
-        let id = |place: &Place| place.name().split('.').next().filter(|id| is_id(id)).map(Name::from);
-        self.survey.entries(folder).into_iter().filter_map(|entry| Some((id(&entry.0)?, entry))).collect()
+        self.survey.named(folder, "").into_iter().filter(|(id, _)| is_id(id)).collect()
     }
 
     pub(super) fn read_json_sessions(&mut self) {
@@ -68,33 +65,28 @@ impl OpencodeHome<'_> {
             Ok((view::list(folder)?, Container::head(&first).nested("time").number("created")))
         });
         for ((id, _), read) in messages.iter().zip(read) {
-            let ((entries, first), chat) =
-                (self.survey.or_gap(read), self.chats.entry(id.clone()).or_default());
+            let (entries, first) = self.survey.or_gap(read);
+            let chat = self.chats.entry(id.clone()).or_default();
             chat.first_message_at = chat.first_message_at.or(first);
-            owners.extend(
-                entries.iter().map(|it| (it.text().trim_end_matches(".json").to_owned(), id.clone())),
-            );
+            owners.extend(entries.iter().map(|it| (it.text().replace(".json", ""), id.clone())));
         }
-        let mut found = Vec::new();
         for part in self.survey.entries(&storage.at("part")) {
-            let by_content =
-                || Container::head(&self.survey.or_gap(first_in(&part.0))).text("sessionID").map(Name::from);
-            let owner = owners.remove(&*part.0.name()).or_else(by_content).filter(|id| is_id(id));
-            found.extend(owner.map(|id| ((id, part), What::Transcript)));
+            let mut inside = || Container::head(&self.survey.or_gap(first_in(&part.0))).text("sessionID");
+            let owner = owners.remove(&*part.0.name()).or_else(|| inside().map(Name::from));
+            self.add_files(Vec::from_iter(owner.map(|id| (id, part))), What::Transcript);
         }
-        found.extend(messages.into_iter().map(|it| (it, What::Transcript)));
-        let old = oldest
-            .iter()
-            .flat_map(|it| ["part", "message", "share"].map(|name| (it.at(name), What::Transcript)));
+        self.add_files(messages, What::Transcript);
+        let old = oldest.iter().flat_map(|top| OLDEST.map(|(name, what)| (top.at(name), what)));
         for (folder, what) in old.chain(SIDES.map(|(name, what)| (storage.at(name), what))) {
-            found.extend(self.named_in(&folder).into_iter().map(|it| (it, what)));
+            let found = self.named_in(&folder);
+            self.add_files(found, what);
         }
-        for ((id, entry), what) in found {
-            self.chats
-                .entry(id.clone())
-                .or_default()
-                .files
-                .extend((what != What::Checkpoint).then(|| entry.0.clone()));
+    }
+
+    fn add_files(&mut self, found: Vec<(Name, (Place, FileKind))>, what: What) {
+        for (id, entry) in found {
+            let files = &mut self.chats.entry(id.clone()).or_default().files;
+            files.extend((what != What::Checkpoint).then(|| entry.0.clone()));
             self.survey.add(&id, entry, what, Alone::Remains).stage = Stage::Record;
         }
     }

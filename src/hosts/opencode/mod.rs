@@ -48,6 +48,6 @@ impl Host for Opencode {
     }
 
     fn read<'a>(&self, roots: &'a Roots, asked: Asked<'a>, _: &'a Context) -> Box<dyn Home + 'a> {
-        Box::new(home::OpencodeHome::read(roots, asked, !self.folders_beside(roots).is_empty()))
+        Box::new(home::OpencodeHome::read(roots, asked))
     }
 }

@@ -1,7 +1,7 @@
 //! What shared code asks of a home beyond its inventory.
 
 use super::home::{OpencodeHome, is_id};
-use super::{content, history};
+use super::{Opencode, content, history};
 use crate::hosts::kit::*;
 
 impl Ledger for OpencodeHome<'_> {
@@ -12,14 +12,7 @@ impl Ledger for OpencodeHome<'_> {
 
 impl Home for OpencodeHome<'_> {
     fn parse(&self, text: &str) -> Result<Name, String> {
-        let is_stray =
-            ["plan:", "output:"].iter().any(|it| text.starts_with(it)) && !text.contains(['/', '\\']);
-        match is_id(text) || is_stray || self.inventory().is_alive(text) {
-            true => Ok(text.into()),
-            false => {
-                Err(format!("{text:?} is not an opencode session id. Use the whole id, as `list` gives it."))
-            }
-        }
+        parse_name(text, is_id(text) || self.inventory().is_alive(text), &["plan:", "output:"], "opencode")
     }
 
     fn used_at(&self, id: &str, folders: &mut OpenFolders) -> u64 {
@@ -40,11 +33,7 @@ impl Home for OpencodeHome<'_> {
     }
 
     fn prompts_elsewhere(&self, id: &str) -> Vec<String> {
-        self.contents([&id.into()].into_iter())
-            .into_iter()
-            .flatten()
-            .flat_map(|it| it.1.prompts.clone())
-            .collect()
+        self.in_files(id).iter().flat_map(|(_, content)| content.prompts.clone()).collect()
     }
 
     fn text_places(&self) -> TextPlaces {
@@ -64,21 +53,14 @@ impl Home for OpencodeHome<'_> {
     }
 
     fn recorded_children(&self, id: &str) -> Vec<Name> {
-        let in_files = self.chats.get_key_value(id).filter(|(_, chat)| !chat.has_row).map(|(id, _)| id);
-        self.contents(in_files.into_iter())
-            .into_iter()
-            .flatten()
-            .flat_map(|it| it.1.children.clone())
-            .collect()
+        self.in_files(id).iter().flat_map(|(_, content)| content.children.clone()).collect()
     }
 
     /// Only a field makes an output a conversation's. Its text can name another's file.
     fn attachments(&self, going: &Going, _: &mut Plan) -> view::Result<Attachments> {
         let mut users = HashMap::<String, Vec<Name>>::new();
-        let relatives = going.sessions.keys().flat_map(|id| self.lineage(id));
-        for (id, content) in
-            self.contents(BTreeSet::from_iter(going.sessions.keys().chain(relatives)).into_iter())?
-        {
+        let relatives = going.sessions.keys().flat_map(|id| self.lineages.of(id).iter().chain([id]));
+        for (id, content) in self.contents(BTreeSet::from_iter(relatives).into_iter())? {
             content.outputs.iter().for_each(|name| users.entry(name.clone()).or_default().push(id.clone()));
         }
         let with_users = |(_, item): &(Name, Attachment)| Attachment {
@@ -160,7 +142,7 @@ impl Home for OpencodeHome<'_> {
             let message =
                 format!("OPENCODE_DB is {path}. Name its folder in `extraRoots`, and delete again.");
             plan.warn(WarningCode::StoreMoved, message);
-        } else if !self.knows_state_folder {
+        } else if self.roots.extra_roots.is_empty() && Opencode.folders_beside(self.roots).is_empty() {
             let message = "opencode's state folder, which has the prompt history, is not known. Name it in `extraRoots`.";
             plan.warn(WarningCode::StoreMoved, message);
         }
@@ -172,12 +154,7 @@ impl Home for OpencodeHome<'_> {
         }
     }
 
-    /// A fork may have been made from any earlier one of its lineage.
     fn other_holders(&self, going: &Going, _: &mut Plan) -> Vec<Holder> {
-        let later = |(id, &job): (&Name, &JobId)| {
-            let forks = self.lineage(id).iter().skip_while(|it| *it != id).skip(1);
-            Vec::from_iter(forks.map(|fork| Holder { job, why: Why::Fork, session: fork.clone() }))
-        };
-        going.sessions.iter().flat_map(later).collect()
+        self.lineages.holders(going)
     }
 }

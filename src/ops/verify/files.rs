@@ -8,7 +8,8 @@ use super::afterwards::{self, Edited};
 use super::findings::{Findings, Spot};
 use super::listing::Listing;
 use super::rows::Rows;
-use crate::inventory::{JsonStore, Part, Tables};
+use crate::inventory::{HistoryLine, JsonStore, Part, Tables};
+use crate::ops::history;
 use crate::ops::text_files::RealPaths;
 use crate::parallel;
 use crate::path::Place;
@@ -24,6 +25,8 @@ struct Pass<'a> {
     edits: HashMap<OsString, Vec<&'a Action>>,
     stores: HashMap<OsString, &'a JsonStore>,
     databases: HashMap<OsString, &'a Tables>,
+    /// For each history with no marks, what cuts out the survivors' lines that would be hits.
+    histories: HashMap<OsString, Vec<Action>>,
 }
 
 pub(super) struct Outcome {
@@ -40,7 +43,16 @@ pub(super) fn search<'a>(rows: Rows<'a>, listing: Listing<'a>) -> Outcome {
     }
     let stores = inventory.json_stores.iter().map(|store| (real.of(&store.place), store)).collect();
     let databases = inventory.databases.iter().map(|tables| (real.of(&tables.place), tables)).collect();
-    let pass = Pass { rows, real, survivors, edits, stores, databases };
+    let (mut histories, matcher) = (HashMap::<_, Vec<_>>::new(), &rows.terms.matcher);
+    let has_hit = |line: &HistoryLine| {
+        let mut hits = Hits::new();
+        matcher.in_bytes(&line.edit.text, &mut hits);
+        !rows.takes_survivors && !hits.is_empty()
+    };
+    for (place, cut) in history::survivors_lines(rows.home, rows.going, has_hit) {
+        histories.entry(real.of(&place)).or_default().push(cut);
+    }
+    let pass = Pass { rows, real, survivors, edits, stores, databases, histories };
     for place in folders.iter().chain(files.iter().map(|(file, _)| file)) {
         let hits = pass.rows.terms.in_file_name(&place.name());
         if !hits.is_empty() {
@@ -99,8 +111,9 @@ impl Pass<'_> {
                     .map(|()| steps.map(|_| Edited::Database(file.clone()))),
                 None => self.rows.in_unknown(file, findings).map(|()| None),
             },
-            Content::Text if steps.is_some() || store.is_some() => {
-                let survivors = store.map(|store| self.survivors_members(store)).unwrap_or_default();
+            Content::Text if steps.is_some() || store.is_some() || self.histories.contains_key(&path) => {
+                let survivors = store.map(|store| self.survivors_members(store));
+                let survivors = survivors.or(self.histories.get(&path).cloned()).unwrap_or_default();
                 let edited = afterwards::in_rest(
                     scanner,
                     file,

@@ -44,10 +44,15 @@ fn a_session_that_the_caller_knows_to_be_live_refuses_its_tree() {
 fn an_active_session_does_not_stop_the_rest_of_a_batch() {
     for home in Rich::each() {
         let b = home.fixture.chat("b");
-        let _turn = home.fixture.begin_turn(&b);
+        let turn = home.fixture.begin_turn(&b);
         let only_b = home.snapshot();
         let reply = home.call(json!({"sessions": [b, home.fixture.chat("a")]}));
         assert_eq!(reply.assert_reason("active").outcomes(), ["active", "ok"]);
+        // The intent stays for as long as the host may write something back.
+        if reply.field("kept", "why").contains(&"in-memory".into()) {
+            drop(turn);
+            home.sweep(false);
+        }
         only_b.assert_restored();
     }
 }

@@ -76,7 +76,7 @@ fn a_command_that_another_ran_too_goes_with_the_last_of_them() {
     let [a, b] = ["a", "b"].map(|name| home.chat(name));
     home.append(GeminiCli::SHELL, "nobody's\n");
     [&a, &b].iter().for_each(|id| home.shell(id, "git status", id));
-    assert_eq!(home.delete(&a).assert_ok().assert_kept(GeminiCli::SHELL, &["shared"])["session"], b);
+    assert_eq!(home.delete(&a).assert_ok().erased(), [true]);
     assert_eq!(home.read_text(GeminiCli::SHELL), "nobody's\ngit status\n");
     home.delete(&b).assert_ok();
     assert_eq!(home.read_text(GeminiCli::SHELL), "nobody's\n");

@@ -37,15 +37,12 @@ fn a_line_that_a_survivor_typed_too_goes_with_the_last_of_them() {
     let [a, b] = ["a", "b"].map(|name| home.headless(name, json!({})));
     let old = Opencode::id("old");
     home.in_files(&old, json!({}));
-    home.file_message(&old, home.tick(), json!({"type": "text", "text": "go \"on\""}));
-    [&a, &b].iter().for_each(|id| home.type_in(id, "go \"on\""));
+    home.file_message(&old, home.tick(), json!({"type": "text", "text": "Ask \"Marguerite\" again"}));
+    [&a, &b].iter().for_each(|id| home.type_in(id, "Ask \"Marguerite\" again"));
     let both = home.read(Opencode::HISTORY);
 
-    for (id, survivor) in [(&a, &b), (&b, &old)] {
-        assert_eq!(
-            home.delete(id).assert_ok().assert_kept(Opencode::HISTORY, &["shared"])["session"],
-            *survivor
-        );
+    for id in [&a, &b] {
+        assert_eq!(home.delete(id).assert_ok().found(), [Opencode::HISTORY]);
         assert_eq!(home.read(Opencode::HISTORY), both);
     }
     home.delete(&old).assert_ok();
