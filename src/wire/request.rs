@@ -21,7 +21,7 @@ pub struct Location {
     #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
     pub temp_dir: Option<PathBuf>,
     /// Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
-    /// may also be the file of its search database.
+    /// may also be the file of its search database, and for opencode its state folder.
     #[serde(default)]
     pub extra_roots: Vec<PathBuf>,
 }

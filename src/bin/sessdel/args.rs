@@ -21,7 +21,8 @@ pub static KNOWN_HOSTS: LazyLock<Vec<String>> = LazyLock::new(|| {
     session_delete::info(&request).known_hosts
 });
 
-/// Permanently deletes OpenClaw, DeepSeek Harness (dsh), Codex and Claude Code conversations from disk
+/// Permanently deletes OpenClaw, DeepSeek Harness (dsh), Codex, Claude Code, opencode and Gemini CLI
+/// conversations from disk
 #[derive(Parser)]
 #[command(name = "sessdel", version, max_term_width = 110)]
 #[command(after_help = "\
@@ -310,7 +311,7 @@ pub struct HomeFlags {
     /// The temp folder that the host uses, if it is not yours
     #[arg(long, value_name = "DIR", value_parser = absolute_path())]
     pub temp_dir: Option<PathBuf>,
-    /// A folder outside the home where the host keeps a store or workspace. May be repeated
+    /// A folder outside the home where the host keeps a store, a workspace or its state. May be repeated
     #[arg(long = "extra-root", value_name = "DIR", value_parser = absolute_path())]
     pub extra_roots: Vec<PathBuf>,
 }

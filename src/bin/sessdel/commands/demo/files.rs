@@ -33,6 +33,12 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>, modified: u64) -> io::Result<
     file.set_modified(UNIX_EPOCH + Duration::from_millis(modified))
 }
 
+/// A new database, made by these statements.
+pub fn write_database(path: &Path, statements: &str) -> io::Result<()> {
+    write(path, "", days_ago(0))?;
+    rusqlite::Connection::open(path).and_then(|it| it.execute_batch(statements)).map_err(io::Error::other)
+}
+
 pub fn json_lines(lines: &[Value]) -> String {
     lines.iter().map(|line| format!("{line}\n")).collect()
 }

@@ -4,7 +4,9 @@ mod claude_code;
 mod codex;
 mod dsh;
 mod files;
+mod gemini_cli;
 mod openclaw;
+mod opencode;
 
 use std::io;
 use std::path::Path;
@@ -28,6 +30,8 @@ const HOMES: &[(&str, &str, Build, &str)] = &[
     ("dsh", ".dsh", dsh::build, dsh::ALARM),
     ("codex", ".codex", codex::build, codex::KEYPAD),
     ("claude-code", ".claude", claude_code::build, claude_code::GUIDE),
+    ("opencode", ".local/share/opencode", opencode::build, opencode::LOCKER),
+    ("gemini-cli", ".gemini", gemini_cli::build, gemini_cli::LETTER),
 ];
 
 pub fn run(ui: &Ui, args: &DemoArgs) -> Result<Exit, Failure> {
