@@ -60,7 +60,9 @@ export type Why =
   | 'backend'
   | 'worktree'
   | 'found'
-  | 'in-memory';
+  | 'in-memory'
+  | 'snapshot'
+  | 'published';
 export type WarningCode =
   'host-running' | 'orphans' | 'mentions-unchecked' | 'store-moved' | 'removes-worktree' | 'search-incomplete';
 /**
@@ -72,7 +74,7 @@ export type CallerStore = 'workspace' | 'schedule';
  */
 export type Verify = 'off' | 'unclaimed' | 'all';
 export type ViaHost = 'available' | 'done';
-export type KnownHost = 'openclaw' | 'dsh' | 'codex' | 'claude-code';
+export type KnownHost = 'openclaw' | 'dsh' | 'codex' | 'claude-code' | 'opencode' | 'gemini-cli';
 /**
  * What a conversation is to its host.
  */
@@ -223,7 +225,7 @@ export interface DeleteRequest {
   dryRun?: boolean;
   /**
    * Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
-   * may also be the file of its search database.
+   * may also be the file of its search database, and for opencode its state folder.
    */
   extraRoots?: string[];
   /**
@@ -302,7 +304,7 @@ export interface Match {
 export interface FindRequest {
   /**
    * Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
-   * may also be the file of its search database.
+   * may also be the file of its search database, and for opencode its state folder.
    */
   extraRoots?: string[];
   /**
@@ -423,7 +425,7 @@ export interface ListRequest {
   agent?: string;
   /**
    * Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
-   * may also be the file of its search database.
+   * may also be the file of its search database, and for opencode its state folder.
    */
   extraRoots?: string[];
   /**
@@ -486,7 +488,7 @@ export interface SweepRequest {
   dryRun?: boolean;
   /**
    * Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
-   * may also be the file of its search database.
+   * may also be the file of its search database, and for opencode its state folder.
    */
   extraRoots?: string[];
   /**

@@ -17,7 +17,7 @@ class FindRequest(TypedDict):
     extraRoots: NotRequired[list[str]]
     """
     Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
-    may also be the file of its search database.
+    may also be the file of its search database, and for opencode its state folder.
     """
     host: str
     """
@@ -76,7 +76,7 @@ What a conversation is to its host.
 """
 
 
-KnownHost: TypeAlias = Literal["openclaw", "dsh", "codex", "claude-code"]
+KnownHost: TypeAlias = Literal["openclaw", "dsh", "codex", "claude-code", "opencode", "gemini-cli"]
 
 
 class ListRequest(TypedDict):
@@ -87,7 +87,7 @@ class ListRequest(TypedDict):
     extraRoots: NotRequired[list[str]]
     """
     Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
-    may also be the file of its search database.
+    may also be the file of its search database, and for opencode its state folder.
     """
     host: str
     """
@@ -199,7 +199,7 @@ class SweepRequest(TypedDict):
     extraRoots: NotRequired[list[str]]
     """
     Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
-    may also be the file of its search database.
+    may also be the file of its search database, and for opencode its state folder.
     """
     host: str
     """
@@ -280,6 +280,8 @@ Why: TypeAlias = Literal[
     "worktree",
     "found",
     "in-memory",
+    "snapshot",
+    "published",
 ]
 """
 Why a place still holds some of a conversation.
@@ -310,7 +312,7 @@ class DeleteRequest(TypedDict):
     extraRoots: NotRequired[list[str]]
     """
     Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
-    may also be the file of its search database.
+    may also be the file of its search database, and for opencode its state folder.
     """
     host: str
     """
