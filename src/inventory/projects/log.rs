@@ -1,11 +1,10 @@
 //! One log: its two ends at once, and all of it on demand.
 
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::sync::OnceLock;
 
-use crate::formats::lines;
 use crate::inventory::{Asked, Name};
-use crate::limits::{MAX_RECORD_BYTES, MAX_STORE_BYTES};
+use crate::limits::MAX_RECORD_BYTES;
 use crate::path::Place;
 use crate::sys::Stamp;
 use crate::view::{self, OpenFolders, Unreadable};
@@ -13,8 +12,9 @@ use crate::view::{self, OpenFolders, Unreadable};
 /// How much of its start has a header, and of its end the last time. A title can lie further back.
 const END: u64 = 4 << 10;
 const TITLED_END: u64 = 64 << 10;
-/// How much of its start usually has the first prompt.
+/// How much of a log that is one record usually has the first prompt, and how much of it is read at most.
 const START: u64 = 32 << 10;
+const MAX_DOCUMENT: u64 = 256 << 20;
 
 /// A file with `.jsonl` in its name has a record to a line. Any other is one record.
 pub(crate) struct LogFormat {
@@ -109,27 +109,33 @@ impl ProjectLog {
 
     /// Something that its start usually has.
     pub(super) fn early<T>(&self, pick: impl Fn(&LogContent) -> Option<T>) -> Option<T> {
-        let is_longer = self.stamp.is_some_and(|it| it.len > START);
-        pick(&self.read_up_to(START)).or_else(|| is_longer.then(|| pick(&self.read_all()))?)
+        pick(&self.read_until(|content| pick(content).is_some()))
     }
 
     /// Unlike [`Self::content`], it keeps nothing in memory.
     pub(super) fn read_all(&self) -> LogContent {
-        self.read_up_to(u64::MAX)
+        self.read_until(|_| false)
     }
 
-    /// The request hears of a read that fails.
-    fn read_up_to(&self, limit: u64) -> LogContent {
-        let (mut content, mut document) = (LogContent::default(), Vec::new());
-        let mut add = |record: &[u8]| (self.format.add)(&mut content, record);
-        if let Ok(Some(file)) = view::open(&self.place) {
-            let _as_far_as_it_goes = match self.place.name().contains(".jsonl") {
-                true => lines::for_each_head((&file).take(limit), MAX_RECORD_BYTES, add),
-                false => (&file)
-                    .take(limit.min(MAX_STORE_BYTES))
-                    .read_to_end(&mut document)
-                    .map(|_| add(&document)),
-            };
+    /// As far as it can be read. The request hears of a read that fails.
+    fn read_until(&self, is_enough: impl Fn(&LogContent) -> bool) -> LogContent {
+        let (mut content, mut line, add) = (LogContent::default(), Vec::new(), self.format.add);
+        let Ok(Some(file)) = view::open(&self.place) else { return content };
+        if !self.place.name().contains(".jsonl") {
+            add(&mut content, &file.piece(0, START));
+            if file.stamp.len > START && !is_enough(&content) {
+                content = LogContent::default();
+                add(&mut content, &file.piece(0, MAX_DOCUMENT));
+            }
+            return content;
+        }
+        let mut input = BufReader::new(&file);
+        while input.by_ref().take(MAX_RECORD_BYTES).read_until(b'\n', &mut line).is_ok_and(|len| len > 0) {
+            add(&mut content, &line);
+            if is_enough(&content) || (!line.ends_with(b"\n") && input.skip_until(b'\n').is_err()) {
+                break;
+            }
+            line.clear();
         }
         content
     }
