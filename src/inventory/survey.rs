@@ -285,6 +285,13 @@ impl Survey {
         }
     }
 
+    /// The first gap that may hide a conversation. A requested one that has no log may be in there, so it is a trace.
+    pub(crate) fn hidden(&mut self, asked: Asked, may_hide: impl Fn(&Place) -> bool) -> Option<Unreadable> {
+        let gap = self.inventory.gaps.iter().find(|gap| may_hide(&gap.place))?.clone();
+        asked.request().into_iter().flat_map(|it| &it.sessions).for_each(|id| _ = self.trace(id));
+        Some(gap)
+    }
+
     /// `hidden` is a folder of logs that could not be read. Any trace may be of a conversation in there.
     pub(crate) fn finish(&mut self, asked: Asked, hidden: Option<&Unreadable>) {
         // A file of it may have been added before its log.

@@ -46,7 +46,7 @@ impl<'a> OpencodeHome<'a> {
         let mut home = Self { roots, survey, chats, lineages, attachments, histories, contents, doubts };
         home.read_databases();
         home.read_json_sessions();
-        let hidden = home.survey.inventory.gaps.first().cloned();
+        let hidden = home.survey.hidden(asked, |_| true);
         for (id, chat) in home.chats.iter().filter(|(id, _)| is_id(id)) {
             home.survey.trace(id).into_iter().for_each(|it| it.note(None, Some(chat.last_message_at)));
         }

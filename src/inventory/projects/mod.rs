@@ -87,7 +87,6 @@ impl ProjectLogs {
                 });
             }
         }
-        let hidden = survey.inventory.gaps.first().cloned();
         let logs = parallel::map_with(&files, |near: &mut OpenFolders, (place, project, _)| {
             ProjectLog::read(near, place, *project, (format, asked))
         });
@@ -105,7 +104,7 @@ impl ProjectLogs {
         self.link_forks(&mut survey.inventory);
         self.link_nested(&mut survey.inventory, asked, &named);
         self.attribute_prompts(survey, asked, &named);
-        hidden
+        survey.hidden(asked, |place| !place.path().is_file())
     }
 
     pub(crate) fn of(&self, id: &str) -> &[ProjectLog] {

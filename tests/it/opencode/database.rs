@@ -72,6 +72,7 @@ fn each_channels_database_is_cleaned_and_a_damaged_one_is_listed() {
 
     home.write(&beta, "no database\n".repeat(100));
     home.delete(&b).assert_ok().assert_kept(&beta, &["unreadable"]);
+    home.assert_refuses(json!({"sessions": [b]}), "unreadable-store");
 }
 
 #[test]
