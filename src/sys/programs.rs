@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+/// The default is one that may be running, on a system that does not tell.
+#[derive(Default)]
 pub(crate) struct Program {
-    pub pid: u32,
+    pub pid: Option<u32>,
     /// Its own name first.
     pub arguments: Vec<String>,
     /// Its working directory, if we may see that.
@@ -12,10 +14,19 @@ pub(crate) struct Program {
     pub started_at: u64,
 }
 
+impl std::fmt::Display for Program {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.pid {
+            Some(pid) => write!(out, "process {pid}"),
+            None => write!(out, "a process that we cannot see"),
+        }
+    }
+}
+
 /// Those that are this command, or for which Node runs it or a script of its package. Other commands may have
 /// its name among their arguments too.
 pub(crate) fn programs(command: &str, package: &str) -> Vec<Program> {
-    with_arguments(&|arguments| runs(arguments, command, package))
+    with_arguments(&|arguments| runs(arguments, command, package)).unwrap_or_else(|| vec![Program::default()])
 }
 
 fn runs(arguments: &[String], command: &str, package: &str) -> bool {
@@ -29,26 +40,26 @@ fn runs(arguments: &[String], command: &str, package: &str) -> bool {
 }
 
 #[cfg(target_os = "linux")]
-fn with_arguments(wanted: &dyn Fn(&[String]) -> bool) -> Vec<Program> {
+fn with_arguments(wanted: &dyn Fn(&[String]) -> bool) -> Option<Vec<Program>> {
     let describe = |entry: std::fs::DirEntry| {
         let pid = entry.file_name().to_str()?.parse().ok()?;
         let line = std::fs::read(entry.path().join("cmdline")).ok()?;
         let arguments =
             Vec::from_iter(String::from_utf8_lossy(&line).split_terminator('\0').map(String::from));
         wanted(&arguments).then(|| Program {
-            pid,
+            pid: Some(pid),
             arguments,
             folder: entry.path().join("cwd").read_link().ok(),
             started_at: super::process::started_at_ms(pid).unwrap_or(0),
         })
     };
-    std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(describe).collect()
+    Some(std::fs::read_dir("/proc").ok()?.flatten().filter_map(describe).collect())
 }
 
 #[cfg(not(target_os = "linux"))]
-fn with_arguments(wanted: &dyn Fn(&[String]) -> bool) -> Vec<Program> {
+fn with_arguments(wanted: &dyn Fn(&[String]) -> bool) -> Option<Vec<Program>> {
     use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
-    let (mut system, facts) = (System::new(), ProcessRefreshKind::nothing());
+    let (mut system, facts) = (System::new().ok()?, ProcessRefreshKind::nothing());
     let facts = facts.with_cmd(UpdateKind::Always).with_cwd(UpdateKind::Always);
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, facts);
     let describe = |process: &Process| {
@@ -58,13 +69,14 @@ fn with_arguments(wanted: &dyn Fn(&[String]) -> bool) -> Vec<Program> {
         };
         let pid = process.pid().as_u32();
         (wanted(&arguments) && super::process::exists(pid)).then(|| Program {
-            pid,
+            pid: Some(pid),
             arguments,
             folder: process.cwd().map(|folder| folder.components().collect()),
             started_at: process.start_time() * 1000,
         })
     };
-    system.processes().values().filter_map(describe).collect()
+    // A list that worked has at least ourselves.
+    (!system.processes().is_empty()).then(|| system.processes().values().filter_map(describe).collect())
 }
 
 #[cfg(test)]

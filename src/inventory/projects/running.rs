@@ -35,11 +35,11 @@ impl ProjectLogs {
                 && self.of(id).iter().any(|log| self.projects[log.project].has(program))
         };
         if let Some(program) = self.programs.iter().find(names_it) {
-            return Some(format!("process {} was started with it", program.pid));
+            return Some(format!("{program} was started with it"));
         }
         let program =
             self.of(id).iter().find_map(|log| self.writer_of(log).filter(|_| log.content().is_in_turn))?;
-        Some(format!("process {} runs in its project, and its last turn is unfinished", program.pid))
+        Some(format!("its last turn is unfinished, and {program} may be working on it"))
     }
 
     /// The history of commands is rewritten from memory, and the next turn of an open conversation makes a log anew.
