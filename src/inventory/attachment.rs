@@ -1,12 +1,14 @@
 //! Files that bear no conversation's mark. Only messages say whose they are.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::data::{Log, Name};
 use crate::formats::json::Selector;
+use crate::limits::MAX_RECORD_BYTES;
 use crate::path::Place;
 use crate::sys::Touch;
-use crate::view::LockFormat;
+use crate::view::{self, LockFormat};
 use crate::wire::{What, Why};
 
 #[derive(Default)]
@@ -67,6 +69,31 @@ pub(crate) struct AttachmentFolder {
     pub files: Vec<Place>,
     /// Without one, an empty folder is what a killed delete left, and goes with any attachment.
     pub owner: Option<Name>,
+}
+
+impl Attachments {
+    /// A host can begin a file, lose track of it and write it again. So one that no record names, and that is the
+    /// start of a named one of the same moment, is those conversations' too. It goes first, while that is there.
+    pub(crate) fn with_false_starts(mut items: Vec<Attachment>) -> Self {
+        const MOMENT_MS: u64 = 10_000;
+        let (count, mut named) = (items.len(), BTreeMap::<_, Vec<_>>::new());
+        let stamp = |item: &Attachment| view::stamp(item.files.first()?).ok()?.filter(|it| it.len > 0);
+        items.sort_by_key(|item| !item.named_by.is_empty());
+        let unnamed = items.partition_point(|item| item.named_by.is_empty());
+        for (at, stamp) in (unnamed..count).filter_map(|at| Some((at, stamp(&items[at])?))) {
+            named.entry(stamp.modified_ms()).or_default().push(at);
+        }
+        for at in (0..unnamed).filter(|_| !named.is_empty()) {
+            let Some(stamp) = stamp(&items[at]).filter(|it| it.len <= MAX_RECORD_BYTES) else { continue };
+            let (time, start) =
+                (stamp.modified_ms(), |at: usize| view::head(&items[at].files[0], stamp.len).ok());
+            let near =
+                named.range(time.saturating_sub(MOMENT_MS)..=time + MOMENT_MS).flat_map(|(_, all)| all);
+            let wholes = near.filter(|&&whole| start(whole).is_some_and(|it| Some(it) == start(at)));
+            items[at].named_by = wholes.flat_map(|&whole| items[whole].named_by.clone()).collect();
+        }
+        Self { items, ..Self::default() }
+    }
 }
 
 impl Attachment {

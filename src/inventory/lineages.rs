@@ -13,13 +13,24 @@ pub(crate) struct Lineages {
 }
 
 impl Lineages {
-    /// From the time of each conversation's first message. It gives the forks their kind and source.
-    pub(crate) fn link<'a>(inventory: &mut Inventory, firsts: impl Iterator<Item = (&'a Name, u64)>) -> Self {
+    /// Gives the forks their kind and source. It takes the time of each conversation's first message that can be
+    /// read, and whether an earlier one is damaged.
+    pub(crate) fn link<'a>(
+        inventory: &mut Inventory,
+        firsts: impl Iterator<Item = (&'a Name, (u64, bool))>,
+    ) -> Self {
         let (sessions, mut all) = (&mut inventory.sessions, Self::default());
-        let began = firsts.filter_map(|(id, first)| Some((sessions.get(id)?.created_at?, id, first)));
-        for (created, id, first) in BTreeSet::from_iter(began) {
+        let began = firsts
+            .filter_map(|(id, first)| Some((sessions.get(id)?.created_at.unwrap_or(u64::MAX), id, first)));
+        let began = BTreeSet::from_iter(began);
+        let copied = BTreeSet::from_iter(began.iter().filter(|it| it.2.0 < it.0).map(|it| it.2.0));
+        for (created, id, (first, is_late)) in began {
+            let lost = copied.range(created..).next().filter(|&&time| is_late && time < first);
+            let first = *lost.unwrap_or(&first);
             let lineage = all.by_time.entry(first).or_default();
-            match sessions.get_mut(id).filter(|it| first < created && it.parent.is_none()) {
+            // Without its own time, only an earlier conversation shows that it is a fork.
+            let is_copy = first < created && (created != u64::MAX || !lineage.is_empty());
+            match sessions.get_mut(id).filter(|it| is_copy && it.parent.is_none()) {
                 Some(fork) => (fork.kind, fork.source) = (Some(Kind::Fork), lineage.first().cloned()),
                 None if lineage.is_empty() => {}
                 None => continue,

@@ -31,12 +31,17 @@ fn prompt(file: &Place, entry: &Container, lines: Option<&[u8]>) -> Option<Typed
 
 /// A tag, a bug report or an error report. Old tags are a bare list.
 pub(super) fn saved(file: Place, project: Option<usize>) -> SavedHistory {
-    let typed_in = |bytes: &[u8]| {
-        let document = Container::head(bytes);
-        let lists = ["history", "clientHistory", "context"].map(|name| document.head_of(name));
-        let items = lists.iter().chain([&document]).flat_map(Container::heads).map(|(_, item)| item);
-        let texts = items.filter(|item| item.is("role", "user")).flat_map(|item| log::texts(&item, "parts"));
-        texts.filter(|text| log::command(text).is_none()).collect()
-    };
-    SavedHistory { file, project, typed_in }
+    SavedHistory { file, project, said_in }
+}
+
+fn said_in(bytes: &[u8]) -> [Vec<String>; 2] {
+    let document = Container::head(bytes);
+    let lists = ["history", "clientHistory", "context"].map(|name| document.head_of(name));
+    let items = Vec::from_iter(lists.iter().chain([&document]).flat_map(Container::heads).map(|it| it.1));
+    let is_hosts = |text: &str| log::command(text).is_some() || text.starts_with("Got it. Thanks for the");
+    ["user", "model"].map(|role| {
+        let texts =
+            items.iter().filter(|item| item.is("role", role)).flat_map(|item| log::texts(item, "parts"));
+        texts.filter(|text| !is_hosts(text)).collect()
+    })
 }

@@ -63,7 +63,7 @@ impl<'a> GeminiHome<'a> {
         let top = self.logs.projects[project].folder.clone();
         for (folder, start, what) in SIDES {
             for (id, entry) in self.survey.named(&top.at(folder), start) {
-                self.survey.add(&id, entry, what, Alone::Remains);
+                self.survey.add(&self.logs.name_in(project, &id), entry, what, Alone::Remains);
             }
         }
         for (place, kind) in self.survey.entries(&top) {
@@ -73,7 +73,7 @@ impl<'a> GeminiHome<'a> {
             {
                 self.logs.saved.push(histories::saved(place, Some(project)));
             } else if kind != FileKind::File && is_plain_id(&name) {
-                self.add_own_folder(&name, (place, kind));
+                self.add_own_folder(&self.logs.name_in(project, &name), (place, kind));
             }
         }
         for file in self.survey.all(FileKind::File, &top.at("checkpoints")) {
@@ -82,13 +82,18 @@ impl<'a> GeminiHome<'a> {
             let prompt = json::last_text(&end, "", "messageId").unwrap_or_default();
             match prompt.split_once("########").filter(|(id, _)| is_plain_id(id)) {
                 Some((id, _)) => {
-                    _ = self.survey.add(id, (file, FileKind::File), What::Checkpoint, Alone::Remains)
+                    _ = self.survey.add(
+                        &self.logs.name_in(project, id),
+                        (file, FileKind::File),
+                        What::Checkpoint,
+                        Alone::Remains,
+                    )
                 }
                 None => self.logs.saved.push(histories::saved(file, Some(project))),
             }
         }
         for folder in self.survey.folders(&top.at("tool-outputs")) {
-            let id = folder.name().strip_prefix("session-").map(Name::from);
+            let id = folder.name().strip_prefix("session-").map(|id| self.logs.name_in(project, id));
             self.logs.outputs.extend(id.map(|id| (id, folder)));
         }
     }
@@ -98,7 +103,7 @@ impl<'a> GeminiHome<'a> {
         let is_alive = self.survey.inventory.is_alive(id);
         let mut inside = if is_uuid(id) { Vec::new() } else { self.survey.entries(&folder.0) };
         let has_others = inside.extract_if(.., |it| !OWN.contains(&&*it.0.name())).count() > 0;
-        if SHARED.contains(&id) || has_others {
+        if SHARED.contains(&without_project(id)) || has_others {
             inside.retain(|it| is_alive && self.logs.of(&it.0.name()).is_empty());
         } else if is_uuid(id) || is_alive || !inside.is_empty() {
             inside = vec![folder];

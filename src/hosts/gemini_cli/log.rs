@@ -12,7 +12,9 @@ fn time(record: &Container, field: &str) -> Option<u64> {
 
 /// The texts in a field that is a string or a list of parts, without those that the host wrote.
 pub(super) fn texts(message: &Container, field: &str) -> Vec<String> {
-    let parts = Vec::from_iter(message.head_of(field).heads().filter_map(|(_, part)| part.start_of("text")));
+    let parts = message.head_of(field);
+    let parts =
+        parts.heads().filter(|(_, part)| !part.is_true("thought")).filter_map(|it| it.1.start_of("text"));
     let all = message.start_of(field).into_iter().chain(parts);
     all.filter(|text| !HOSTS_OWN.iter().any(|start| text.starts_with(start))).collect()
 }
@@ -57,6 +59,7 @@ fn ends(name: &str, head: &[u8], tail: Option<&[u8]>) -> LogEnds {
     LogEnds {
         id: id(header.text("sessionId")),
         later_id: id(set("sessionId")),
+        project_key: header.text("projectHash").unwrap_or_default(),
         started_at: time(&header, "startTime").unwrap_or(0),
         used_at: set("lastUpdated").and_then(|it| time_ms(&it)).or_else(first_update),
         title: set("summary").or(header.text("summary")),
@@ -104,5 +107,7 @@ fn add_message(content: &mut LogContent, message: &Container) {
         content.prompt = content.prompt.take().or_else(|| words(message));
         let typed = own.into_iter().chain(texts(message, "displayContent"));
         content.texts.extend(typed.map(|text| (at, command(&text).map(String::from).unwrap_or(text))));
+    } else if who.is_some() {
+        content.replies.extend(own);
     }
 }

@@ -12,7 +12,7 @@ impl Ledger for GeminiHome<'_> {
 
 impl Home for GeminiHome<'_> {
     fn parse(&self, text: &str) -> Result<Name, String> {
-        parse_name(text, is_plain_id(text), &[NAMELESS, "file:"], "Gemini CLI")
+        parse_name(text, is_plain_id(without_project(text)), &[NAMELESS, "file:"], "Gemini CLI")
     }
 
     fn used_at(&self, id: &str, folders: &mut OpenFolders) -> u64 {
@@ -38,6 +38,7 @@ impl Home for GeminiHome<'_> {
 
     fn text_places(&self) -> TextPlaces {
         let (root, inventory, logs) = (&self.roots.root, self.inventory(), &self.logs);
+        let prompts = logs.projects.iter().flat_map(|project| &project.prompts);
         TextPlaces {
             tops: logs.saved.iter().filter(|it| it.project.is_none()).map(|it| it.file.clone()).collect(),
             skipped: ["history", "tmp/bin/rg", "tmp/bin/rg.exe", "oauth_creds.json"]
@@ -51,7 +52,7 @@ impl Home for GeminiHome<'_> {
                 .map(|it| it.1.clone())
                 .collect(),
             // The next conversation's prompts are filed under the id that its process started with.
-            ids_only: inventory.json_stores.iter().map(|store| store.place.clone()).collect(),
+            ids_only: BTreeSet::from_iter(prompts.map(|it| &it.file)).into_iter().cloned().collect(),
             left_alone: logs.projects.iter().map(|it| (it.folder.at("memory"), Why::Note)).collect(),
         }
     }

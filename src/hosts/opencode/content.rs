@@ -20,6 +20,7 @@ pub(super) struct Content {
     /// The names of its files in `tool-output`.
     pub outputs: BTreeSet<String>,
     pub snapshots: BTreeSet<String>,
+    pub has_edits: bool,
     pub children: Vec<Name>,
     pub share_urls: Vec<String>,
     user_messages: HashSet<String>,
@@ -42,7 +43,9 @@ impl Content {
         self.snapshots.extend(["start", "end"].iter().flat_map(|it| snapshot.text(it)));
         self.snapshots.extend(part.text("snapshot"));
         self.children.extend(metadata.text("sessionId").map(Name::from));
-        if part.is("tool", "bash") || part.is("name", "bash") {
+        let is_tool = |name: &str| part.is("tool", name) || part.is("name", name);
+        self.has_edits |= ["write", "edit", "multiedit", "patch", "apply_patch"].into_iter().any(is_tool);
+        if is_tool("bash") {
             self.typed.extend(state.nested("input").text("command").map(|it| key(&it, true)));
         }
         part.nested("content").containers().for_each(|(_, inner)| _ = self.add(&inner, false));

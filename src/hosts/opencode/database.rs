@@ -43,6 +43,9 @@ impl OpencodeHome<'_> {
         let mut places =
             Vec::from_iter(main.clone().into_iter().chain(found.filter(|it| is_name(&it.name()))));
         places.retain(|place| view::real_path(place).is_none_or(|real| seen.insert(real)));
+        // Before 1.2 there is no database to show it.
+        self.survey.inventory.is_running =
+            places.is_empty() && roots.is_default_root && !programs("opencode", "/opencode-ai/").is_empty();
         for place in &places {
             self.survey.inventory.is_running |= Database::is_in_use(place);
             if let Err(error) = self.read_database(place) {
@@ -61,14 +64,11 @@ impl OpencodeHome<'_> {
         if !is_hosts(&database) && !database.content_tables().is_empty() {
             return Err(Unreadable::unsupported(place, "it lacks one of opencode's tables"));
         }
-        database.rows(
-            "session",
-            &[&SESSION[..], &["time_created", "time_updated", "id"]].concat(),
-            |row| {
-                let (texts, times) = (std::array::from_fn(|at| row.text(at)), [row.number(6), row.number(7)]);
-                self.describe(&row.text(8).unwrap_or_default().into(), texts, times).has_row = true;
-            },
-        )?;
+        let columns = [&SESSION[..], &["time_created", "time_updated", "id"]].concat();
+        database.rows("session", &columns, |row| {
+            let (texts, times) = (std::array::from_fn(|at| row.text(at)), [row.number(6), row.number(7)]);
+            self.describe(&row.text(8).unwrap_or_default().into(), texts, times).has_row = true;
+        })?;
         // A kill leaves a reply unfinished too, so that counts only while the host runs.
         let [kind, data] =
             if self.survey.inventory.is_running { ["type?", "data"] } else { ["session_id"; 2] };

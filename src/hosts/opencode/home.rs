@@ -28,6 +28,7 @@ pub(super) struct Chat {
     pub share_url: Option<String>,
     pub used_at: u64,
     pub first_message_at: Option<u64>,
+    pub lacks_first_message: bool,
     pub last_message_at: u64,
     /// The time of its newest reply, and whether that is unfinished.
     pub last_reply: (u64, bool),
@@ -51,7 +52,8 @@ impl<'a> OpencodeHome<'a> {
             home.survey.trace(id).into_iter().for_each(|it| it.note(None, Some(chat.last_message_at)));
         }
         home.read_json_content();
-        let firsts = home.chats.iter().filter_map(|(id, chat)| Some((id, chat.first_message_at?)));
+        let first = |chat: &Chat| Some((chat.first_message_at?, chat.lacks_first_message));
+        let firsts = home.chats.iter().filter_map(|(id, chat)| Some((id, first(chat)?)));
         home.lineages = Lineages::link(&mut home.survey.inventory, firsts);
         home.read_state_folders();
         home.read_plans_and_outputs(hidden.is_some());
@@ -67,7 +69,7 @@ impl<'a> OpencodeHome<'a> {
         session.parent = session.parent.take().or(parent.map(|parent| (parent.into(), Link::Helper)));
         session.kind = session.parent.as_ref().map(|_| Kind::Subagent);
         session.project = session.project.take().or(directory);
-        session.created_at = session.created_at.or(Some(created));
+        session.created_at = session.created_at.or((created > 0).then_some(created));
         chat.title = chat.title.take().or(title);
         chat.plan = chat.plan.take().or(slug.map(|slug| format!("{created}-{slug}.md")));
         chat.project_id = chat.project_id.take().or(project_id);
@@ -77,12 +79,10 @@ impl<'a> OpencodeHome<'a> {
     }
 
     fn read_plans_and_outputs(&mut self, may_be_used: bool) {
-        let root = &self.roots.root;
-        let owners = HashMap::<_, _>::from_iter(
-            self.chats.iter().filter_map(|(id, it)| it.plan.as_deref().zip(Some(id))),
-        );
+        let plans = self.chats.iter().filter_map(|(id, chat)| chat.plan.as_deref().zip(Some(id)));
+        let owners = HashMap::<_, _>::from_iter(plans);
         for (kind, folder, start) in [("plan", "plans", ""), ("output", "tool-output", "tool_")] {
-            for file in self.survey.all(FileKind::File, &root.at(folder)) {
+            for file in self.survey.all(FileKind::File, &self.roots.root.at(folder)) {
                 let name = file.name().into_owned();
                 let is_plan = name.split_once('-').is_some_and(|it| it.0.parse::<u64>().is_ok());
                 if let Some(owner) = owners.get(&*name).filter(|_| kind == "plan") {

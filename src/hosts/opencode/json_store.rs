@@ -8,10 +8,12 @@ const SIDES: [(&str, What); 3] =
 const OLDEST: [(&str, What); 3] =
     [("part", What::Transcript), ("message", What::Transcript), ("share", What::Records)];
 
-/// The start of the first file in a folder.
-fn first_in(folder: &Place) -> view::Result<Vec<u8>> {
-    let first = view::places_in(folder, |entry| entry.kind == FileKind::File)?.into_iter().next();
-    first.map_or(Ok(Vec::new()), |file| view::head(&file, MAX_RECORD_BYTES))
+/// What the first record in a folder that is not damaged says, and whether it passed over one.
+fn first_in<T>(folder: &Place, pick: fn(&Container) -> Option<T>) -> view::Result<(Option<T>, bool)> {
+    let files = view::places_in(folder, |it| it.kind == FileKind::File && !it.text().starts_with('.'))?;
+    let read = |file| view::head(file, MAX_RECORD_BYTES).map(|it| pick(&Container::head(&it))).transpose();
+    let first = files.iter().enumerate().find_map(|(at, file)| Some((read(file)?, at > 0)));
+    first.map_or(Ok((None, false)), |(said, is_late)| Ok((Some(said?), is_late)))
 }
 
 impl OpencodeHome<'_> {
@@ -61,17 +63,17 @@ impl OpencodeHome<'_> {
         let (mut owners, messages) = (HashMap::new(), self.named_in(&storage.at("message")));
         let read = parallel::map(&messages, |(id, (folder, _))| {
             let is_dated = self.chats.get(id).is_none_or(|chat| chat.first_message_at.is_some());
-            let first = if is_dated { Vec::new() } else { first_in(folder)? };
-            Ok((view::list(folder)?, Container::head(&first).nested("time").number("created")))
+            let first = (!is_dated).then(|| first_in(folder, |it| it.nested("time").number("created")));
+            Ok((view::list(folder)?, first.transpose()?.unwrap_or_default()))
         });
         for ((id, _), read) in messages.iter().zip(read) {
-            let (entries, first) = self.survey.or_gap(read);
+            let (entries, (first, is_late)) = self.survey.or_gap(read);
             let chat = self.chats.entry(id.clone()).or_default();
-            chat.first_message_at = chat.first_message_at.or(first);
+            (chat.first_message_at, chat.lacks_first_message) = (chat.first_message_at.or(first), is_late);
             owners.extend(entries.iter().map(|it| (it.text().replace(".json", ""), id.clone())));
         }
         for part in self.survey.entries(&storage.at("part")) {
-            let mut inside = || Container::head(&self.survey.or_gap(first_in(&part.0))).text("sessionID");
+            let mut inside = || self.survey.or_gap(first_in(&part.0, |it| it.text("sessionID"))).0;
             let owner = owners.remove(&*part.0.name()).or_else(|| inside().map(Name::from));
             self.add_files(Vec::from_iter(owner.map(|id| (id, part))), What::Transcript);
         }

@@ -1,7 +1,8 @@
 //! What shared code asks of a home beyond its inventory.
 
+use super::content;
+use super::history::{HISTORY, PINS};
 use super::home::{OpencodeHome, is_id};
-use super::{Opencode, content, history};
 use crate::hosts::kit::*;
 
 impl Ledger for OpencodeHome<'_> {
@@ -52,8 +53,14 @@ impl Home for OpencodeHome<'_> {
         "Let the turn end or, if it was cut off earlier, close opencode".into()
     }
 
+    /// A fork's copied tasks name its source's sub-agents.
     fn recorded_children(&self, id: &str) -> Vec<Name> {
-        self.in_files(id).iter().flat_map(|(_, content)| content.children.clone()).collect()
+        let is_fork = self.inventory().sessions.get(id).is_some_and(|it| it.kind == Some(Kind::Fork));
+        self.in_files(id)
+            .iter()
+            .filter(|_| !is_fork)
+            .flat_map(|(_, content)| content.children.clone())
+            .collect()
     }
 
     /// Only a field makes an output a conversation's. Its text can name another's file.
@@ -67,7 +74,7 @@ impl Home for OpencodeHome<'_> {
             named_by: users.remove(&item.names[0]).unwrap_or_default(),
             ..item.clone()
         };
-        Ok(Attachments { items: self.attachments.iter().map(with_users).collect(), ..Attachments::default() })
+        Ok(Attachments::with_false_starts(self.attachments.iter().map(with_users).collect()))
     }
 
     fn history(&self, going: &Going) -> view::Result<Vec<HistoryLine>> {
@@ -80,10 +87,8 @@ impl Home for OpencodeHome<'_> {
 
     fn in_memory(&self, _: &Going) -> InMemory {
         let within = if self.inventory().is_running { self.roots.extra_roots.clone() } else { Vec::new() };
-        InMemory {
-            files: within.iter().flat_map(|it| [it.at(history::HISTORY), it.at(history::PINS)]).collect(),
-            within,
-        }
+        let files = within.iter().flat_map(|it| [it.at(HISTORY), it.at(PINS)]).collect();
+        InMemory { files, within }
     }
 
     fn refine(&self, going: &Going, plan: &mut Plan) -> view::Result<()> {
@@ -100,34 +105,27 @@ impl Home for OpencodeHome<'_> {
                 ("message", "session_id", "time_created", Allowed::UpTo(chat.last_message_at)),
                 ("session_message", "session_id", "time_updated", Allowed::UpTo(chat.used_at)),
             ] {
-                for Tables { place, .. } in &self.inventory().databases {
-                    plan.assume(
-                        job,
-                        place,
-                        Test::Rows { table, by, value: id.to_string(), field, allowed: allowed.clone() },
-                    );
-                }
+                let test =
+                    || Test::Rows { table, by, value: id.to_string(), field, allowed: allowed.clone() };
+                self.inventory().databases.iter().for_each(|it| plan.assume(job, &it.place, test()));
             }
-            chat.share_url
-                .iter()
-                .chain(&content.share_urls)
-                .for_each(|url| plan.keep(&[job], Kept::at(url, Why::Published)));
+            let urls = chat.share_url.iter().chain(&content.share_urls);
+            urls.for_each(|url| plan.keep(&[job], Kept::at(url, Why::Published)));
             // Before 1.2 the project's folder is the store. Since, it has one for each worktree.
             let project = chat.project_id.as_ref().and_then(|project| root.at("snapshot").child(project));
-            for project in project.filter(|_| content.snapshots.len() > 1).into_iter() {
+            // Old releases can name one snapshot throughout an edit.
+            if let Some(project) =
+                project.filter(|_| content.snapshots.len() > usize::from(!content.has_edits))
+            {
                 let stores = view::places_in(&project, |it| it.kind == FileKind::Folder).unwrap_or_default();
                 let stores = stores.into_iter().chain([project]).filter(|it| view::may_exist(&it.at("HEAD")));
                 stores.for_each(|store| plan.keep(&[job], Kept::at(store, Why::Snapshot)));
             }
             let directory = sessions.get(&id).and_then(|it| it.project.as_deref()).map(Path::new);
-            for folder in directory.into_iter().filter(|it| it.is_absolute()).flat_map(Path::ancestors) {
-                let file = chat
-                    .plan
-                    .as_ref()
-                    .and_then(|name| root.outside(folder).at(".opencode/plans").child(name));
-                file.filter(|it| it.path().is_file())
-                    .inspect(|it| plan.keep(&[job], Kept::at(it, Why::Worktree)));
-            }
+            let above = directory.into_iter().filter(|it| it.is_absolute()).flat_map(Path::ancestors);
+            let plan_in = |folder| root.outside(folder).at(".opencode/plans").child(chat.plan.as_ref()?);
+            let plans = above.filter_map(plan_in).filter(|file| file.path().is_file());
+            plans.for_each(|file| plan.keep(&[job], Kept::at(file, Why::Worktree)));
         }
         Ok(())
     }
@@ -138,19 +136,17 @@ impl Home for OpencodeHome<'_> {
             return;
         }
         self.doubts.iter().for_each(|kept| plan.keep(&busy, kept.clone()));
-        if let Some(Kept { path, .. }) = self.doubts.iter().find(|kept| kept.why == Why::Outside) {
-            let message =
-                format!("OPENCODE_DB is {path}. Name its folder in `extraRoots`, and delete again.");
-            plan.warn(WarningCode::StoreMoved, message);
-        } else if self.roots.extra_roots.is_empty() && Opencode.folders_beside(self.roots).is_empty() {
-            let message = "opencode's state folder, which has the prompt history, is not known. Name it in `extraRoots`.";
-            plan.warn(WarningCode::StoreMoved, message);
-        }
-        if self.inventory().is_running {
-            plan.warn(
-                WarningCode::HostRunning,
-                "opencode is running, and may show what was deleted until it is closed.",
-            );
+        let signs = [HISTORY, PINS, "model.json", "kv.json", "locks"];
+        let is_state =
+            |it: &Place| it.path().ends_with("state/opencode") || has_any(it, &signs).unwrap_or(true);
+        let knows_state = self.roots.is_default_root || self.roots.extra_roots.iter().any(is_state);
+        let is_moved = self.doubts.iter().any(|kept| kept.why == Why::Outside);
+        for (holds, code, message) in [
+            (is_moved, WarningCode::StoreMoved, "Name the folder of OPENCODE_DB in `extraRoots`."),
+            (!knows_state, WarningCode::StoreMoved, "Name opencode's state folder in `extraRoots`."),
+            (self.inventory().is_running, WarningCode::HostRunning, "A running opencode may still show it."),
+        ] {
+            holds.then(|| plan.warn(code, message));
         }
     }
 

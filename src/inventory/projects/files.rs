@@ -17,13 +17,13 @@ const SLACK_MS: u64 = 2000;
 /// A saved history that is older than a conversation by this much is another's, which it resumed.
 const EARLIER_MS: u64 = 3_600_000;
 
-/// It is the copy of each conversation whose log has all that the user typed in it.
+/// It is the copy of each conversation whose log has all that the user typed in it, and its longest reply.
 pub(crate) struct SavedHistory {
     pub file: Place,
     /// The position of its project, if it has one.
     pub project: Option<usize>,
-    /// Gives what the user typed.
-    pub typed_in: fn(&[u8]) -> Vec<String>,
+    /// Gives what the user typed, and what the model replied.
+    pub said_in: fn(&[u8]) -> [Vec<String>; 2],
 }
 
 /// How a log names a file in a folder, on any system.
@@ -102,14 +102,20 @@ impl ProjectLogs {
         };
         let holds =
             |id: &str, typed: &[String]| typed.iter().all(|text| texts(self.of(id)).any(|it| it.1 == *text));
-        let claimed = parallel::map(&self.saved, |SavedHistory { file, project, typed_in }| {
+        let claimed = parallel::map(&self.saved, |SavedHistory { file, project, said_in }| {
             let mut ours = ours.iter().filter(|id| may_hold(id, *project)).peekable();
             let touch = ours.peek().and_then(|_| view::touch(file).ok()?)?;
             let (bytes, stamp) = view::read(file, MAX_STORE_BYTES).ok()??;
-            let typed = Some(typed_in(&bytes)).filter(|typed| !typed.is_empty())?;
+            let [typed, replies] = Some(said_in(&bytes)).filter(|[typed, _]| !typed.is_empty())?;
+            let longest = replies.iter().map(|reply| reply.trim()).max_by_key(|reply| reply.len());
+            let replied = |id: &str| {
+                let mut own = self.of(id).iter().flat_map(|log| &log.content().replies);
+                longest.is_none_or(|reply| own.any(|it| it.contains(reply)))
+            };
             let is_earlier = |id: &str| texts(self.of(id)).any(|it| it.0 <= stamp.modified_ms() + EARLIER_MS);
-            let named_by =
-                Vec::from_iter(ours.filter(|id| holds(id, &typed) && is_earlier(id)).map(|&id| id.clone()));
+            let named_by = Vec::from_iter(
+                ours.filter(|id| holds(id, &typed) && replied(id) && is_earlier(id)).map(|&id| id.clone()),
+            );
             let (files, touches) = (vec![file.clone()], vec![(file.clone(), touch)]);
             let item =
                 Attachment { files, touches, named_by, ..Attachment::new(What::Checkpoint, GoesIf::Carried) };

@@ -31,6 +31,8 @@ pub(crate) struct LogEnds {
     /// By its header, and by a later record.
     pub id: Option<Name>,
     pub later_id: Option<Name>,
+    /// The same for all copies of one project's logs.
+    pub project_key: String,
     pub started_at: u64,
     pub used_at: Option<u64>,
     pub title: Option<String>,
@@ -41,7 +43,8 @@ pub(crate) struct LogEnds {
 pub(crate) struct LogContent {
     /// Each text of the user's messages, with its time.
     pub texts: Vec<(u64, String)>,
-    /// The first that could be a title.
+    pub replies: Vec<String>,
+    /// The first prompt that could be a title.
     pub prompt: Option<String>,
     /// Of the messages that a fork would copy, the oldest first.
     pub message_ids: Vec<String>,

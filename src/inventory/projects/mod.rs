@@ -5,6 +5,7 @@
 mod files;
 mod links;
 mod log;
+mod namesakes;
 mod prompts;
 mod running;
 
@@ -13,6 +14,7 @@ use std::ops::Bound;
 
 pub(crate) use files::SavedHistory;
 pub(crate) use log::{LogContent, LogEnds, LogFormat, ProjectLog};
+pub(crate) use namesakes::without_project;
 pub(crate) use prompts::TypedPrompt;
 
 use super::*;
@@ -39,6 +41,10 @@ pub(crate) struct ProjectLogs {
     pub programs: Vec<Program>,
     by_id: HashMap<Name, Vec<ProjectLog>>,
     nests: Vec<Nest>,
+    /// For an id that several projects have, its name in each.
+    namesakes: HashMap<Name, HashMap<usize, Name>>,
+    /// Histories in which an entry stays, since a log that could not be read may have its text.
+    withheld: Vec<(Name, Place)>,
     /// Logs that could be of several conversations: the start of the id, and the name that they have instead.
     nameless: Vec<(String, Name)>,
 }
@@ -59,6 +65,7 @@ pub(crate) struct ProjectFolder {
 
 struct Nest {
     folder: Place,
+    project: usize,
     top: Name,
     agents: Vec<Name>,
     has_other_files: bool,
@@ -80,6 +87,7 @@ impl ProjectLogs {
                     survey.entries(&folder).into_iter().map(|(log, _)| (log, at, Some(self.nests.len()))),
                 );
                 self.nests.push(Nest {
+                    project: at,
                     top: folder.name().into(),
                     folder,
                     agents: Vec::new(),
@@ -90,14 +98,18 @@ impl ProjectLogs {
         let logs = parallel::map_with(&files, |near: &mut OpenFolders, (place, project, _)| {
             ProjectLog::read(near, place, *project, (format, asked))
         });
+        let saved = context.intents.iter().flat_map(|it| &it.members).map(|member| &*member.key);
+        let requested = asked.request().into_iter().flat_map(|it| &it.sessions).map(String::as_str);
+        let named = HashSet::from_iter(saved.chain(requested));
+        self.tell_apart(survey, logs.iter().flatten().map(|(log, _)| log), &named);
+        for at in 0..self.nests.len() {
+            self.nests[at].top = self.name_in(self.nests[at].project, &self.nests[at].top);
+        }
         let mut headless = Vec::new();
         for ((log, error), nest) in logs.into_iter().zip(files).filter_map(|(log, it)| Some((log?, it.2))) {
             survey.inventory.gaps.extend(error);
             headless.extend(self.add_by_header(survey, log, nest));
         }
-        let saved = context.intents.iter().flat_map(|it| &it.members).map(|member| &*member.key);
-        let requested = asked.request().into_iter().flat_map(|it| &it.sessions).map(String::as_str);
-        let named = HashSet::from_iter(saved.chain(requested));
         if !headless.is_empty() {
             self.adopt(survey, headless, &named);
         }
@@ -123,7 +135,7 @@ impl ProjectLogs {
         nest: Option<usize>,
     ) -> Option<ProjectLog> {
         let by_name = Some(Name::from(log.stem())).filter(|id| nest.is_some() && is_plain_id(id));
-        let Some(id) = log.ends.id.clone().or(by_name) else {
+        let Some(id) = log.ends.id.clone().or(by_name).map(|id| self.name_in(log.project, &id)) else {
             nest.inspect(|&at| self.nests[at].has_other_files = true);
             return nest.is_none().then_some(log);
         };
@@ -148,7 +160,8 @@ impl ProjectLogs {
     /// A log has no header if it is damaged, or if the host went on writing after it was removed. Its name has only
     /// the start of the id.
     fn adopt(&mut self, survey: &mut Survey, headless: Vec<ProjectLog>, named: &HashSet<&str>) {
-        let by_stem = HashMap::<_, _>::from_iter(self.all().map(|(id, log)| (log.stem(), id.clone())));
+        let by_stem =
+            HashMap::<_, _>::from_iter(self.all().map(|(id, log)| ((log.project, log.stem()), id.clone())));
         let typed = self.projects.iter().flat_map(|it| &it.prompts).map(|it| it.owner.clone());
         let random = named.iter().filter(|id| is_uuid(id)).map(|id| Name::from(*id));
         let known = BTreeSet::from_iter(survey.ids().cloned().chain(typed).chain(random));
@@ -157,10 +170,11 @@ impl ProjectLogs {
             let later = known.range::<str, _>((Bound::Included(&*short), Bound::Unbounded));
             let mut alike = later.take_while(|id| log.shortened(id) == short);
             // Chosen ids often begin alike, so one that has a log of its own proves nothing.
-            let is_likely = |id: &&Name| is_uuid(id) || !survey.inventory.is_alive(id);
+            let is_likely = |id: &&Name| is_uuid(id) || !survey.inventory.sessions.contains_key(*id);
             let only = alike.next().filter(is_likely).filter(|_| alike.next().is_none());
             let own = Name::from(format!("{NAMELESS}{stem}"));
-            let id = log.ends.later_id.as_ref().or(by_stem.get(&stem)).or(only).cloned();
+            let id = log.ends.later_id.as_ref().map(|id| self.name_in(log.project, id));
+            let id = id.or(by_stem.get(&(log.project, stem)).or(only).cloned());
             let id = id.filter(|_| !named.contains(&*own)).unwrap_or_else(|| {
                 self.nameless.push((short, own.clone()));
                 own
@@ -195,6 +209,9 @@ impl ProjectLogs {
         for job in self.projects.iter().flat_map(|it| &it.prompts).filter_map(|it| going.job_of(&it.owner)) {
             plan.jobs[job].needs_log = true;
         }
+        for (job, file) in self.withheld.iter().filter_map(|(id, file)| Some((going.job_of(id)?, file))) {
+            plan.keep(&[job], Kept::at(file, Why::Unproven));
+        }
         let checkpoints = going.inventory().parts.iter().filter(|part| part.what == What::Checkpoint);
         let with_checkpoint = HashSet::<&Name>::from_iter(checkpoints.filter_map(|it| it.mark.session()));
         let staying = Vec::from_iter(self.nameless.iter().filter(|(_, own)| going.job_of(own).is_none()));
@@ -206,7 +223,7 @@ impl ProjectLogs {
                 .filter(|it| crate::view::may_exist(it));
             stores.for_each(|store| plan.keep(&[job], Kept::at(store, Why::Snapshot)));
             for (short, own) in &staying {
-                let alike = self.of(own).iter().filter(|log| log.shortened(id) == short);
+                let alike = self.of(own).iter().filter(|log| log.shortened(without_project(id)) == short);
                 alike.for_each(|log| plan.keep(&[job], Kept::at(&log.place, Why::Unproven)));
             }
         }

@@ -40,21 +40,27 @@ fn claims(prompts: &[TypedPrompt], log: &ProjectLog, content: &LogContent) -> Ve
 }
 
 /// Gives each entry that is `doubted`, or that a `named` log claims, to the log that fits best. To spare reading
-/// every log, the others keep their ids.
+/// every log, the others keep their ids. Says which were looked for in the logs, and are in none.
 fn attribute(
     prompts: &mut [TypedPrompt],
     logs: Vec<(&Name, &ProjectLog)>,
     named: &HashSet<&str>,
     is_doubted: impl Fn(&str) -> bool,
-) {
+) -> Vec<bool> {
     let (ours, others): (Vec<_>, Vec<_>) = logs.into_iter().partition(|(id, _)| named.contains(&***id));
     let fits = |id: &Name, claims: Vec<(usize, _)>| {
         Vec::from_iter(claims.into_iter().map(|(at, fit)| (at, fit, prompts[at].owner != *id, id.clone())))
     };
     let mut all = parallel::map(&ours, |(id, log)| fits(id, claims(prompts, log, log.content()))).concat();
-    let doubted =
-        prompts.iter().filter(|it| is_doubted(&it.owner)).chain(all.iter().map(|it| &prompts[it.0]));
-    let times = BTreeSet::from_iter(doubted.map(|it| it.time));
+    let mut is_open = Vec::from_iter(prompts.iter().map(|it| is_doubted(&it.owner)));
+    // What was typed while a named one was in use may be its own, in words that its log does not have.
+    for (_, log) in &ours {
+        let [first, end] = [log.ends.started_at.saturating_sub(DELAY_MS), log.used_at() + 1]
+            .map(|time| prompts.partition_point(|it| it.time < time));
+        is_open[first.min(end)..end].fill(true);
+    }
+    all.iter().for_each(|claim| is_open[claim.0] = true);
+    let times = BTreeSet::from_iter(prompts.iter().zip(&is_open).filter(|it| *it.1).map(|it| it.0.time));
     let spans = |(_, log): &(_, &ProjectLog)| {
         let next = times.range(log.ends.started_at.saturating_sub(DELAY_MS)..).next();
         next.is_some_and(|&time| time <= log.used_at() + DELAY_MS)
@@ -62,7 +68,10 @@ fn attribute(
     let rivals = Vec::from_iter(others.into_iter().filter(spans));
     all.extend(parallel::map(&rivals, |(id, log)| fits(id, claims(prompts, log, &log.read_all()))).concat());
     all.sort();
-    all.into_iter().rev().for_each(|(at, _, _, id)| prompts[at].owner = id);
+    for (at, _, _, id) in all.into_iter().rev() {
+        (prompts[at].owner, is_open[at]) = (id, false);
+    }
+    is_open
 }
 
 impl ProjectLogs {
@@ -71,14 +80,29 @@ impl ProjectLogs {
         self.by_id.iter().for_each(|(id, all)| all.iter().for_each(|log| logs[log.project].push((id, log))));
         let is_doubted =
             |id: &str| named.contains(id) || (!asked.is_change() && !self.by_id.contains_key(id));
-        for (ProjectFolder { prompts, path, .. }, logs) in self.projects.iter_mut().zip(logs) {
+        for (at, (ProjectFolder { prompts, path, .. }, logs)) in
+            self.projects.iter_mut().zip(logs).enumerate()
+        {
+            for prompt in prompts.iter_mut() {
+                let name = self.namesakes.get(&prompt.owner).and_then(|names| names.get(&at));
+                prompt.owner = name.unwrap_or(&prompt.owner).clone();
+            }
             prompts.sort_by_key(|prompt| prompt.time);
-            attribute(prompts, logs, named, is_doubted);
+            let has_unread = logs.iter().any(|(id, log)| log.stamp.is_none() && !named.contains(&***id));
+            let unmatched = attribute(prompts, logs, named, is_doubted);
             let mut members = BTreeMap::<&Place, Vec<_>>::new();
-            for TypedPrompt { owner, text, time, file, cut } in prompts.iter() {
+            for (TypedPrompt { owner, text, time, file, cut }, is_unmatched) in prompts.iter().zip(unmatched)
+            {
                 if let Some(trace) = survey.trace(owner) {
                     trace.note(Some(text.clone()).filter(|text| !text.starts_with('/')), Some(*time));
                     trace.project = trace.project.take().or(path.clone());
+                }
+                if is_unmatched && asked.is_change() && !named.contains(&**owner) {
+                    // No member, so that the search does not take it for a survivor's.
+                    continue;
+                } else if is_unmatched && asked.is_change() && has_unread && !text.starts_with('/') {
+                    self.withheld.push((owner.clone(), file.clone()));
+                    continue;
                 }
                 cut.iter().for_each(|it| members.entry(file).or_default().push((owner.clone(), it.clone())));
             }

@@ -1,6 +1,6 @@
 //! Nothing on disk marks a conversation as open. The only signs are a process in its project, and a log's time.
 
-use super::{ProjectFolder, ProjectLog, ProjectLogs};
+use super::{ProjectFolder, ProjectLog, ProjectLogs, without_project};
 use crate::formats::sha256_hex;
 use crate::inventory::{Going, InMemory};
 use crate::path::Place;
@@ -31,7 +31,7 @@ impl ProjectLogs {
     pub(crate) fn sign_of_use(&self, id: &str, flags: &[&str]) -> Option<String> {
         let names_it = |program: &&Program| {
             let words = Vec::from_iter(program.arguments.iter().flat_map(|it| it.split('=')));
-            words.windows(2).any(|pair| flags.contains(&pair[0]) && pair[1] == id)
+            words.windows(2).any(|pair| flags.contains(&pair[0]) && pair[1] == without_project(id))
                 && self.of(id).iter().any(|log| self.projects[log.project].has(program))
         };
         if let Some(program) = self.programs.iter().find(names_it) {

@@ -48,3 +48,13 @@ fn a_tag_that_it_resumed_or_that_outlived_its_log_stays() {
     assert_eq!(home.call(json!({"sessions": [resumer, expired]})).assert_ok().found(), sorted(&tags));
     assert!(tags.iter().all(|tag| home.exists(tag)));
 }
+
+#[test]
+fn a_tag_with_the_same_prompt_and_another_answer_stays() {
+    let home = GeminiCli::new();
+    let a = home.chat("a");
+    let tag = home.tag("precious", &[&secret(&a)]);
+    home.write(&tag, home.read_text(&tag).replace("Noted", "A wholly different answer"));
+    home.delete(&a).assert_ok().assert_kept(&tag, &["found"]);
+    assert!(home.exists(&tag));
+}

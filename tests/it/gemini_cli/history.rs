@@ -94,3 +94,22 @@ fn its_entries_go_from_a_history_that_the_host_set_aside_as_damaged() {
     home.assert_nowhere(&secret(&a));
     assert!(home.read_text(&aside).contains(&secret(&b)));
 }
+
+#[test]
+fn an_entry_under_another_id_that_no_log_matches_is_found_by_its_words() {
+    let home = GeminiCli::new();
+    let [first, second] = cleared(&home);
+    let time = home.turn(&second, "Marguerite's biopsy is on the ninth");
+    home.entry(&first, "/ask Marguerite's biopsy is on the ninth", time - 50);
+    assert_eq!(home.delete(&second).assert_ok().found(), [GeminiCli::PROMPTS]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_entry_that_an_unread_log_may_have_stays_and_is_listed() {
+    let home = GeminiCli::new();
+    let [first, second] = cleared(&home);
+    home.symlink(&home.log(&second), &home.rename(&home.log(&second), "elsewhere.jsonl"));
+    home.delete(&first).assert_ok().assert_kept(GeminiCli::PROMPTS, &["unproven"]);
+    assert_eq!(prompts(&home), ["the second one's prompt", "make second"]);
+}

@@ -4,7 +4,11 @@ use super::*;
 
 /// As 0.36.0 and earlier write it.
 fn document(id: &str, time: u64, text: &str) -> String {
-    let messages = json!([GeminiCli::message("user", time, text.into())]);
+    let messages = json!([("user", text), ("gemini", "Noted")].map(|(kind, it)| GeminiCli::message(
+        kind,
+        time,
+        it.into()
+    )));
     let (start, messages) = (rfc3339(time), format!("{messages:#}").replace('\n', "\n  "));
     format!(
         "{{\n  \"sessionId\": \"{id}\",\n  \"projectHash\": \"5e\",\n  \"startTime\": \"{start}\",\n  \
@@ -179,4 +183,47 @@ fn a_projects_own_gemini_folder_is_no_home() {
     let home = Home::new("gemini-cli");
     home.write("root/settings.json", "{}");
     home.assert_refuses(json!({"op": "list"}), "wrong-host");
+}
+
+#[test]
+fn a_chosen_id_in_two_projects_is_two_conversations() {
+    let home = GeminiCli::new();
+    let other = |path: &str| path.replace("/app/", "/other/");
+    let fill = |text: &str| {
+        home.type_in(&home.headless("nightly"), text, "nightly");
+        home.subagent(text, "nightly");
+        home.output("nightly", "nightly");
+        home.in_project("nightly/tracker/1.json", text);
+    };
+    fill("in the other project");
+    for (path, bytes) in home.snapshot().files().filter(|(path, _)| path.starts_with(GeminiCli::PROJECT)) {
+        home.write(
+            &other(path),
+            String::from_utf8_lossy(bytes).replace(&sha256(home.abs("app")), "0123456789"),
+        );
+    }
+    home.remove(GeminiCli::PROJECT);
+    home.write(GeminiCli::PROMPTS, "[]");
+    let only_other = home.snapshot();
+    fill("in this project");
+    let names = [format!("nightly@{}", &sha256(home.abs("app"))[..8]), "nightly@01234567".into()];
+    assert_eq!(home.list(json!({"kinds": ["chat"]})).field("sessions", "session"), sorted(&names));
+    assert!(
+        home.assert_refuses(json!({"sessions": ["nightly"]}), "invalid-id").message().contains(&names[0])
+    );
+
+    home.delete(&names[0]).assert_ok();
+
+    only_other.assert_restored();
+    home.delete(&names[1]).assert_ok();
+    assert_eq!(listed(&home), NONE);
+}
+
+#[test]
+fn a_log_with_no_header_is_not_taken_for_one_of_its_name_in_another_project() {
+    let home = GeminiCli::new();
+    let a = home.headless("nightly-a");
+    let others = home.write(&home.log(&a).replace("/app/", "/other/"), "another's turns");
+    home.delete(&a).assert_ok();
+    assert!(home.exists(&others));
 }

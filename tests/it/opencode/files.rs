@@ -87,20 +87,36 @@ fn the_log_is_listed_if_it_has_the_id_and_checkouts_and_keys_are_left() {
 #[test]
 fn the_snapshot_stores_are_listed_only_if_files_changed_and_are_never_pruned() {
     let home = Opencode::new();
-    let [reader, writer] = ["a", "b"].map(|name| home.headless(name, json!({})));
+    let [reader, writer, old] = ["a", "b", "c"].map(|name| home.headless(name, json!({})));
     let stores = ["root/snapshot/app".into(), format!("root/snapshot/app/{}", "5e".repeat(20))];
     for store in stores.iter().map(String::as_str).chain(["root/snapshot/other"]) {
         home.write(&format!("{store}/HEAD"), "ref: refs/heads/main");
         home.write(&format!("{store}/objects/ab/cd"), "packed");
     }
-    for (id, hash) in [(&reader, "aa"), (&reader, "aa"), (&writer, "aa"), (&writer, "bb")] {
+    for (id, hash) in [(&reader, "aa"), (&reader, "aa"), (&writer, "aa"), (&writer, "bb"), (&old, "aa")] {
         home.reply(id, json!({"type": "step-finish", "snapshot": hash}));
     }
+    home.reply(&old, json!({"type": "tool", "tool": "write"}));
     let before = home.snapshot();
 
     assert_eq!(home.delete(&reader).assert_ok().erased(), [true]);
+    assert_eq!(home.delete(&old).paths("kept"), stores);
     let reply = home.delete(&writer);
 
     assert_eq!((reply.paths("kept"), reply.field("kept", "why")), (stores.into(), vec!["snapshot".into()]));
     before.assert_changes(NONE, &[Opencode::DATABASE]);
+}
+
+#[test]
+fn an_output_that_the_host_began_and_then_wrote_again_goes_too() {
+    let home = Opencode::new();
+    let a = home.headless("a", json!({}));
+    let output = home.output(&a);
+    let [begun, earlier] =
+        ["1", "2"].map(|it| home.write(&format!("root/tool-output/tool_{it}"), &secret(&a)[..12]));
+    home.set_mtime(&earlier, THEN - DAY);
+    home.output_file("ses_other");
+    let before = home.snapshot();
+    home.delete(&a).assert_ok();
+    before.assert_changes(&[begun, output], &[Opencode::DATABASE]);
 }

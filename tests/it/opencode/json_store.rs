@@ -118,3 +118,27 @@ fn the_search_knows_the_words_of_a_chat_in_the_files() {
     let cache = home.write("root/plugin-x/cache", secret(&a));
     assert_eq!(home.delete(&a).assert_ok().found(), [cache]);
 }
+
+#[test]
+fn a_fork_is_listed_whichever_file_is_damaged_and_never_takes_its_sources_sub_agent() {
+    for damage in 0..3 {
+        let home = Opencode::without_database();
+        let [a, child, fork] = ["a", "child", "f"].map(Opencode::id);
+        let [_, first, _] = home.in_files(&a, json!({}));
+        let (began, later) = (home.read_json(&first)["time"]["created"].as_u64().unwrap(), home.tick());
+        let [info, message, _] = home.in_files(&fork, json!({}));
+        home.file_message(&fork, began, json!({"type": "text", "text": secret(&a)}));
+        for id in [&a, &fork] {
+            home.file_message(
+                id,
+                later,
+                json!({"tool": "task", "state": {"metadata": {"sessionId": child}}}),
+            );
+        }
+        home.write(&home.in_files(&child, json!({}))[0], "");
+        home.write(&[first, info, format!("{}/.DS_Store", message.rsplit_once('/').unwrap().0)][damage], "");
+
+        assert!(home.call(json!({"sessions": [a], "dryRun": true})).field("kept", "session").contains(&fork));
+        assert_eq!(home.delete(&fork).assert_ok().descendants(), NONE);
+    }
+}

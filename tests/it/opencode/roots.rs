@@ -20,7 +20,7 @@ fn the_state_folder_beside_a_root_of_the_usual_name_is_cleaned() {
 fn a_moved_root_whose_state_folder_is_not_named_warns() {
     let home = Opencode::new();
     let a = home.chat("a");
-    let reply = home.call(json!({"sessions": [a], "extraRoots": []}));
+    let reply = home.call(json!({"sessions": [a], "extraRoots": [home.path("tmp")]}));
     assert!(reply.assert_ok().warns("store-moved"));
     assert_eq!(home.snapshot().holding(&secret(&a)), [Opencode::HISTORY]);
 }
