@@ -43,9 +43,10 @@ impl OpencodeHome<'_> {
         let mut places =
             Vec::from_iter(main.clone().into_iter().chain(found.filter(|it| is_name(&it.name()))));
         places.retain(|place| view::real_path(place).is_none_or(|real| seen.insert(real)));
-        // Before 1.2 there is no database to show it.
-        self.survey.inventory.is_running =
-            places.is_empty() && roots.is_default_root && !programs("opencode", "/opencode-ai/").is_empty();
+        // Before 1.2 there is no database to show it, but it holds its log open.
+        let logs = view::places_in(&roots.root.at("log"), |_| places.is_empty()).unwrap_or_default();
+        let (open, mut logs) = (OpenFiles::default(), logs.iter().filter_map(view::real_path));
+        self.survey.inventory.is_running = logs.any(|log| open.writer_of(&log).is_some());
         for place in &places {
             self.survey.inventory.is_running |= Database::is_in_use(place);
             if let Err(error) = self.read_database(place) {

@@ -63,3 +63,21 @@ fn lines_and_pins_that_come_back_go_with_a_later_sweep_or_delete() {
         assert!(!home.exists("root/.session-delete"));
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn with_no_database_the_sign_is_an_open_log() {
+    use std::process::{Command, Stdio};
+    let home = Opencode::without_database();
+    let [a, b] = ["a", "b"].map(Opencode::id);
+    [&a, &b].iter().for_each(|id| _ = home.in_files(id, json!({})));
+    let log = home.path(&home.write("root/log/2026-01-01T000000.log", ""));
+    assert_eq!(home.delete(&a).assert_ok().erased(), [true]);
+
+    let log = std::fs::File::options().append(true).open(log).unwrap();
+    let mut writer = Command::new("cat").stdin(Stdio::piped()).stdout(log).spawn().unwrap();
+    let reply = home.delete(&b);
+    writer.wait().unwrap();
+
+    assert!(reply.assert_ok().warns("host-running"));
+}
