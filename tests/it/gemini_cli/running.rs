@@ -50,6 +50,7 @@ fn a_process_elsewhere_or_a_turn_from_before_its_start_is_no_sign() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "under Wine, another process's arguments are not seen")]
 fn a_process_that_resumed_it_has_it_open() {
     let home = GeminiCli::new();
     let [a, b] = ["a", "b"].map(|name| home.chat(name));
