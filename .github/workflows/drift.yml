@@ -18,7 +18,7 @@ jobs:
       fail-fast: false
       matrix:
         # Each file in .ci/hosts.
-        host: [openclaw, codex, claude-code]
+        host: [openclaw, codex, claude-code, opencode, gemini-cli]
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:

@@ -9,10 +9,11 @@ import { claudeCode, codex } from './suites/coding-agents.mjs';
 import { dsh } from './suites/dsh.mjs';
 import { files } from './suites/files.mjs';
 import { find } from './suites/find.mjs';
+import { geminiCli, opencode } from './suites/growth.mjs';
 import { search } from './suites/search.mjs';
 import { sqlite } from './suites/sqlite.mjs';
 
-const SUITES = { files, sqlite, dsh, codex, 'claude-code': claudeCode, find, search };
+const SUITES = { files, sqlite, dsh, codex, 'claude-code': claudeCode, opencode, 'gemini-cli': geminiCli, find, search };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

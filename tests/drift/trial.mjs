@@ -1,6 +1,7 @@
 // Deletes a conversation that a real host wrote, and says what that release does that we did not know.
 
 import { deleteSession } from 'session-delete';
+import { unlisted } from '../programs/rig/kept.mjs';
 
 /**
  * What a file in `hosts/` exports as `host`.
@@ -29,10 +30,6 @@ const WITHOUT_RULE = ['found', 'unproven', 'unreadable'];
 /** @param {Place} place */
 const describe = ({ path, table }) => (table ? `${path}, table ${table}` : path);
 
-/** @param {Place} listed @param {Place} place */
-const covers = (listed, place) =>
-  `${place.path}/`.startsWith(`${listed.path}/`) && (!listed.table || !place.table || listed.table === place.table);
-
 /**
  * @param {Host} host
  * @returns {Promise<Record<string, string[]>>} what each check has to report
@@ -45,7 +42,7 @@ export async function trial(host) {
 
   const reply = await deleteSession(host.name, session, host.location);
   const kept = reply.results.flatMap((result) => result.kept);
-  const left = markers.flatMap(host.placesHolding).filter((place) => !kept.some((listed) => covers(listed, place)));
+  const left = unlisted(markers.flatMap(host.placesHolding), kept);
   const warnings = reply.warnings.map(({ message }) => message);
   return {
     'The delete succeeds': reply.ok ? warnings : [`${reply.reason}: ${reply.message}`],

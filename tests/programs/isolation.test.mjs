@@ -13,7 +13,7 @@ test('so does the user database', () => assert.equal(userInfo().homedir, home));
 
 test('loopback is the only network', () => assert.deepEqual(Object.keys(networkInterfaces()), ['lo']));
 
-test('every test file is isolated', () => assertEachTestLoads(import.meta.dirname, /'\.\/rig\/(home|codex|claude-code)\.mjs'/));
+test('every test file is isolated', () => assertEachTestLoads(import.meta.dirname, /'\.\/rig\/(home|codex|claude-code|opencode|gemini-cli)\.mjs'/));
 
 test('the scan sees a file beside the home', () => {
   const marker = newMarker();

@@ -1,4 +1,4 @@
-// The test that both programs pass: of three conversations, one is open, one is deleted and one is left alone.
+// The test that Codex and Claude Code pass: of three conversations, one is open, one is deleted and one is left alone.
 
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';

@@ -1,4 +1,4 @@
-// The conversations in a home of Codex or Claude Code, before either has written them down.
+// The conversations in a home of a coding agent, before it has written them down.
 
 import { THEN, markerOf, prose, range } from './text.mjs';
 
@@ -21,3 +21,11 @@ export const outputOf = ({ marker }, turn) => prose(9800, `output ${marker} ${tu
 
 /** The turns that were typed in a terminal, and so are in the prompt history. */
 export const TYPED = range(3);
+
+/** Fewer turns and less output, as opencode and Gemini CLI store each twice. The first project is at `firstProject`. */
+export function shortChats(count, keyOf, firstProject = '/work/app0') {
+  const shorten = (chat) => ({ ...chat, turns: chat.turns > 6 ? 13 : 3, cwd: chat.cwd.replace('/work/app0', firstProject) });
+  return codingChats(count, keyOf).map(shorten);
+}
+
+export const shortOutputOf = (chat, turn) => outputOf(chat, turn).slice(0, 2000);

@@ -27,6 +27,11 @@ export class Child {
     return this.#process.pid;
   }
 
+  /** All that it has printed. */
+  get output() {
+    return this.#output;
+  }
+
   send(message) {
     this.#process.stdin.write(`${JSON.stringify(message)}\n`);
   }
@@ -39,6 +44,11 @@ export class Child {
       return at >= 0 && this.#unread.splice(at, 1)[0];
     };
     return until(`an answer of ${program}`, look, 20);
+  }
+
+  async terminate() {
+    this.#process.kill();
+    await this.#closed;
   }
 
   /** Ends its input, and waits for it to exit. It throws what was printed if that is a failure. */

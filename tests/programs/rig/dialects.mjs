@@ -1,4 +1,4 @@
-// The two APIs that the mock model speaks. A tool call is `{name, input}`, and for OpenAI may have a `namespace`.
+// The APIs that the mock model speaks. A tool call is `{name, input}`, and for OpenAI may have a `namespace`.
 
 import { randomBytes } from 'node:crypto';
 
@@ -52,4 +52,22 @@ export const anthropicMessages = {
       { type: 'message_stop' },
     ];
   },
+};
+
+function candidates(_, { text, call }) {
+  const part = call ? { functionCall: { name: call.name, args: call.input } } : { text };
+  return {
+    candidates: [{ index: 0, content: { role: 'model', parts: [part] }, finishReason: 'STOP' }],
+    usageMetadata: { promptTokenCount: 100, candidatesTokenCount: 10, totalTokenCount: 110 },
+  };
+}
+
+/** @type {import('./model.mjs').Dialect} */
+export const geminiContent = {
+  history: (body) => body.contents,
+  isPrompt: ({ role, parts }) => role === 'user' && !parts.some((part) => part.functionResponse),
+  schema: (body) => body.generationConfig?.responseJsonSchema,
+  tools: (body) => body.tools?.flatMap((tool) => tool.functionDeclarations ?? []),
+  whole: candidates,
+  events: (body, answer) => [candidates(body, answer)],
 };

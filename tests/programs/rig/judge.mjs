@@ -1,4 +1,4 @@
-// What must be true of either program's conversations, before and after a delete.
+// What must be true of a program's conversations, before and after a delete.
 
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';

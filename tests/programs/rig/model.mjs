@@ -15,14 +15,16 @@ export const replyAbout = (marker) => `Reply about ${marker}.`;
  * @property {(body: object) => object[]} history the messages of a request
  * @property {(message: object) => boolean} isPrompt
  * @property {(body: object) => object | undefined} schema what the program's own request, as for a title, wants back
- * @property {(body: object, answer: {text: string} | {call: object}) => {type: string}[]} events
+ * @property {(body: object, answer: {text: string} | {call: object}) => {type?: string}[]} events
  * @property {(body: object, answer: {text: string} | {call: object}) => object} [whole] the answer, if not streamed
+ * @property {(body: object) => object[] | undefined} [tools] those on offer, if they are not `body.tools`
  */
 
 export class MockModel {
   #dialect;
   #turns = [];
   #calls = new Map();
+  #pauses = new Map();
   #server = createServer((request, response) => this.#serve(request, response));
 
   /** @param {Dialect} dialect */
@@ -52,28 +54,36 @@ export class MockModel {
     this.#calls.set(marker, calls);
   }
 
+  /** Resolves once a turn about `marker` waits for the model, to a function that lets it go on. */
+  pauseAt(marker) {
+    return new Promise((resolve) => this.#pauses.set(marker, resolve));
+  }
+
   async #serve(request, response) {
     const body = await json(request).catch(() => undefined);
-    if (!body || !this.#dialect.history(body) || request.url.includes('count_tokens')) {
+    if (!body || !this.#dialect.history(body) || /count_?tokens/i.test(request.url)) {
       response.writeHead(404).end();
-    } else if (body.stream) {
-      const events = this.#dialect.events(body, this.#answer(body));
+    } else if (body.stream || request.url.includes('alt=sse')) {
+      const events = this.#dialect.events(body, await this.#answer(body));
       response.writeHead(200, { 'content-type': 'text/event-stream' });
-      response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
+      response.end(events.map((event) => `${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`).join(''));
     } else {
+      const whole = this.#dialect.whole(body, await this.#answer(body));
       response.writeHead(200, { 'content-type': 'application/json' });
-      response.end(JSON.stringify(this.#dialect.whole(body, this.#answer(body))));
+      response.end(JSON.stringify(whole));
     }
   }
 
-  #answer(body) {
+  async #answer(body) {
     const history = this.#dialect.history(body);
     const marker = JSON.stringify(history.filter(this.#dialect.isPrompt)).match(MARKER)?.at(-1) ?? 'nothing';
     const schema = this.#dialect.schema(body);
     if (schema) return { text: JSON.stringify(Object.fromEntries(Object.keys(schema.properties).map((key) => [key, marker]))) };
     // A request without tools is the program's own too.
-    if (!body.tools?.length) return { text: `About ${marker}` };
+    if (!(this.#dialect.tools?.(body) ?? body.tools)?.length) return { text: `About ${marker}` };
     this.#turns.push({ marker, shown: JSON.stringify(history) });
+    const pause = this.#pauses.get(marker);
+    if (this.#pauses.delete(marker)) await new Promise(pause);
     const call = this.#calls.get(marker)?.shift();
     return call ? { call } : { text: replyAbout(marker) };
   }

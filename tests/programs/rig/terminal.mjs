@@ -23,6 +23,12 @@ export class Terminal {
     this.#tmux('paste-buffer', '-p');
   }
 
+  /** Presses keys, by tmux's names for them, and waits until the screen `isTaken`. */
+  async press(keys, isTaken) {
+    this.#tmux('send-keys', ...keys);
+    await this.#until(`take ${keys.join(' ')}`, isTaken);
+  }
+
   /** Sends a line, and waits for the `answer`. An Enter that comes too soon after a paste is not taken as one. */
   async enter(text, answer) {
     this.paste(text);

@@ -1,0 +1,6 @@
+import { GeminiCli } from './rig/gemini-cli.mjs';
+import { testSourceAndFork } from './source-and-fork.mjs';
+
+testSourceAndFork(new GeminiCli(), {
+  writtenTo: [/chats\/session-/, /chats\/[\w-]{36}\//, /logs\.json/, /shell_history/, /checkpoint-/, /tool-outputs\//],
+});
