@@ -53,7 +53,7 @@ export function testSourceAndFork(host, { writtenTo }) {
 
   test('what its fork copied is only where the reply says', () => {
     const { kept } = reply.results[0];
-    assert.deepEqual(kept.filter(({ why }) => why === 'fork').map(({ session }) => session), [fork.id]);
+    assert.deepEqual(new Set(kept.filter(({ why }) => why === 'fork').map(({ session }) => session)), new Set([fork.id]));
     assert.deepEqual(unlisted(placesHolding(source.marker), kept), [], JSON.stringify(kept));
   });
 

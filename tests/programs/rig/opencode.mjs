@@ -94,7 +94,8 @@ export class Opencode {
 
   /** A tool call whose output is long enough to get a file of its own. */
   printing(marker) {
-    return { name: 'bash', input: { command: `yes ${marker} | head -n 2100`, description: 'Print' } };
+    // Many lines, but few bytes: past 50 KB, a race in opencode can leave a second file that nothing names.
+    return { name: 'bash', input: { command: `echo ${marker}; seq 2100`, description: 'Print' } };
   }
 
   /** The tool call that starts a sub-agent. */
