@@ -9,7 +9,7 @@ const SCHEMAS = join(import.meta.dirname, '../it/support/schemas');
 /** The tables in the home that no schema of this host has. */
 export function unknownTables(hostName) {
   const schemas = globSync(join(SCHEMAS, `${hostName}-*.sql`)).map((file) => readFileSync(file, 'utf8'));
-  const created = schemas.join('').matchAll(/(?:CREATE (?:VIRTUAL )?TABLE (?:IF NOT EXISTS )?)"?(\w+)/g);
+  const created = schemas.join('').matchAll(/(?:CREATE (?:VIRTUAL )?TABLE (?:IF NOT EXISTS )?)["`]?(\w+)/g);
   const known = new Set(created.map(([, name]) => name));
   return everyTable().filter(({ table }) => !known.has(table));
 }
