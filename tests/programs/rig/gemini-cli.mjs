@@ -102,14 +102,9 @@ export class GeminiCli {
     return { name: 'invoke_agent', input: { agent_name: 'generalist', prompt: `Look into ${task} for me` } };
   }
 
-  fork(source) {
-    return this.chat('--session-file', logHolding(source.marker));
-  }
-
-  /** A new conversation, without the terminal. */
-  async chat(...args) {
+  async fork(source) {
     const marker = newMarker();
-    await this.#run(...args, '--prompt', `Please remember ${marker} for me`);
+    await this.#run('--session-file', logHolding(source.marker), '--prompt', `Go another way with ${marker}`);
     return { id: await this.idOf(marker), marker };
   }
 

@@ -25,8 +25,9 @@ function config(url) {
 async function api(path, body, signal) {
   const post = body && { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
   const response = await fetch(`http://127.0.0.1:${PORT}${path}`, { ...post, signal });
-  if (!response.ok) throw new Error(`${path}: ${response.status} ${await response.text()}`);
-  return response.json();
+  const text = await response.text();
+  if (!response.ok || !text) throw new Error(`${path}: ${response.status} ${text || 'with no body'}`);
+  return JSON.parse(text);
 }
 
 const send = (id, text) => api(`/session/${id}/message`, { parts: [{ type: 'text', text }] });
@@ -37,7 +38,8 @@ export class Opencode {
   location = { root: join(home, '.local/share/opencode'), tempDir };
   history = join(home, '.local/state/opencode/prompt-history.jsonl');
   settings = join(home, '.config/opencode/opencode.json');
-  unknownId = /NotFoundError/;
+  // Older releases have sent the status before they look for it.
+  unknownId = /NotFoundError|200 with no body/;
   model = new MockModel(anthropicMessages);
   env = { ...environment, ...Object.fromEntries(OFFLINE), PWD: project, npm_config_offline: 'true' };
   #terminal;
@@ -86,10 +88,11 @@ export class Opencode {
     this.#terminal = this.#server = undefined;
   }
 
-  /** The mock model puts the first prompt's marker in the title. */
   async idOf(marker) {
-    const titled = async () => (await api('/session')).find(({ title }) => title === `About ${marker}`);
-    return (await until('its title', titled)).id;
+    for (const { id } of await api('/session')) {
+      if (JSON.stringify(await api(`/session/${id}/message`)).includes(marker)) return id;
+    }
+    throw new Error(`no conversation has ${marker}`);
   }
 
   /** A tool call whose output is long enough to get a file of its own. */
@@ -107,14 +110,6 @@ export class Opencode {
     const fork = { id: (await api(`/session/${source.id}/fork`, {})).id, marker: newMarker() };
     await send(fork.id, `Go another way with ${fork.marker}`);
     return fork;
-  }
-
-  /** A new conversation, without the terminal. */
-  async chat() {
-    await this.#serve();
-    const chat = { id: (await api('/session', {})).id, marker: newMarker() };
-    await send(chat.id, `Please remember ${chat.marker} for me`);
-    return chat;
   }
 
   async resume({ id }, prompt) {
