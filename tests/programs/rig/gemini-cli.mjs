@@ -82,7 +82,7 @@ export class GeminiCli {
   }
 
   async close() {
-    await this.#terminal?.quit('/quit');
+    await this.#terminal?.quitWith('C-c');
     this.#terminal = undefined;
   }
 

@@ -83,7 +83,7 @@ export class Opencode {
 
   /** Ends the terminal or the server. */
   async close() {
-    await this.#terminal?.press(['C-d'], (screen) => screen === '');
+    await this.#terminal?.quitWith('C-d');
     await this.#server?.terminate();
     this.#terminal = this.#server = undefined;
   }

@@ -43,6 +43,11 @@ export class Terminal {
     await this.#until('quit', (screen) => screen === '' || void this.#tmux('send-keys', keys[sent++ % keys.length]), 200);
   }
 
+  /** Presses a key until the program exits. Unlike a command, that cannot be lost in a redraw. */
+  async quitWith(key) {
+    await this.#until(`exit at ${key}`, (screen) => screen === '' || void this.#tmux('send-keys', key), 400);
+  }
+
   async #until(what, isDone, everyMs) {
     let last = '';
     const look = () => {
