@@ -59,7 +59,7 @@ export class ClaudeCode {
     await terminal.waitFor('accept edits');
     terminal.paste(`A pasted line about ${marker}\n`.repeat(60));
     await terminal.waitFor('Pasted text');
-    await terminal.enter(`Please remember ${marker} for me`, replyAbout(marker));
+    await terminal.enter(`Please remember ${marker} for me`, (screen) => screen.includes(replyAbout(marker)));
     const chat = { id: basename(await until('its transcript', () => transcriptHolding(marker)), '.jsonl'), marker };
     await whileOpen(chat);
     await terminal.quit();

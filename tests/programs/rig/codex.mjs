@@ -55,7 +55,7 @@ export class Codex {
     const marker = newMarker();
     const terminal = new Terminal([], env);
     await terminal.waitFor('mock-model');
-    await terminal.enter(`Please remember ${marker} for me`, replyAbout(marker));
+    await terminal.enter(`Please remember ${marker} for me`, (screen) => screen.includes(replyAbout(marker)));
     const lines = readFileSync(this.history, 'utf8').trim().split('\n');
     const chat = { id: JSON.parse(lines.find((line) => line.includes(marker))).session_id, marker };
     await whileOpen(chat);

@@ -29,11 +29,11 @@ export class Terminal {
     await this.#until(`take ${keys.join(' ')}`, isTaken);
   }
 
-  /** Sends a line, and waits for the `answer`. An Enter that comes too soon after a paste is not taken as one. */
-  async enter(text, answer) {
+  /** Sends a line, and waits until the screen `isTaken`. An Enter that comes too soon after a paste is not taken as one. */
+  async enter(text, isTaken) {
     this.paste(text);
     await this.waitFor(text);
-    await this.#until(`take "${text}"`, (screen) => screen.includes(answer) || void this.#tmux('send-keys', 'Enter'), 700);
+    await this.#until(`take "${text}"`, (screen) => isTaken(screen) || void this.#tmux('send-keys', 'Enter'), 700);
   }
 
   /** By Ctrl-D twice, which needs an empty prompt. On a busy machine a spare Enter can have left a line there. */
