@@ -41,6 +41,25 @@ fn an_old_script_neither_reads_nor_changes_a_later_host_and_is_told() {
 }
 
 #[test]
+fn an_old_script_with_a_profile_leaves_a_later_hosts_home_of_that_name() {
+    let gemini = GeminiCli::new();
+    let a = gemini.chat("a");
+    gemini.rename("root", ".cache/.gemini");
+    let prune = |more: &[&str]| {
+        let mut command = gemini.command(SESSDEL);
+        command.args(PRUNE).args(["--profile", "sandbox", "--yes", "--temp-dir", "tmp"]).args(more);
+        run(command, "")
+    };
+    let before = gemini.snapshot();
+
+    prune(&[]).exits(1).complains("--host gemini-cli");
+    before.assert_unchanged();
+
+    prune(&["--host", "gemini-cli"]).exits(0);
+    gemini.assert_nowhere(&secret(&a));
+}
+
+#[test]
 fn an_old_script_still_finds_no_home_where_a_later_hosts_is_the_only_one() {
     let codex = Codex::new();
     codex.chat("a");
