@@ -39,7 +39,7 @@ pub enum Command {
 Examples:
   sessdel list
   sessdel list --older-than 30d --kind chat,fork
-  sessdel list --host codex --host claude-code --project /work/shop
+  sessdel list --host codex --host claude-code --project /code/shop
   sessdel list --host openclaw --agent main --json")]
     List(ListArgs),
 
@@ -50,7 +50,7 @@ reads its history from its source needs that: name both.
 
 Examples:
   sessdel delete
-  sessdel delete --project /work/shop
+  sessdel delete --project /code/shop
   sessdel delete agent:main:lisbon --dry-run
   sessdel delete agent:main:lisbon --yes --backends
   sessdel delete agent:main:lisbon --yes --json

@@ -16,10 +16,10 @@ const REMAINS: &str = "5e09b7d3-2c68-4a1f-8e94-b3f7a0d25c03";
 pub fn build(root: &Path) -> io::Result<()> {
     let secret = format!("Tell the guests about {SECRET}.");
     let prompt = |id, project, time, said| json!({"display": said, "pastedContents": {}, "timestamp": time, "project": project, "sessionId": id});
-    let mut history = vec![prompt(REMAINS, "/work/shop", days_ago(100), "Explain this stack trace.")];
+    let mut history = vec![prompt(REMAINS, "/code/shop", days_ago(100), "Explain this stack trace.")];
     let conversations = [
-        (BYSTANDER, "Fix the checkout", "/work/shop", 20, "The basket forgets its items."),
-        (GUIDE, "Write the guest guide", "/work/guide", 6, secret.as_str()),
+        (BYSTANDER, "Fix the checkout", "/code/shop", 20, "The basket forgets its items."),
+        (GUIDE, "Write the guest guide", "/code/guide", 6, secret.as_str()),
     ];
     for (id, title, project, age, said) in conversations {
         let (folder, time) = (root.join("projects").join(project.replace('/', "-")), days_ago(age));

@@ -16,9 +16,9 @@ const REMAINS: &str = "019a1f05-8d40-7c21-8d4e-6f0a1b2c3d04";
 pub fn build(root: &Path) -> io::Result<()> {
     let secret = format!("Make the keypad accept {SECRET}.");
     let conversations = [
-        (BYSTANDER, "Speed up the build", "/work/shop", 40, "Why does the build take ten minutes?"),
-        (KEYPAD, "Program the keypad", "/work/keypad", 5, secret.as_str()),
-        (HELPER, "Test the keypad", "/work/keypad", 5, &secret),
+        (BYSTANDER, "Speed up the build", "/code/shop", 40, "Why does the build take ten minutes?"),
+        (KEYPAD, "Program the keypad", "/code/keypad", 5, secret.as_str()),
+        (HELPER, "Test the keypad", "/code/keypad", 5, &secret),
     ];
     let prompt = |id, time: u64, said| json!({"session_id": id, "ts": time / 1000, "text": said});
     let (mut history, mut names) =
@@ -40,7 +40,7 @@ pub fn build(root: &Path) -> io::Result<()> {
         names.push(json!({"id": id, "thread_name": title, "updated_at": at}));
     }
     let time = days_ago(5);
-    write(&root.join(format!("shell_snapshots/{KEYPAD}.sh")), "export PWD=/work/keypad\n", time)?;
+    write(&root.join(format!("shell_snapshots/{KEYPAD}.sh")), "export PWD=/code/keypad\n", time)?;
     write(&root.join("session_index.jsonl"), json_lines(&names), time)?;
     write(&root.join("session_index.jsonl.lock"), "", time)?;
     write(&root.join("history.jsonl"), json_lines(&history), time)

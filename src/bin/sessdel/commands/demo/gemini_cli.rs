@@ -35,5 +35,5 @@ pub fn build(root: &Path) -> io::Result<()> {
     let tag = json!({"history": [{"role": "user", "parts": [{"text": secret}]}]});
     write(&project.join("checkpoint-cleaner.json"), tag.to_string(), days_ago(7))?;
     write(&project.join("logs.json"), format!("{:#}", json!(history)), days_ago(7))?;
-    write(&project.join(".project_root"), "/work/letters", days_ago(15))
+    write(&project.join(".project_root"), "/code/letters", days_ago(15))
 }

@@ -20,9 +20,9 @@ const SCHEMA: &str = "
 pub fn build(root: &Path) -> io::Result<()> {
     let secret = format!("Open the parcel locker with {SECRET}.");
     let conversations = [
-        (BYSTANDER, "Add a search box", "/work/shop", 30, "Let customers search by colour."),
-        (LOCKER, "Script the locker", "/work/locker", 4, secret.as_str()),
-        (HELPER, "Try the script", "/work/locker", 3, &secret),
+        (BYSTANDER, "Add a search box", "/code/shop", 30, "Let customers search by colour."),
+        (LOCKER, "Script the locker", "/code/locker", 4, secret.as_str()),
+        (HELPER, "Try the script", "/code/locker", 3, &secret),
     ];
     let (mut statements, mut history) = (format!("BEGIN; {SCHEMA}"), Vec::new());
     for (id, title, project, age, said) in conversations {
