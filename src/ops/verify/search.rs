@@ -30,6 +30,8 @@ struct Done {
     findings: Findings,
     edited: Vec<Edited>,
     searched: Searched,
+    /// How many steps the plan had that it was made for.
+    steps: usize,
     /// Those that it looked for, with their jobs in the latest plan.
     sessions: Jobs,
     /// The job that does the work of each.
@@ -50,7 +52,9 @@ impl<'a> Search<'a> {
         }
         // A new plan is made under the host's locks, which a second pass would hold for long.
         let covers = |done: &Done| going.sessions.keys().all(|name| done.sessions.contains_key(name));
-        let done = match self.done.take().filter(covers) {
+        // But the host may have written a row between that plan and its pass, which this plan deletes.
+        let is_current = |done: &Done| done.findings.hits.is_empty() || plan.steps.len() <= done.steps;
+        let done = match self.done.take().filter(covers).filter(is_current) {
             Some(done) => done,
             None => self.pass(plan, home, going),
         };
@@ -100,7 +104,8 @@ impl<'a> Search<'a> {
         let searched = Searched { files, bytes: scanner.bytes_read() };
         let founders = going.sessions.keys().map(|it| (it.clone(), samples::founder(home.inventory(), it)));
         let founders = founders.collect();
-        Done { terms, findings, edited, searched, sessions: Jobs::new(), workers: Vec::new(), founders }
+        let (sessions, workers, steps) = (Jobs::new(), Vec::new(), plan.steps.len());
+        Done { terms, findings, edited, searched, steps, sessions, workers, founders }
     }
 
     /// Searches the edited places again, and says of each result whether it is erased.

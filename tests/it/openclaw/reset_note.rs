@@ -61,6 +61,32 @@ fn it_goes_in_any_time_zone_also_if_it_comes_late() {
 }
 
 #[test]
+fn a_row_that_only_a_later_plan_deletes_is_not_listed_as_found() {
+    let home = with_hook();
+    let state = home.create_database(STATE_DB, STATE_1_SCHEMA);
+    let main = home.chat("main");
+    reset(&home, &main);
+    // It stands for a row that the hook writes between the first plan and its search.
+    state.insert(json!([["plugin_state_entries", {
+        "plugin_id": "core:memory-artifact-provenance", "value_json": {"text": main.secret},
+    }]]));
+    let (path, text) = (home.path(NOTE), note(&main, SystemTime::now(), "gateway:sessions.reset"));
+    let row = json!({"relativePath": "memory/2026-01-31-0905.md", "sessionKey": main.key}).to_string();
+    let connection = state.open();
+    let hook = std::thread::spawn(move || {
+        std::thread::sleep(Duration::from_millis(700));
+        connection.execute("UPDATE plugin_state_entries SET value_json = ?1", [row]).unwrap();
+        drop(connection);
+        std::fs::write(path.with_extension("tmp"), text).unwrap();
+        std::fs::rename(path.with_extension("tmp"), path).unwrap();
+    });
+    let reply = exchange(&home, &main, "done");
+    hook.join().unwrap();
+    assert_eq!(reply.assert_ok().paths("kept"), NONE);
+    assert_eq!(state.query("SELECT 1 FROM plugin_state_entries"), NONE);
+}
+
+#[test]
 fn no_other_note_goes_although_it_was_written_meanwhile() {
     let (home, b, _) = with_bystander(with_hook());
     let main = home.chat("main");
