@@ -18,7 +18,7 @@ mod sqlite_vec;
 mod unread;
 mod write_back;
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use guards::Guards;
 use journal::Journal;
@@ -29,6 +29,7 @@ use root_lock::RootLock;
 
 use crate::path::{FailedRead, Fault, Roots};
 use crate::plan::{Action, Context, Plan, Saved, Step};
+use crate::sys::epoch_ms;
 use crate::view;
 use crate::wire::{Kept, Reason, Refusal, Why};
 
@@ -52,12 +53,19 @@ pub(crate) fn run(roots: &Roots, planner: Planner, first: Forerunner) -> Result<
     let _root_lock = RootLock::take(&roots.root)?;
     let mut journal = Journal::read(&roots.root)?;
     let (plan, guards) = guarded_plan(roots, journal.context(), planner, first)?;
+    let planned_at = epoch_ms(SystemTime::now());
     let progress = if plan.calls.is_empty() {
         apply::apply(&plan, guards, &mut journal)
     } else {
         apply::save_intents_only(&plan, &mut journal)
     };
-    Ok(Report::new(plan, progress))
+    let report = Report::new(plan, progress);
+    // A host rounds the time of these calls down to the second, which must still be after the last message.
+    if !report.after_calls.is_empty() {
+        let left = (planned_at / 1000 * 1000 + 1000).saturating_sub(epoch_ms(SystemTime::now()));
+        std::thread::sleep(Duration::from_millis(left.min(1000)));
+    }
+    Ok(report)
 }
 
 /// Also gives the reads that failed meanwhile.

@@ -164,7 +164,9 @@ fn the_exchange_ends_by_beginning_a_conversation_that_hides_what_the_gateway_rem
     assert!(ask("available", true).assert_ok().items("afterCalls").is_empty());
     assert!(ask("available", false).assert_reason("call-host").items("afterCalls").is_empty());
     home.host_delete(&a);
-    let reply = ask("done", false);
+    let second = || std::time::UNIX_EPOCH.elapsed().unwrap().as_secs();
+    let (last_message, reply) = (second(), ask("done", false));
+    assert!(second() > last_message, "the gateway would count that message in the new conversation");
     let [call, wait] = reply.assert_ok().items("afterCalls")[..] else { panic!("{}", *reply) };
     assert_eq!([&call["method"], &call["params"]["sessionKey"]], ["chat.send", &a.key]);
     assert_eq!(wait["params"]["runId"], call["params"]["idempotencyKey"]);
