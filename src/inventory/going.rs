@@ -82,6 +82,11 @@ impl<'a> Going<'a> {
         matches!(self.fate(mark), Fate::Goes(_))
     }
 
+    /// The jobs that any of these marks goes with.
+    pub(crate) fn jobs_taking<'m>(&self, marks: impl IntoIterator<Item = &'m Mark>) -> BTreeSet<JobId> {
+        marks.into_iter().filter_map(|mark| self.fate(mark).jobs_if_it_goes()).flatten().collect()
+    }
+
     pub(crate) fn fate_of_id(&self, scope: Scope, id: &str) -> Fate {
         let claims = || self.ledger.claims(scope, id);
         match self.proofs.as_ref().map(|proofs| self.ledger.proof_of(scope, id, proofs)) {

@@ -191,11 +191,6 @@ impl Survey {
         self.or_gap(view::read(file, MAX_STORE_BYTES)).map(|(bytes, _)| bytes)
     }
 
-    /// Only those of one kind.
-    pub(crate) fn all(&mut self, kind: FileKind, folder: &Place) -> Vec<Place> {
-        self.entries(folder).into_iter().filter(|it| it.1 == kind).map(|it| it.0).collect()
-    }
-
     /// The folders in a folder. A link to one is a gap.
     pub(crate) fn folders(&mut self, folder: &Place) -> Vec<Place> {
         let entries = self.entries(folder);
@@ -231,7 +226,7 @@ impl Survey {
         mut each: impl FnMut(&mut Self, &str, &Container),
     ) -> Vec<String> {
         let (place, mut members, mut others) = (root.at(store.name), HashMap::new(), Vec::new());
-        let Some((bytes, _)) = self.or_gap(view::read(&place, MAX_STORE_BYTES)) else { return others };
+        let Some(bytes) = self.bytes(&place) else { return others };
         for text in lines::spans(&bytes).map(|span| &bytes[span]) {
             let line = json::line(text, store.id_field).unwrap_or_default();
             let Some(id) = line.text(store.id_field).filter(|id| is_uuid(id)) else {

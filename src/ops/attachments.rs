@@ -88,8 +88,7 @@ impl Judge<'_> {
     }
 
     fn jobs<'m>(&self, marks: impl Iterator<Item = &'m Mark>) -> Vec<JobId> {
-        let jobs = marks.filter_map(|mark| self.going.fate(mark).jobs_if_it_goes()).flatten();
-        BTreeSet::from_iter(jobs).into_iter().collect()
+        Vec::from_iter(self.going.jobs_taking(marks))
     }
 
     fn survivor(&self, mark: &Mark) -> Option<Name> {

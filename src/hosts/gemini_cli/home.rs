@@ -76,7 +76,7 @@ impl<'a> GeminiHome<'a> {
                 self.add_own_folder(&self.logs.name_in(project, &name), (place, kind));
             }
         }
-        for file in self.survey.all(FileKind::File, &top.at("checkpoints")) {
+        for file in self.survey.entries_of(&top.at("checkpoints"), FileKind::File) {
             let opened = self.survey.or_gap(view::open(&file));
             let end = opened.map(|it| it.piece(it.stamp.len.saturating_sub(1024), 1024)).unwrap_or_default();
             let prompt = json::last_text(&end, "", "messageId").unwrap_or_default();
@@ -122,7 +122,7 @@ impl<'a> GeminiHome<'a> {
         self.logs.saved.extend(reports.map(|report| histories::saved(report, None)));
         let images = self.logs.projects.iter().map(|project| project.folder.at("images"));
         for folder in images.chain([tmp.at("background-processes")]) {
-            for file in self.survey.all(FileKind::File, &folder) {
+            for file in self.survey.entries_of(&folder, FileKind::File) {
                 let name = file.name().into_owned();
                 let item = match name.strip_prefix("background-").and_then(|it| it.strip_suffix(".log")) {
                     Some(pid) => Attachment::file(file, format!("(PID: {pid})"), What::Log, GoesIf::Carried),

@@ -82,7 +82,7 @@ impl<'a> OpencodeHome<'a> {
         let plans = self.chats.iter().filter_map(|(id, chat)| chat.plan.as_deref().zip(Some(id)));
         let owners = HashMap::<_, _>::from_iter(plans);
         for (kind, folder, start) in [("plan", "plans", ""), ("output", "tool-output", "tool_")] {
-            for file in self.survey.all(FileKind::File, &self.roots.root.at(folder)) {
+            for file in self.survey.entries_of(&self.roots.root.at(folder), FileKind::File) {
                 let name = file.name().into_owned();
                 let is_plan = name.split_once('-').is_some_and(|it| it.0.parse::<u64>().is_ok());
                 if let Some(owner) = owners.get(&*name).filter(|_| kind == "plan") {

@@ -32,7 +32,7 @@ impl FirstLine {
             source: line.text("parentSession").and_then(|path| StoredPath::absolute(&path)),
             key: line.text("sessionKey"),
             transcript: line.nested("data").text("sessionFile").and_then(|path| StoredPath::absolute(&path)),
-            time: line.text("ts").and_then(|time| humantime::parse_rfc3339(&time).ok()).map(epoch_ms),
+            time: line.text("ts").and_then(|time| time_ms(&time)),
         }
     }
 }

@@ -83,8 +83,7 @@ fn keep_unlinked(plan: &mut Plan, doomed: &Doomed, links: &Links) -> view::Resul
         &needle("\"provider\":\"claude-cli\""),
         &|_| true,
     )?;
-    let mut jobs =
-        BTreeSet::from_iter(turns.of(&()).filter_map(|mark| doomed.fate(mark).jobs_if_it_goes()).flatten());
+    let mut jobs = doomed.jobs_taking(turns.of(&()));
     for (_, link) in links.going.iter().filter(|((host, _), _)| host == CLAUDE_CODE) {
         link.jobs.iter().for_each(|job| _ = jobs.remove(job));
     }
@@ -295,8 +294,7 @@ impl Links {
         let theirs =
             Mentions::in_home(doomed.ledger, survives, &needles(ours.by_needle.keys().collect()), &|_| true)?;
         for (thread, marks) in &ours.by_needle {
-            let jobs = marks.iter().filter_map(|mark| doomed.fate(mark).jobs_if_it_goes());
-            self.add(&Vec::from_iter(jobs.flatten()), (CODEX, thread), &"");
+            self.add(&Vec::from_iter(doomed.jobs_taking(marks)), (CODEX, thread), &"");
             if let Some(user) = theirs.of(thread).chain(theirs.unread.iter().map(|(mark, _)| mark)).next() {
                 self.staying.entry((CODEX.into(), thread.clone())).or_insert(doomed.surviving_owner(user));
             }
