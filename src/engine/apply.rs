@@ -8,9 +8,9 @@ use super::journal::Journal;
 use super::premises::{self, Broken, Premises};
 use super::progress::Progress;
 use super::{compact, remove, rewrite, rows, write_back};
-use crate::path::Place;
+use crate::path::{Place, Roots};
 use crate::plan::{Action, JobId, Plan, Stage, Step};
-use crate::sys;
+use crate::sys::{self, is_full};
 use crate::view::{Folder, OpenFolders};
 
 /// Only saves the ids, which the host's own delete is about to forget.
@@ -24,7 +24,7 @@ pub(super) fn save_intents_only(plan: &Plan, journal: &mut Journal) -> Progress 
     progress
 }
 
-pub(super) fn apply(plan: &Plan, guards: Guards, journal: &mut Journal) -> Progress {
+pub(super) fn apply(plan: &Plan, roots: &Roots, guards: Guards, journal: &mut Journal) -> Progress {
     let premises = Premises::new(plan, &plan.premises);
     let mut run = Execution {
         plan,
@@ -47,7 +47,7 @@ pub(super) fn apply(plan: &Plan, guards: Guards, journal: &mut Journal) -> Progr
     run.release_stores();
     run.remove_abandoned_temps();
     run.sync_removals();
-    run.compact();
+    run.compact(roots);
     run.forget_intents(journal);
     run.progress
 }
@@ -286,9 +286,9 @@ impl<'a> Execution<'a> {
         }
     }
 
-    fn compact(&mut self) {
+    fn compact(&mut self, roots: &Roots) {
         for (place, jobs) in self.progress.databases(self.plan) {
-            match compact::compact(&place, self.plan.host_running) {
+            match compact::compact(&place, roots, self.plan.host_running) {
                 Ok(true) => {}
                 Ok(false) => self.progress.leave_uncompacted(jobs, &place),
                 Err(error) => self.progress.fail(jobs, &place, &error),
@@ -317,10 +317,6 @@ impl<'a> Execution<'a> {
 
 fn sync_folder(place: &Place) -> io::Result<()> {
     Folder::open(place)?.map_or(Ok(()), |folder| sys::sync_folder(&folder.dir))
-}
-
-fn is_full(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
 }
 
 /// A stage's steps, with all that concern one place at the position of the first.

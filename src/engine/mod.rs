@@ -6,6 +6,7 @@ mod compact;
 mod guards;
 mod journal;
 mod lock_file;
+mod pace;
 mod pid_file;
 mod premises;
 mod progress;
@@ -55,7 +56,7 @@ pub(crate) fn run(roots: &Roots, planner: Planner, first: Forerunner) -> Result<
     let (plan, guards) = guarded_plan(roots, journal.context(), planner, first)?;
     let planned_at = epoch_ms(SystemTime::now());
     let progress = if plan.calls.is_empty() {
-        apply::apply(&plan, guards, &mut journal)
+        apply::apply(&plan, roots, guards, &mut journal)
     } else {
         apply::save_intents_only(&plan, &mut journal)
     };

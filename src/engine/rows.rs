@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
+use rusqlite::ffi::{SQLITE_FULL, SQLITE_IOERR_SHMSIZE};
+
 use super::sqlite_vec;
 use crate::limits::HOST_LOCK_WAIT;
 use crate::path::Place;
@@ -11,7 +13,12 @@ use crate::view::{self, Database, quoted};
 use crate::wire::Reason;
 
 pub(super) fn connect(place: &Place) -> io::Result<Database> {
-    let database = Database::connect(place, HOST_LOCK_WAIT, || Ok("mode=rw"))?;
+    connect_as(place, "mode=rw")
+}
+
+/// `mode` is the query of its URI.
+pub(super) fn connect_as(place: &Place, mode: &'static str) -> io::Result<Database> {
+    let database = Database::connect(place, HOST_LOCK_WAIT, || Ok(mode))?;
     // Without foreign keys a host's cascades would not run, and it would refuse to start.
     // Without `fullfsync`, a commit on macOS could reach the disk after the steps that follow it.
     database
@@ -22,7 +29,8 @@ pub(super) fn connect(place: &Place) -> io::Result<Database> {
 }
 
 pub(super) fn to_io(error: rusqlite::Error) -> io::Error {
-    let is_full = error.sqlite_error_code() == Some(rusqlite::ErrorCode::DiskFull);
+    // The second is for the WAL's index, which could not grow.
+    let is_full = matches!(error.sqlite_extended_error_code(), Some(SQLITE_FULL | SQLITE_IOERR_SHMSIZE));
     io::Error::new(if is_full { io::ErrorKind::StorageFull } else { io::ErrorKind::Other }, error)
 }
 

@@ -15,6 +15,7 @@ pub(crate) mod sqlite;
 #[cfg(unix)]
 #[path = "sqlite_folder_unix.rs"]
 mod sqlite_folder;
+mod sqlite_scratch;
 mod thread_lock;
 
 use std::time::{Duration, Instant, SystemTime};
@@ -24,6 +25,7 @@ pub(crate) use file_lock::{FileLock, Sharing};
 pub(crate) use open_files::{OpenFiles, is_open_elsewhere};
 pub(crate) use os::*;
 pub(crate) use programs::{Program, programs};
+pub(crate) use sqlite_scratch::Scratch;
 pub(crate) use thread_lock::ThreadLock;
 
 /// Whether Node fails to rename a file over one that we have open.
@@ -81,6 +83,10 @@ impl Touch {
             changed: (metadata.ctime(), metadata.ctime_nsec()),
         }
     }
+}
+
+pub(crate) fn is_full(error: &std::io::Error) -> bool {
+    matches!(error.kind(), std::io::ErrorKind::StorageFull | std::io::ErrorKind::QuotaExceeded)
 }
 
 pub(crate) fn epoch_ms(time: SystemTime) -> u64 {

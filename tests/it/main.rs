@@ -8,6 +8,8 @@ mod cli;
 mod codex;
 #[cfg(feature = "cli")]
 mod coding_homes;
+#[cfg(feature = "cli")]
+mod compaction;
 mod contract;
 mod dsh;
 mod gemini_cli;

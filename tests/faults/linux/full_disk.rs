@@ -18,6 +18,7 @@ pub fn cases() -> Vec<Case> {
         cases.push((format!("full disk {generation:?} {op:?}"), Box::new(case)));
     }
     cases.push(("full disk, big files".into(), Box::new(|| vec![big_files_go()])));
+    cases.push(("full disk, compacting".into(), Box::new(|| vec![no_room_to_compact()])));
     cases
 }
 
@@ -118,5 +119,37 @@ fn big_files_go() -> Tally {
         home.call(json!({"op": "sweep"})).assert_ok();
         home.assert_nowhere(&a.id);
     });
+    tally
+}
+
+/// The rows go whether it is the temp folder or the database's own disk that cannot take a copy.
+fn no_room_to_compact() -> Tally {
+    let mut tally = Tally::new("a full tmpfs");
+    for (label, is_temp_small, megabytes) in
+        [("the temp folder", true, 40), ("beside the database", false, 6)]
+    {
+        tally.run(format_args!("no room {label}"), || {
+            let (home, temp) = (OpenClaw::sqlite(), Home::new("none"));
+            let (a, b) = (home.node("a"), home.node("b"));
+            home.agent_db().add_ballast(megabytes, &a.secret);
+            let before = home.snapshot();
+            let disk = SmallDisk::mount(if is_temp_small { &temp } else { &home });
+            home.restore(&before);
+            disk.fill(256);
+            // As a host would, it keeps the WAL from going when we close.
+            let other = home.agent_db().open();
+            other.execute_batch("SELECT count(*) FROM session_nodes").unwrap();
+
+            let reply = home.call(json!({"sessions": [a.key], "tempDir": temp.dir}));
+
+            reply.assert_ok().assert_kept(AGENT_DB, &["not-compacted"]);
+            assert_eq!(home.agent_db().query("SELECT session_key FROM session_nodes"), [b.key]);
+            assert!(home.read(&format!("{AGENT_DB}-wal")).is_empty(), "the disk was left full");
+            drop(other);
+            std::fs::remove_file(disk.0.join(BALLAST)).unwrap();
+            assert_eq!(home.sweep(false).assert_ok().paths("kept"), NONE);
+            home.assert_nowhere(&a.secret);
+        });
+    }
     tally
 }

@@ -20,7 +20,7 @@ pub fn cases() -> Vec<Case> {
         ("zstd bombs", zstd_bombs),
         ("stores too large to read", huge_stores),
         ("index of ten times the usual size", large_index),
-        ("database too large to compact", huge_database),
+        ("database larger than memory", huge_database),
         ("requests past the limits", huge_requests),
         ("largest batch", largest_batch),
         ("chain of sub-agents", long_chain),
@@ -128,7 +128,6 @@ fn large_index() {
     assert!(home.read_json(INDEX) == others && !home.exists(&a.transcript()));
 }
 
-/// Compacting needs the database's size in memory. Without it, the rows go and a rerun with room finishes.
 fn huge_database() {
     let home = OpenClaw::sqlite();
     let (a, b) = (home.node("a"), home.node("b"));
@@ -137,11 +136,11 @@ fn huge_database() {
          SELECT zeroblob(1 << 20) FROM n",
     );
 
-    let reply = child::call(&home, &CAPS, json!({"sessions": [a.key]}));
+    let reply =
+        child::call(&home, &["prlimit", "--data=67108864", "--cpu=120"], json!({"sessions": [a.key]}));
 
-    assert!(reply.assert_reason("partial").message().contains("out of memory"), "{}", reply.message());
+    assert_eq!(reply.assert_ok().paths("kept"), NONE);
     assert_eq!(home.agent_db().query("SELECT session_key FROM session_nodes"), [b.key]);
-    home.delete(&a.key).assert_ok();
     assert_eq!(memchr::memmem::find(&home.read(AGENT_DB), a.secret.as_bytes()), None);
 }
 

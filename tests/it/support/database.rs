@@ -57,6 +57,15 @@ impl Database {
         insert_rows(&mut self.open(), rows);
     }
 
+    /// Makes it larger, and leaves `text` in a free page, as a host leaves old copies of a row.
+    pub fn add_ballast(&self, megabytes: usize, text: &str) {
+        self.execute(&format!(
+            "CREATE TABLE ballast AS WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < {megabytes})
+             SELECT i, zeroblob(1 << 20) FROM n;
+             CREATE TABLE dropped AS SELECT zeroblob(1 << 20), '{text}'; DROP TABLE dropped"
+        ));
+    }
+
     /// Each row as one line of text, sorted.
     #[track_caller]
     pub fn query(&self, sql: &str) -> Vec<String> {

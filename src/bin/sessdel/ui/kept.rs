@@ -114,7 +114,8 @@ fn advice(kept: &Kept) -> &'static str {
         Why::Note => "A memory note, which you may have edited. Remove what you do not want from it:",
         Why::Job => "A scheduled job has its prompt. Remove the job in the host, if it should go too:",
         Why::NotCompacted => {
-            "The rows are gone, but their bytes may not be. Stop the host, then run `sessdel sweep`:"
+            "The rows are gone, but their bytes may not be. Stop the host, then run `sessdel sweep`. \
+             That needs room for a copy beside it, and for another in the temp folder:"
         }
         Why::InMemory => {
             "The running host may write it back here from memory. Stop the host, then run `sessdel sweep`:"
