@@ -27,5 +27,6 @@ mod sys;
 mod view;
 mod wire;
 
+pub use api::reading::*;
 pub use api::{call, call_beside_other_sqlite, delete, endpoint, find, info, list, sweep};
 pub use wire::*;

@@ -10,6 +10,8 @@ pub(crate) const MAX_TEXT_BYTES: usize = 16 << 10;
 pub(crate) const MAX_STORE_BYTES: u64 = 2 << 30;
 /// For a config, a lock, a pointer, a checkpoint or a note.
 pub(crate) const MAX_RECORD_BYTES: u64 = 32 << 20;
+/// For one event that is shown or exported, or a log that is one document.
+pub(crate) const MAX_EVENT_BYTES: u64 = 256 << 20;
 /// For folders in a tree, and for brackets in a config.
 pub(crate) const MAX_DEPTH: usize = 128;
 

@@ -2,6 +2,7 @@
 
 mod backends;
 mod checks;
+pub(crate) mod reading;
 
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -29,6 +30,8 @@ pub fn call(request: impl AsRef<[u8]>) -> String {
     catch_unwind(|| match parse(request) {
         Request::Delete(request) => answer(request, delete),
         Request::List(request) => answer(request, list),
+        Request::Show(request) => answer(request, reading::show),
+        Request::Export(request) => answer(request, reading::export),
         Request::Sweep(request) => answer(request, sweep),
         Request::Find(request) => answer(request, find),
         Request::Info(request) => answer(request, info),

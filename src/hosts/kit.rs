@@ -23,7 +23,7 @@ pub(super) use crate::view::{
     self, At, Database, DirEntry, FileKind, Folder, LockFormat, OpenFile, OpenFolders, Row, Unreadable,
 };
 pub(super) use crate::wire::{
-    CallerStore, Endpoint, HostCall, Kept, Kind, Reason, Refusal, ViaHost, WarningCode, What, Why,
+    CallerStore, Endpoint, HostCall, Kept, Kind, Reason, Refusal, Role, ViaHost, WarningCode, What, Why,
 };
 
 pub(crate) trait Host: Sync {

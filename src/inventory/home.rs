@@ -5,6 +5,7 @@ use super::data::Name;
 use super::going::Going;
 use super::history::{HistoryLine, InMemory};
 use super::ledger::Ledger;
+use super::talk::{Sources, Talk};
 use crate::path::Place;
 use crate::plan::{Guard, Intent, JobId, Plan};
 use crate::view::{self, OpenFolders};
@@ -84,6 +85,9 @@ pub(crate) trait Home: Ledger {
     fn prompts_elsewhere(&self, _name: &str) -> Vec<String> {
         Vec::new()
     }
+
+    /// Tells `talk` all that was said in it, whole, and the tokens that were spent.
+    fn replay(&self, sources: &Sources, talk: &mut Talk);
 
     fn text_places(&self) -> TextPlaces;
 

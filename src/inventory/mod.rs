@@ -9,9 +9,11 @@ mod ledger;
 mod lineages;
 mod mentions;
 mod projects;
+mod said;
 mod survey;
+mod talk;
 
 pub(crate) use self::{
     attachment::*, data::*, going::*, history::*, home::*, ledger::*, lineages::*, mentions::*, projects::*,
-    survey::*,
+    said::*, survey::*, talk::*,
 };

@@ -2,6 +2,7 @@
 
 mod attachments;
 pub(crate) mod delete;
+pub(crate) mod export;
 mod family;
 pub(crate) mod find;
 mod history;
@@ -12,6 +13,7 @@ pub(crate) mod original;
 mod places;
 mod relatives;
 mod rows;
+pub(crate) mod show;
 pub(crate) mod sweep;
 mod text_files;
 mod trees;

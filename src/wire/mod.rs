@@ -3,6 +3,7 @@
 mod codes;
 mod endpoint;
 mod parse;
+mod reading;
 mod reply;
 mod request;
 #[cfg(test)]
@@ -11,5 +12,6 @@ mod schema;
 pub use codes::*;
 pub use endpoint::Endpoint;
 pub(crate) use parse::{Request, invalid, parse};
+pub use reading::*;
 pub use reply::*;
 pub use request::*;

@@ -12,6 +12,8 @@ use crate::limits::MAX_REQUEST_BYTES;
 pub(crate) enum Request {
     Delete(Result<DeleteRequest, Refusal>),
     List(Result<ListRequest, Refusal>),
+    Show(Result<ShowRequest, Refusal>),
+    Export(Result<ExportRequest, Refusal>),
     Sweep(Result<SweepRequest, Refusal>),
     Find(Result<FindRequest, Refusal>),
     Info(Result<InfoRequest, Refusal>),
@@ -23,6 +25,8 @@ enum Op {
     #[default]
     Delete,
     List,
+    Show,
+    Export,
     Sweep,
     Find,
     Info,
@@ -54,6 +58,8 @@ pub(crate) fn parse(json: &[u8]) -> Request {
     match split(json) {
         Ok((Op::Delete, members)) => Request::Delete(typed(members)),
         Ok((Op::List, members)) => Request::List(typed(members)),
+        Ok((Op::Show, members)) => Request::Show(typed(members)),
+        Ok((Op::Export, members)) => Request::Export(typed(members)),
         Ok((Op::Sweep, members)) => Request::Sweep(typed(members)),
         Ok((Op::Find, members)) => Request::Find(typed(members)),
         Ok((Op::Info, members)) => Request::Info(typed(members)),

@@ -32,6 +32,7 @@ macro_rules! replies {
         }
     )*};
 }
+pub(super) use replies;
 replies!(DeleteReply, ListReply, SweepReply, FindReply, InfoReply);
 
 /// Whether it worked. `reason` and `message` are there exactly when `ok` is false.

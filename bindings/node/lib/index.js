@@ -38,6 +38,16 @@ function listSessions(host, options) {
   return operate({ op: 'list', host }, options);
 }
 
+/** @type {typeof Api.showSession} */
+function showSession(host, session, options) {
+  return operate({ op: 'show', host, session }, options);
+}
+
+/** @type {typeof Api.exportSession} */
+function exportSession(host, session, options) {
+  return operate({ op: 'export', host, session }, options);
+}
+
 /** @type {typeof Api.sweep} */
 function sweep(host, options) {
   return operate({ op: 'sweep', host }, options);
@@ -53,4 +63,4 @@ function info(options) {
   return operate({ op: 'info' }, options);
 }
 
-module.exports = { call, deleteSession, deleteSessions, listSessions, sweep, find, info };
+module.exports = { call, deleteSession, deleteSessions, listSessions, showSession, exportSession, sweep, find, info };

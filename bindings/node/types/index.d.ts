@@ -1,6 +1,8 @@
 import type {
   DeleteReply,
   DeleteRequest,
+  ExportReply,
+  ExportRequest,
   FindReply,
   FindRequest,
   InfoReply,
@@ -8,6 +10,8 @@ import type {
   KnownHost,
   ListReply,
   ListRequest,
+  ShowReply,
+  ShowRequest,
   SweepReply,
   SweepRequest,
 } from './wire.js';
@@ -29,6 +33,8 @@ export interface GatewayOptions {
 
 export type DeleteOptions = Omit<DeleteRequest, 'op' | 'host' | 'sessions' | 'viaHost'> & GatewayOptions;
 export type ListOptions = Omit<ListRequest, 'op' | 'host'>;
+export type ShowOptions = Omit<ShowRequest, 'op' | 'host' | 'session'>;
+export type ExportOptions = Omit<ExportRequest, 'op' | 'host' | 'session'>;
 export type SweepOptions = Omit<SweepRequest, 'op' | 'host'>;
 export type FindOptions = Omit<FindRequest, 'op' | 'host' | 'text'>;
 export type InfoOptions = Omit<InfoRequest, 'op'>;
@@ -42,6 +48,8 @@ export type Reply = DeleteReply | ListReply | SweepReply | FindReply | InfoReply
  */
 export function call(request: DeleteRequest): Promise<DeleteReply>;
 export function call(request: ListRequest & { op: 'list' }): Promise<ListReply>;
+export function call(request: ShowRequest & { op: 'show' }): Promise<ShowReply>;
+export function call(request: ExportRequest & { op: 'export' }): Promise<ExportReply>;
 export function call(request: SweepRequest & { op: 'sweep' }): Promise<SweepReply>;
 export function call(request: FindRequest & { op: 'find' }): Promise<FindReply>;
 export function call(request: InfoRequest & { op: 'info' }): Promise<InfoReply>;
@@ -59,6 +67,12 @@ export function deleteSessions(
 
 /** Lists conversations, newest first. */
 export function listSessions(host: HostName, options?: ListOptions): Promise<ListReply>;
+
+/** Gives what was said in a conversation, the oldest first. */
+export function showSession(host: HostName, session: string, options?: ShowOptions): Promise<ShowReply>;
+
+/** Makes a document of a conversation and its sub-agents, and names the files to copy with it. It writes nothing. */
+export function exportSession(host: HostName, session: string, options?: ExportOptions): Promise<ExportReply>;
 
 /** Removes what is provably left from conversations that were deleted earlier. */
 export function sweep(host: HostName, options?: SweepOptions): Promise<SweepReply>;

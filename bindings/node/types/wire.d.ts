@@ -74,21 +74,30 @@ export type CallerStore = 'workspace' | 'schedule';
  */
 export type Verify = 'off' | 'unclaimed' | 'all';
 export type ViaHost = 'available' | 'done';
+export type ExportFormat = 'markdown' | 'json';
 export type KnownHost = 'openclaw' | 'dsh' | 'codex' | 'claude-code' | 'opencode' | 'gemini-cli';
 /**
  * What a conversation is to its host.
  */
 export type Kind = ('main' | 'chat' | 'fork' | 'subagent' | 'cron' | 'cron-run') | 'remains';
+/**
+ * Who speaks. A `tool` message is a call, its result, or another agent's report.
+ */
+export type Role = 'user' | 'assistant' | 'tool';
 
 export interface Wire {
   deleteReply?: DeleteReply;
   deleteRequest?: DeleteRequest;
+  exportReply?: ExportReply;
+  exportRequest?: ExportRequest;
   findReply?: FindReply;
   findRequest?: FindRequest;
   infoReply?: InfoReply;
   infoRequest?: InfoRequest;
   listReply?: ListReply;
   listRequest?: ListRequest;
+  showReply?: ShowReply;
+  showRequest?: ShowRequest;
   sweepReply?: SweepReply;
   sweepRequest?: SweepRequest;
 }
@@ -277,6 +286,65 @@ export interface DeleteRequest {
 /**
  * Whether it worked. `reason` and `message` are there exactly when `ok` is false.
  */
+export interface ExportReply {
+  /**
+   * The files to copy along with it. A damaged log is among them.
+   */
+  attachments: ExportedFile[];
+  message?: string;
+  /**
+   * A name for the document that is safe on every system.
+   */
+  name: string;
+  ok: boolean;
+  reason?: Reason;
+  /**
+   * The document. Files that the host keeps inside its messages are in it.
+   */
+  text: string;
+  /**
+   * Places that could not be read in full. Messages may be missing.
+   */
+  unreadable: Failed[];
+}
+export interface ExportedFile {
+  /**
+   * A name for the copy that is safe on every system, and unique in this export.
+   */
+  name: string;
+  path: string;
+}
+/**
+ * Makes a document of a conversation and its sub-agents. It writes nothing.
+ */
+export interface ExportRequest {
+  /**
+   * Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+   * may also be the file of its search database, and for opencode its state folder.
+   */
+  extraRoots?: string[];
+  format?: ExportFormat & string;
+  /**
+   * One of `info`'s `knownHosts`, such as `openclaw`.
+   */
+  host: KnownHost | (string & {});
+  op?: 'export';
+  /**
+   * The host's state directory. Default: as the host finds it.
+   */
+  root?: string;
+  /**
+   * A key or an id, as `list` gives it.
+   */
+  session: string;
+  /**
+   * The directory that holds the host's temp folders. Default: as the host finds it.
+   */
+  tempDir?: string;
+}
+/**
+ * Whether it worked. `reason` and `message` are there exactly when `ok` is false.
+ */
 export interface FindReply {
   matches: Match[];
   message?: string;
@@ -449,6 +517,64 @@ export interface ListRequest {
    * The host's state directory. Default: as the host finds it.
    */
   root?: string;
+  /**
+   * The directory that holds the host's temp folders. Default: as the host finds it.
+   */
+  tempDir?: string;
+}
+/**
+ * Whether it worked. `reason` and `message` are there exactly when `ok` is false.
+ */
+export interface ShowReply {
+  message?: string;
+  /**
+   * The oldest first, earlier histories included.
+   */
+  messages: Message[];
+  ok: boolean;
+  reason?: Reason;
+  /**
+   * Places that could not be read in full. Messages may be missing.
+   */
+  unreadable: Failed[];
+}
+export interface Message {
+  /**
+   * In ms since 1970, where the host has a time.
+   */
+  at?: number;
+  role: Role;
+  /**
+   * As stored: escape it before showing it.
+   */
+  text: string;
+}
+/**
+ * Reads what was said in a conversation.
+ */
+export interface ShowRequest {
+  /**
+   * Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+   * may also be the file of its search database, and for opencode its state folder.
+   */
+  extraRoots?: string[];
+  /**
+   * One of `info`'s `knownHosts`, such as `openclaw`.
+   */
+  host: KnownHost | (string & {});
+  /**
+   * Only this many messages, from the end.
+   */
+  last?: number;
+  op?: 'show';
+  /**
+   * The host's state directory. Default: as the host finds it.
+   */
+  root?: string;
+  /**
+   * A key or an id, as `list` gives it.
+   */
+  session: string;
   /**
    * The directory that holds the host's temp folders. Default: as the host finds it.
    */

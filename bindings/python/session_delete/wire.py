@@ -8,6 +8,43 @@ A store that a running DSH rewrites from memory.
 """
 
 
+ExportFormat: TypeAlias = Literal["markdown", "json"]
+
+
+class ExportRequest(TypedDict):
+    extraRoots: NotRequired[list[str]]
+    """
+    Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+    may also be the file of its search database, and for opencode its state folder.
+    """
+    format: NotRequired[ExportFormat]
+    host: str
+    """
+    One of `info`'s `knownHosts`, such as `openclaw`.
+    """
+    op: NotRequired[Literal["export"]]
+    root: NotRequired[str]
+    """
+    The host's state directory. Default: as the host finds it.
+    """
+    session: str
+    """
+    A key or an id, as `list` gives it.
+    """
+    tempDir: NotRequired[str]
+    """
+    The directory that holds the host's temp folders. Default: as the host finds it.
+    """
+
+
+class ExportedFile(TypedDict):
+    name: str
+    """
+    A name for the copy that is safe on every system, and unique in this export.
+    """
+    path: str
+
+
 class Failed(TypedDict):
     error: str
     path: str
@@ -149,6 +186,12 @@ Why a request, or one session of it, did not succeed.
 """
 
 
+Role: TypeAlias = Literal["user", "assistant", "tool"]
+"""
+Who speaks. A `tool` message is a call, its result, or another agent's report.
+"""
+
+
 class Searched(TypedDict):
     bytes: int
     files: int
@@ -184,6 +227,35 @@ class SessionInfo(TypedDict):
     updatedAt: int
     """
     The newest activity in its tree (ms since 1970).
+    """
+
+
+class ShowRequest(TypedDict):
+    extraRoots: NotRequired[list[str]]
+    """
+    Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+    may also be the file of its search database, and for opencode its state folder.
+    """
+    host: str
+    """
+    One of `info`'s `knownHosts`, such as `openclaw`.
+    """
+    last: NotRequired[int]
+    """
+    Only this many messages, from the end.
+    """
+    op: NotRequired[Literal["show"]]
+    root: NotRequired[str]
+    """
+    The host's state directory. Default: as the host finds it.
+    """
+    session: str
+    """
+    A key or an id, as `list` gives it.
+    """
+    tempDir: NotRequired[str]
+    """
+    The directory that holds the host's temp folders. Default: as the host finds it.
     """
 
 
@@ -366,6 +438,28 @@ class Edited(TypedDict):
     what: What
 
 
+class ExportReply(TypedDict):
+    attachments: list[ExportedFile]
+    """
+    The files to copy along with it. A damaged log is among them.
+    """
+    message: NotRequired[str]
+    name: str
+    """
+    A name for the document that is safe on every system.
+    """
+    ok: bool
+    reason: NotRequired[Reason]
+    text: str
+    """
+    The document. Files that the host keeps inside its messages are in it.
+    """
+    unreadable: list[Failed]
+    """
+    Places that could not be read in full. Messages may be missing.
+    """
+
+
 class FindReply(TypedDict):
     matches: list[Match]
     message: NotRequired[str]
@@ -421,6 +515,18 @@ class ListReply(TypedDict):
     unreadable: list[Failed]
 
 
+class Message(TypedDict):
+    at: NotRequired[int]
+    """
+    In ms since 1970, where the host has a time.
+    """
+    role: Role
+    text: str
+    """
+    As stored: escape it before showing it.
+    """
+
+
 class Removed(TypedDict):
     bytes: int
     path: str
@@ -448,6 +554,20 @@ class SessionResult(TypedDict):
     reason: NotRequired[Reason]
     removed: list[Removed]
     session: str
+
+
+class ShowReply(TypedDict):
+    message: NotRequired[str]
+    messages: list[Message]
+    """
+    The oldest first, earlier histories included.
+    """
+    ok: bool
+    reason: NotRequired[Reason]
+    unreadable: list[Failed]
+    """
+    Places that could not be read in full. Messages may be missing.
+    """
 
 
 class Warning(TypedDict):
@@ -499,11 +619,15 @@ class SweepReply(TypedDict):
 class Wire(TypedDict):
     deleteReply: NotRequired[DeleteReply]
     deleteRequest: NotRequired[DeleteRequest]
+    exportReply: NotRequired[ExportReply]
+    exportRequest: NotRequired[ExportRequest]
     findReply: NotRequired[FindReply]
     findRequest: NotRequired[FindRequest]
     infoReply: NotRequired[InfoReply]
     infoRequest: NotRequired[InfoRequest]
     listReply: NotRequired[ListReply]
     listRequest: NotRequired[ListRequest]
+    showReply: NotRequired[ShowReply]
+    showRequest: NotRequired[ShowRequest]
     sweepReply: NotRequired[SweepReply]
     sweepRequest: NotRequired[SweepRequest]

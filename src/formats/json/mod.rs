@@ -107,6 +107,12 @@ impl<'a> Value<'a> {
             .then(|| serde_json::Deserializer::from_slice(rest).deserialize_bytes(Lossy).ok())?
     }
 
+    /// A string, or else the value as it is written.
+    pub(crate) fn shown(self) -> Cow<'a, str> {
+        let written = || String::from_utf8_lossy(&self.bytes[self.start..self.end().unwrap_or(self.start)]);
+        self.text().unwrap_or_else(written)
+    }
+
     pub(crate) fn number(self) -> Option<u64> {
         let number: f64 = serde_json::Deserializer::from_slice(self.rest()).into_iter().next()?.ok()?;
         (number >= 0.0).then_some(number as u64)

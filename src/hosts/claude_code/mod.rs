@@ -4,6 +4,7 @@ mod home;
 mod layout;
 mod projects;
 mod questions;
+mod replay;
 mod transcript;
 
 use crate::hosts::kit::*;

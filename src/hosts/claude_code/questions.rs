@@ -48,6 +48,10 @@ impl Home for ClaudeHome<'_> {
         self.survey.prompts(id).to_vec()
     }
 
+    fn replay(&self, sources: &Sources, talk: &mut Talk) {
+        super::replay::replay(self, sources, talk);
+    }
+
     fn text_places(&self) -> TextPlaces {
         let (root, settings) = (&self.roots.root, layout::settings_beside(&self.roots.root));
         let notes = self.projects.memories.iter().map(|folder| (folder.clone(), Why::Note));

@@ -12,8 +12,12 @@ fn item(event: &[u8]) -> (String, Container<'_>, bool) {
     if item.text("type").is_some_and(|kind| kind.starts_with("item_")) {
         item = item.head_of("item");
     }
-    let kind = item.text("type").unwrap_or_default().replace('_', "").to_ascii_lowercase();
-    (kind, item, outer == "response_item")
+    (kind(&item), item, outer == "response_item")
+}
+
+/// An item's `type`, which rollouts and rows spell in three ways.
+pub(super) fn kind(item: &Container) -> String {
+    item.text("type").unwrap_or_default().replace('_', "").to_ascii_lowercase()
 }
 
 pub(super) fn speaker(event: &[u8]) -> Option<Speaker> {

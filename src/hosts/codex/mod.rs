@@ -5,6 +5,7 @@ mod events;
 mod home;
 mod layout;
 mod questions;
+mod replay;
 mod rollout;
 
 use crate::hosts::kit::*;

@@ -70,6 +70,10 @@ impl Home for CodexHome<'_> {
         self.survey.prompts(id).to_vec()
     }
 
+    fn replay(&self, sources: &Sources, talk: &mut Talk) {
+        super::replay::replay(self, sources, talk);
+    }
+
     fn text_places(&self) -> TextPlaces {
         let root = &self.roots.root;
         let hook_outputs = self.roots.temp_dirs.iter().map(|temp| temp.at("hook_outputs"));

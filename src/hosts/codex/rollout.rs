@@ -16,6 +16,9 @@ pub(super) struct Header {
     pub forked_from: Option<String>,
     /// The thread or the rollout that has its earlier history.
     pub base: Option<String>,
+    /// Where that history ends there: before this ordinal, and after this many bytes.
+    pub base_end: Option<u64>,
+    pub base_len: Option<u64>,
     pub cwd: Option<String>,
     pub created_at: Option<u64>,
 }
@@ -57,6 +60,8 @@ impl Header {
             parent: meta.text("parent_thread_id").or_else(spawner),
             forked_from: meta.text("forked_from_id"),
             base: meta.nested("history_base").text("thread_id"),
+            base_end: meta.nested("history_base").number("end_ordinal_exclusive"),
+            base_len: meta.nested("history_base").number("end_byte_offset"),
             cwd: meta.text("cwd"),
             created_at: meta.text("timestamp").and_then(|time| time_ms(&time)),
         }

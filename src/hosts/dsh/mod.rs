@@ -10,6 +10,7 @@ mod log;
 mod log_folders;
 mod patches;
 mod questions;
+mod replay;
 mod root;
 mod search_index;
 mod semaphores;

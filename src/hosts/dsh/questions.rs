@@ -40,6 +40,10 @@ impl Home for DshHome<'_> {
         log::words(event)
     }
 
+    fn replay(&self, sources: &Sources, talk: &mut Talk) {
+        super::replay::replay(sources, talk);
+    }
+
     fn text_places(&self) -> TextPlaces {
         let attachments = self
             .layout

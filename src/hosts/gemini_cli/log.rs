@@ -3,7 +3,7 @@
 use crate::hosts::kit::*;
 
 pub(super) const FORMAT: LogFormat = LogFormat { ends, add, short_id: (short_id, 8) };
-const HOSTS_OWN: [&str; 3] = ["<session_context>", "<hook_context>", "This is the Gemini CLI."];
+pub(super) const HOSTS_OWN: [&str; 3] = ["<session_context>", "<hook_context>", "This is the Gemini CLI."];
 const IMPORTED: &str = "Imported session from ";
 
 fn time(record: &Container, field: &str) -> Option<u64> {

@@ -4,6 +4,7 @@ mod histories;
 mod home;
 mod log;
 mod questions;
+mod replay;
 
 use crate::hosts::kit::*;
 

@@ -36,6 +36,10 @@ impl Home for GeminiHome<'_> {
         texts.chain(self.survey.prompts(id)).cloned().collect()
     }
 
+    fn replay(&self, sources: &Sources, talk: &mut Talk) {
+        super::replay::replay(self, sources, talk);
+    }
+
     fn text_places(&self) -> TextPlaces {
         let (root, inventory, logs) = (&self.roots.root, self.inventory(), &self.logs);
         let prompts = logs.projects.iter().flat_map(|project| &project.prompts);

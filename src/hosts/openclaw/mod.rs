@@ -10,6 +10,7 @@ mod ownership;
 mod places;
 mod premises;
 mod questions;
+mod replay;
 mod reset_note;
 
 use crate::hosts::kit::*;

@@ -40,6 +40,10 @@ impl Home for OpenClawHome<'_> {
         event::words(event)
     }
 
+    fn replay(&self, sources: &Sources, talk: &mut Talk) {
+        super::replay::replay(self, sources, talk);
+    }
+
     fn text_places(&self) -> TextPlaces {
         places::text_places(self)
     }

@@ -6,6 +6,7 @@ mod history;
 mod home;
 mod json_store;
 mod questions;
+mod replay;
 
 use crate::hosts::kit::*;
 

@@ -37,6 +37,10 @@ impl Home for OpencodeHome<'_> {
         self.in_files(id).iter().flat_map(|(_, content)| content.prompts.clone()).collect()
     }
 
+    fn replay(&self, sources: &Sources, talk: &mut Talk) {
+        super::replay::replay(self, sources, talk);
+    }
+
     fn text_places(&self) -> TextPlaces {
         let root = &self.roots.root;
         let skipped = ["bin", "repos", "worktree", "snapshot", "auth.json", "mcp-auth.json"];

@@ -92,6 +92,17 @@ impl Database {
         self.select(["", "= ?1"], table, columns, Some(is), each)
     }
 
+    /// Like [`Self::rows_where`], ordered by some columns.
+    pub(crate) fn rows_in_order(
+        &self,
+        table: &str,
+        columns: &[&str],
+        (is, order): (Filter, &'static str),
+        each: impl FnMut(&Row),
+    ) -> Result<()> {
+        self.select(["", &format!("= ?1 ORDER BY {order}")], table, columns, Some(is), each)
+    }
+
     /// The first few rows with each of `values` in a column: that value's position, and all their columns.
     pub(crate) fn first_rows(
         &self,

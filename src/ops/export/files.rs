@@ -1,0 +1,84 @@
+//! The files that conversations carry, whether or not another uses them too.
+
+use std::collections::{BTreeSet, HashMap};
+
+use crate::formats::needles::Needles;
+use crate::inventory::*;
+use crate::path::Place;
+use crate::plan::{Job, Plan};
+use crate::view::{self, FileKind, Unreadable};
+use crate::wire::What;
+
+#[derive(Default)]
+pub(super) struct Files {
+    items: Vec<Attachment>,
+    by_session: HashMap<Name, BTreeSet<usize>>,
+    pub unreadable: Vec<Unreadable>,
+}
+
+impl Files {
+    pub(super) fn of(home: &dyn Home, sessions: Jobs) -> Self {
+        let (mut files, going) = (Self::default(), Going::new(home, sessions, None));
+        let read = files.add_carried(home, &going);
+        files.unreadable.extend(read.err());
+        for part in home.inventory().parts.iter().filter(|part| part.what == What::Attachment) {
+            let files_of_part = vec![part.place.clone()];
+            files
+                .items
+                .push(Attachment { files: files_of_part, ..Attachment::new(part.what, GoesIf::Carried) });
+            files.add(going.ledger.owners(&part.mark), files.items.len() - 1);
+        }
+        files
+    }
+
+    fn add(&mut self, sessions: impl IntoIterator<Item = Name>, item: usize) {
+        sessions.into_iter().for_each(|name| _ = self.by_session.entry(name).or_default().insert(item));
+    }
+
+    fn add_carried(&mut self, home: &dyn Home, going: &Going) -> view::Result<()> {
+        let mut unused = Plan { jobs: vec![Job::default()], ..Plan::default() };
+        self.items = home.attachments(going, &mut unused)?.items;
+        let is_ours = |mark: &Mark| going.ledger.owners(mark).iter().any(|it| going.job_of(it).is_some());
+        for are_uploads in [false, true] {
+            let items =
+                self.items.iter().zip(0..).filter(|it| (it.0.goes_if == GoesIf::SentByUser) == are_uploads);
+            let links =
+                Needles::new(items.flat_map(|(item, at)| item.links.iter().map(move |it| (it.clone(), at))));
+            // A tool's output can list anyone's upload.
+            let counts = |event: &[u8]| !are_uploads || home.speaker(event) != Some(Speaker::Agent);
+            for (at, marks) in Mentions::in_home(home, is_ours, &links, &counts)?.by_needle {
+                self.add(marks.iter().flat_map(|mark| going.ledger.owners(mark)), at);
+            }
+        }
+        for at in 0..self.items.len() {
+            self.add(Vec::from_iter(self.items[at].holders().cloned()), at);
+        }
+        Ok(())
+    }
+
+    /// Each with its name. `names` has those that the messages give, for a host that stores files by their hash.
+    pub(super) fn carried_by(
+        &self,
+        session: &str,
+        names: &HashMap<String, String>,
+        unreadable: &mut Vec<Unreadable>,
+    ) -> Vec<(String, Place)> {
+        let mut found = Vec::new();
+        for item in self.by_session.get(session).into_iter().flatten().map(|&at| &self.items[at]) {
+            let name = item.links.iter().find_map(|link| names.get(link));
+            // The others are its copies.
+            let Some(first) = item.files.iter().chain(&item.hard_links).find(|it| view::may_exist(it)) else {
+                continue;
+            };
+            for entry in view::walk(first, |_| true) {
+                match entry {
+                    Ok((file, FileKind::File)) => {
+                        found.push((name.cloned().unwrap_or(file.name().into()), file))
+                    }
+                    entry => unreadable.extend(entry.err()),
+                }
+            }
+        }
+        found
+    }
+}
