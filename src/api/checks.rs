@@ -30,6 +30,9 @@ pub(super) fn check_backends(roots: &BTreeMap<String, PathBuf>) -> Result<(), Re
 }
 
 pub(super) fn check_list(request: &ListRequest) -> Result<(), Refusal> {
+    for (field, value) in [("channel", &request.channel), ("peer", &request.peer)] {
+        require(value.as_ref().is_none_or(|it| !it.trim().is_empty()), format!("`{field}` is empty"))?;
+    }
     require(request.project.as_deref().is_none_or(is_usable), "`project` needs an absolute path")
 }
 

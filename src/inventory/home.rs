@@ -1,5 +1,6 @@
 //! A home that has been read, and what shared code can ask of it beyond its inventory.
 
+use super::address::Address;
 use super::attachment::Attachments;
 use super::data::Name;
 use super::going::Going;
@@ -73,6 +74,15 @@ pub(crate) trait Home: Ledger {
 
     /// Its title. Without one, its first prompt stands in.
     fn label(&self, name: &str, folders: &mut OpenFolders) -> Option<String>;
+
+    fn address(&self, _name: &str) -> Address {
+        Address::default()
+    }
+
+    /// Those with no conversation too.
+    fn agents(&self) -> Vec<String> {
+        Vec::new()
+    }
 
     /// Who speaks in an event, of which this may be only the start.
     fn speaker(&self, event: &[u8]) -> Option<Speaker>;

@@ -1,5 +1,6 @@
 //! The words in which a host describes its disk, and the one rule for what goes.
 
+mod address;
 mod attachment;
 mod data;
 mod going;
@@ -14,6 +15,6 @@ mod survey;
 mod talk;
 
 pub(crate) use self::{
-    attachment::*, data::*, going::*, history::*, home::*, ledger::*, lineages::*, mentions::*, projects::*,
-    said::*, survey::*, talk::*,
+    address::*, attachment::*, data::*, going::*, history::*, home::*, ledger::*, lineages::*, mentions::*,
+    projects::*, said::*, survey::*, talk::*,
 };

@@ -1,14 +1,13 @@
 //! Lists conversations, newest first.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use super::{messages, trees, writers};
-use crate::inventory::{Home, Ledger, Mark, Name, Session, Tables};
-use crate::path::Place;
+use super::{messages, selection, trees, writers};
+use crate::inventory::{Address, Home, Ledger, Mark, Name, Session, Tables};
+use crate::parallel;
 use crate::plan::Context;
 use crate::view::{self, Database, Unreadable};
 use crate::wire::{Kind, ListReply, ListRequest, SessionInfo};
-use crate::{parallel, sys};
 
 const TITLE_CHARS: usize = 200;
 
@@ -30,11 +29,13 @@ pub(crate) fn list(home: &dyn Home, request: &ListRequest) -> ListReply {
     let prompts = messages::first_prompts(home, |name| labels.get(name) == Some(&None));
     let prompts = prompts.map_err(|error| unreadable.push(error)).unwrap_or_default();
     let sizes = sizes(home, &mut unreadable);
+    let mut ids = transcript_ids(home, &names);
 
     let describe = |name: &Name| {
         let Session { kind, parent, source, project, .. } = &inventory.sessions[name];
         let title =
             labels[name].as_ref().or(prompts.get(name)).map(|it| it.trim()).filter(|title| !title.is_empty());
+        let Address { channel, peer, .. } = home.address(name);
         SessionInfo {
             session: name.to_string(),
             title: title.map(|title| title.chars().take(TITLE_CHARS).collect()),
@@ -42,29 +43,32 @@ pub(crate) fn list(home: &dyn Home, request: &ListRequest) -> ListReply {
             parent: parent.as_ref().map(|(parent, _)| parent).or(source.as_ref()).map(Name::to_string),
             agent: home.agent_of(name).map(String::from),
             project: project.clone(),
+            channel,
+            peer,
+            ids: ids.remove(name).into_iter().flatten().collect(),
             updated_at: used_at[name],
             bytes: sizes.get(name).copied().unwrap_or(0),
             active: is_active[name],
         }
     };
-    let mut sessions: Vec<_> = names.into_iter().map(describe).filter(|it| is_wanted(request, it)).collect();
-    if let Some(folder) = request.project.as_deref().map(Place::read_only) {
-        let mut is_it = HashMap::new();
-        let is_same =
-            |project: &String| view::is_same_folder(&folder, &sys::usual_spelling(project.as_ref()));
-        sessions
-            .retain(|it| it.project.clone().is_some_and(|it| *is_it.entry(it).or_insert_with_key(is_same)));
-    }
+    let mut sessions: Vec<_> = names.into_iter().map(describe).collect();
     sessions.sort_by(|a, b| (b.updated_at, &a.session).cmp(&(a.updated_at, &b.session)));
-    ListReply { sessions, unreadable: view::once_each(unreadable), ..ListReply::default() }
+    let shared = selection::shared(&sessions, home, request);
+    selection::narrow(&mut sessions, home, request);
+    let (unreadable, agents) = (view::once_each(unreadable), home.agents());
+    ListReply { sessions, unreadable, agents, shared, ..ListReply::default() }
 }
 
-fn is_wanted(request: &ListRequest, session: &SessionInfo) -> bool {
-    let is_agents =
-        |agent: &String| session.agent.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(agent));
-    request.idle_since.is_none_or(|since| session.updated_at <= since)
-        && request.kinds.as_ref().is_none_or(|kinds| kinds.contains(&session.kind))
-        && request.agent.as_ref().is_none_or(is_agents)
+/// Each one's own ids, but for one that is its name.
+fn transcript_ids(ledger: &dyn Ledger, names: &[&Name]) -> HashMap<Name, BTreeSet<String>> {
+    let mut ids = HashMap::<_, BTreeSet<_>>::new();
+    for (name, id) in ledger.ids_of(&names.iter().map(|&name| (name.clone(), 0)).collect()) {
+        let mark = Mark::Id(ledger.scope_of(ledger.agent_of(&name)), id.as_str().into());
+        if *name != id && ledger.owners(&mark).contains(&name) {
+            ids.entry(name).or_default().insert(id);
+        }
+    }
+    ids
 }
 
 /// Of each one's parts and rows. What a scheduled job shares with its newest run counts once, for the job.

@@ -13,6 +13,7 @@ pub(crate) mod original;
 mod places;
 mod relatives;
 mod rows;
+mod selection;
 pub(crate) mod show;
 pub(crate) mod sweep;
 mod text_files;

@@ -212,6 +212,12 @@ pub struct ListReply {
     /// Newest first.
     pub sessions: Vec<SessionInfo>,
     pub unreadable: Vec<Failed>,
+    /// OpenClaw: all of the home's agents, whatever the filters.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub agents: Vec<String>,
+    /// With `peer`: those that may have its messages, and are left out since they are not its alone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shared: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -233,6 +239,15 @@ pub struct SessionInfo {
     /// The folder that it began in, for a host that works in one. Escape it before showing it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<String>,
+    /// The OpenClaw channel that it belongs to, or else the last one that it talked on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub channel: Option<String>,
+    /// The id of the one contact or group that it is with. Escape it before showing it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub peer: Option<String>,
+    /// The ids of its transcripts, earlier ones included, where they differ from `session`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ids: Vec<String>,
     /// The newest activity in its tree (ms since 1970).
     pub updated_at: u64,
     /// Its own size on disk, without its descendants.

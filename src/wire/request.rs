@@ -150,11 +150,29 @@ pub struct ListRequest {
     /// Only those that began in this very folder.
     #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
     pub project: Option<PathBuf>,
+    /// Only those of this OpenClaw channel, such as `telegram`.
+    #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
+    pub channel: Option<String>,
+    /// Only those with this contact or group, by its whole id. Never a main chat.
+    #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
+    pub peer: Option<String>,
+    /// Leave out each agent's newest this many that the other filters match, whatever their age.
+    #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
+    pub keep_last: Option<u32>,
 }
 
 impl ListRequest {
     pub fn new(location: Location) -> Self {
-        Self { location, idle_since: None, kinds: None, agent: None, project: None }
+        Self {
+            location,
+            idle_since: None,
+            kinds: None,
+            agent: None,
+            project: None,
+            channel: None,
+            peer: None,
+            keep_last: None,
+        }
     }
 }
 

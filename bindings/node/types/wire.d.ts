@@ -442,6 +442,10 @@ export interface InfoRequest {
  * Whether it worked. `reason` and `message` are there exactly when `ok` is false.
  */
 export interface ListReply {
+  /**
+   * OpenClaw: all of the home's agents, whatever the filters.
+   */
+  agents?: string[];
   message?: string;
   ok: boolean;
   reason?: Reason;
@@ -449,6 +453,10 @@ export interface ListReply {
    * Newest first.
    */
   sessions: SessionInfo[];
+  /**
+   * With `peer`: those that may have its messages, and are left out since they are not its alone.
+   */
+  shared?: string[];
   unreadable: Failed[];
 }
 export interface SessionInfo {
@@ -464,11 +472,23 @@ export interface SessionInfo {
    * Its own size on disk, without its descendants.
    */
   bytes: number;
+  /**
+   * The OpenClaw channel that it belongs to, or else the last one that it talked on.
+   */
+  channel?: string;
+  /**
+   * The ids of its transcripts, earlier ones included, where they differ from `session`.
+   */
+  ids?: string[];
   kind: Kind;
   /**
    * The conversation that spawned it, that it was forked from, or whose run it is.
    */
   parent?: string;
+  /**
+   * The id of the one contact or group that it is with. Escape it before showing it.
+   */
+  peer?: string;
   /**
    * The folder that it began in, for a host that works in one. Escape it before showing it.
    */
@@ -492,6 +512,10 @@ export interface ListRequest {
    */
   agent?: string;
   /**
+   * Only those of this OpenClaw channel, such as `telegram`.
+   */
+  channel?: string;
+  /**
    * Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
    * may also be the file of its search database, and for opencode its state folder.
    */
@@ -505,10 +529,18 @@ export interface ListRequest {
    */
   idleSince?: number;
   /**
+   * Leave out each agent's newest this many that the other filters match, whatever their age.
+   */
+  keepLast?: number;
+  /**
    * Only these kinds. An empty list matches nothing.
    */
   kinds?: Kind[];
   op?: 'list';
+  /**
+   * Only those with this contact or group, by its whole id. Never a main chat.
+   */
+  peer?: string;
   /**
    * Only those that began in this very folder.
    */

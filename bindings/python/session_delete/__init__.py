@@ -128,9 +128,13 @@ def list_sessions(
     kinds: Sequence[Kind] | None = None,
     agent: str | None = None,
     project: StrPath | None = None,
+    channel: str | None = None,
+    peer: str | None = None,
+    keep_last: int | None = None,
 ) -> ListReply:
     """Lists conversations, newest first."""
     options = _given(root=root, tempDir=temp_dir, idleSince=idle_since, kinds=kinds, agent=agent, project=project)
+    options |= _given(channel=channel, peer=peer, keepLast=keep_last)
     return cast(ListReply, run({"op": "list", "host": host, "extraRoots": extra_roots, **options}))
 
 

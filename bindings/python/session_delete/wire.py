@@ -121,6 +121,10 @@ class ListRequest(TypedDict):
     """
     Only this OpenClaw agent's.
     """
+    channel: NotRequired[str]
+    """
+    Only those of this OpenClaw channel, such as `telegram`.
+    """
     extraRoots: NotRequired[list[str]]
     """
     Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
@@ -134,11 +138,19 @@ class ListRequest(TypedDict):
     """
     Only those whose tree was not used after this time (ms since 1970).
     """
+    keepLast: NotRequired[int]
+    """
+    Leave out each agent's newest this many that the other filters match, whatever their age.
+    """
     kinds: NotRequired[list[Kind]]
     """
     Only these kinds. An empty list matches nothing.
     """
     op: NotRequired[Literal["list"]]
+    peer: NotRequired[str]
+    """
+    Only those with this contact or group, by its whole id. Never a main chat.
+    """
     project: NotRequired[str]
     """
     Only those that began in this very folder.
@@ -210,10 +222,22 @@ class SessionInfo(TypedDict):
     """
     Its own size on disk, without its descendants.
     """
+    channel: NotRequired[str]
+    """
+    The OpenClaw channel that it belongs to, or else the last one that it talked on.
+    """
+    ids: NotRequired[list[str]]
+    """
+    The ids of its transcripts, earlier ones included, where they differ from `session`.
+    """
     kind: Kind
     parent: NotRequired[str]
     """
     The conversation that spawned it, that it was forked from, or whose run it is.
+    """
+    peer: NotRequired[str]
+    """
+    The id of the one contact or group that it is with. Escape it before showing it.
     """
     project: NotRequired[str]
     """
@@ -505,12 +529,20 @@ class Kept(TypedDict):
 
 
 class ListReply(TypedDict):
+    agents: NotRequired[list[str]]
+    """
+    OpenClaw: all of the home's agents, whatever the filters.
+    """
     message: NotRequired[str]
     ok: bool
     reason: NotRequired[Reason]
     sessions: list[SessionInfo]
     """
     Newest first.
+    """
+    shared: NotRequired[list[str]]
+    """
+    With `peer`: those that may have its messages, and are left out since they are not its alone.
     """
     unreadable: list[Failed]
 

@@ -1,14 +1,14 @@
 //! The commands, their flags and their help.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
-use std::time::Duration;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser};
+use clap::{Args, Parser, ValueEnum};
 use session_delete::{InfoRequest, Kind, Verify};
 
-use crate::time::parse_age;
+use crate::selectors::Selectors;
+use crate::time::parse_cutoff;
 
 /// What `--host` takes beside the names of the hosts.
 pub const ALL_HOSTS: &str = "all";
@@ -39,6 +39,8 @@ pub enum Command {
 Examples:
   sessdel list
   sessdel list --older-than 30d --kind chat,fork
+  sessdel list --older-than 2026-01-31 --sort size
+  sessdel list --channel telegram --peer 4915
   sessdel list --host codex --host claude-code --project /code/shop
   sessdel list --host openclaw --agent main --json")]
     List(ListArgs),
@@ -48,9 +50,14 @@ Examples:
 A conversation's sub-agents go with it, and so do a cron job's runs. Forks stay. A Codex fork that
 reads its history from its source needs that: name both.
 
+--channel with --peer takes all of that contact's conversations. Otherwise the selectors limit the list
+to pick from.
+
 Examples:
   sessdel delete
   sessdel delete --project /code/shop
+  sessdel delete 'Trip to Lisbon'
+  sessdel delete --channel telegram --peer 4915
   sessdel delete agent:main:lisbon --dry-run
   sessdel delete agent:main:lisbon --yes --backends
   sessdel delete agent:main:lisbon --yes --json
@@ -64,6 +71,7 @@ Skipping a conversation that is in use or that a fork needs, or finding nothing,
 Examples:
   sessdel prune --older-than 90d --kind chat --dry-run
   sessdel prune --older-than 14d --kind cron-run --kind subagent --yes
+  sessdel prune --older-than 7d --kind cron-run --keep-last 5 --yes --quiet
   sessdel prune --older-than 30d --kind remains --host all --yes")]
     Prune(PruneArgs),
 
@@ -110,7 +118,7 @@ Examples:
 impl Command {
     pub fn output(&self) -> Output {
         match self {
-            Self::List(ListArgs { json, .. }) => Output { json: *json, verbose: false },
+            Self::List(ListArgs { json, quiet, .. }) => Output { json: *json, quiet: *quiet, verbose: false },
             Self::Delete(DeleteArgs { output, .. })
             | Self::Prune(PruneArgs { output, .. })
             | Self::Sweep(SweepArgs { output, .. })
@@ -122,18 +130,23 @@ impl Command {
 
 #[derive(Args)]
 pub struct ListArgs {
-    /// Only those not used for this long, such as 12h, 14d or 6months
-    #[arg(long, value_name = "AGE", value_parser = parse_age)]
-    pub older_than: Option<Duration>,
+    /// Only those not used for this long, such as 12h, 14d or 6months, or since a date, such as 2026-01-31
+    #[arg(long, value_name = "AGE", value_parser = parse_cutoff)]
+    pub older_than: Option<u64>,
     /// Only these kinds
     #[arg(long = "kind", value_name = "KIND", value_delimiter = ',', value_parser = kind())]
     pub kinds: Option<Vec<Kind>>,
-    /// Only this OpenClaw agent's
-    #[arg(long, value_name = "ID")]
-    pub agent: Option<String>,
-    /// Only those that began in this very folder
-    #[arg(long, value_name = "DIR", value_parser = absolute_path())]
-    pub project: Option<PathBuf>,
+    #[command(flatten)]
+    pub selectors: Selectors,
+    /// Spare the newest N that the other flags select in each home and agent, whatever their age
+    #[arg(long, value_name = "N")]
+    pub keep_last: Option<u32>,
+    /// Which come first in each home: the newest, or the largest
+    #[arg(long, value_name = "BY", default_value = "date")]
+    pub sort: Order,
+    /// Print only the names, one to a line
+    #[arg(short, long)]
+    pub quiet: bool,
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
@@ -141,14 +154,22 @@ pub struct ListArgs {
     pub home: HomeFlags,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Order {
+    Date,
+    Size,
+}
+
 #[derive(Args)]
+#[command(mut_group("Selectors", |group| group.conflicts_with("sessions")))]
+#[command(mut_arg("peer", |peer| peer.requires("channel")))]
 pub struct DeleteArgs {
-    /// Keys or ids, as `sessdel list` shows them. Without any, pick from a list
+    /// Names as `sessdel list` shows them or, without --yes, a transcript's id, a unique prefix or a title.
+    /// Without any, pick from a list
     #[arg(value_name = "SESSION")]
     pub sessions: Vec<String>,
-    /// Pick only from those that began in this very folder
-    #[arg(long, value_name = "DIR", value_parser = absolute_path(), conflicts_with = "sessions")]
-    pub project: Option<PathBuf>,
+    #[command(flatten)]
+    pub selectors: Selectors,
     #[command(flatten)]
     pub consent: Consent,
     #[command(flatten)]
@@ -163,19 +184,18 @@ pub struct DeleteArgs {
 
 #[derive(Args)]
 pub struct PruneArgs {
-    /// Those not used for this long, such as 12h, 14d or 6months
-    #[arg(long, value_name = "AGE", value_parser = parse_age)]
-    pub older_than: Duration,
+    /// Those not used for this long, such as 12h, 14d or 6months, or since a date, such as 2026-01-31
+    #[arg(long, value_name = "AGE", value_parser = parse_cutoff)]
+    pub older_than: u64,
     /// The kinds to delete. A `cron` job takes its runs with it; a `cron-run` goes alone; `remains` have lost
     /// their log
     #[arg(long = "kind", value_name = "KIND", value_delimiter = ',', value_parser = kind(), required = true)]
     pub kinds: Vec<Kind>,
-    /// Only this OpenClaw agent's
-    #[arg(long, value_name = "ID")]
-    pub agent: Option<String>,
-    /// Only those that began in this very folder
-    #[arg(long, value_name = "DIR", value_parser = absolute_path())]
-    pub project: Option<PathBuf>,
+    #[command(flatten)]
+    pub selectors: Selectors,
+    /// Spare the newest N that the other flags select in each home and agent, whatever their age
+    #[arg(long, value_name = "N")]
+    pub keep_last: Option<u32>,
     #[command(flatten)]
     pub consent: Consent,
     #[command(flatten)]
@@ -292,6 +312,9 @@ pub struct Output {
     /// Show every path, in full
     #[arg(short, long)]
     pub verbose: bool,
+    /// Print only warnings and errors, as a scheduled job should
+    #[arg(short, long, conflicts_with = "verbose")]
+    pub quiet: bool,
 }
 
 #[derive(Args, Default)]
@@ -330,14 +353,15 @@ fn backend_root(text: &str) -> Result<(String, PathBuf), String> {
     if !KNOWN_HOSTS.iter().any(|known| known == host) {
         return Err(format!("HOST has to be {}", KNOWN_HOSTS.join(" or ")));
     }
-    // A shell leaves a `~` in the middle of a word as it is.
-    let in_home =
-        Path::new(folder).strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-    let root = std::path::absolute(in_home.unwrap_or(folder.into())).map_err(|error| error.to_string())?;
-    Ok((host.into(), root))
+    Ok((host.into(), absolute(folder.into()).map_err(|error| error.to_string())?))
 }
 
-/// The library takes no relative path.
-fn absolute_path() -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().try_map(std::path::absolute)
+pub fn absolute_path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(absolute)
+}
+
+/// The library takes no relative path. A shell leaves a `~` after `=` as it is, and Windows' shells any.
+fn absolute(path: PathBuf) -> std::io::Result<PathBuf> {
+    let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    std::path::absolute(in_home.unwrap_or(path))
 }

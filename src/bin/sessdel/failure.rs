@@ -1,7 +1,7 @@
 //! Why a command did not succeed, and the exit code that says so.
 
 use serde::Serialize;
-use session_delete::{Reason, Status};
+use session_delete::{Reason, SessionInfo, Status};
 
 /// When several apply, the program exits with the last.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,11 +47,22 @@ pub enum Cause {
 pub struct Failure {
     pub reason: Cause,
     pub message: String,
+    /// What a name that was refused may have meant.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub likely: Vec<Likely>,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize)]
+pub struct Likely {
+    pub host: String,
+    pub session: String,
+    #[serde(skip)]
+    pub info: SessionInfo,
 }
 
 impl Failure {
     pub fn new(reason: Cause, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into() }
+        Self { reason, message: message.into(), likely: Vec::new() }
     }
 
     pub fn usage(message: impl Into<String>) -> Self {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use session_delete::{FoundHome, InfoRequest, ListReply, ListRequest, Location, Reason};
+use session_delete::{Failed, FoundHome, InfoRequest, ListReply, ListRequest, Location, Reason};
 
 use crate::args::{ALL_HOSTS, HomeFlags, KNOWN_HOSTS};
 use crate::failure::{Cause, Failure};
@@ -128,4 +128,10 @@ pub fn describe<'a>(ui: &Ui, home: &'a HostRoot, sessions: Vec<String>) -> Vec<C
 pub fn unread(places: usize) -> Option<Failure> {
     let message = format!("{} could not be read.", count(places, "place"));
     (places > 0).then(|| Failure::new(Cause::Library(Reason::UnreadableStore), message))
+}
+
+/// The same, where the places have not been shown.
+pub fn unread_places(places: &[Failed]) -> Option<Failure> {
+    let Failed { path, error, .. } = places.first()?;
+    Some(Failure::new(Cause::Library(Reason::UnreadableStore), format!("Could not read {path}: {error}")))
 }

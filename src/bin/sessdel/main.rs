@@ -10,6 +10,8 @@ mod gateway;
 mod homes;
 mod interrupt;
 mod lookup;
+mod naming;
+mod selectors;
 mod time;
 mod ui;
 

@@ -1,6 +1,6 @@
 //! What shared code asks of a home beyond its inventory.
 
-use super::layout::{FileRole, FirstLine, GLOBAL, Key, event};
+use super::layout::{FileRole, FirstLine, GLOBAL, Key, address, event};
 use super::ownership::doomed::Doomed;
 use super::ownership::home::OpenClawHome;
 use super::{exchange, places, premises};
@@ -30,6 +30,18 @@ impl Home for OpenClawHome<'_> {
     fn label(&self, key: &str, _: &mut OpenFolders) -> Option<String> {
         let label = |key: &str| self.entries(key).find_map(|entry| entry.title.clone());
         label(key).or_else(|| label(self.inventory.sessions.get(key)?.run_of()?))
+    }
+
+    fn address(&self, key: &str) -> Address {
+        let delivery = |key: &str| self.entries(key).find_map(|entry| entry.delivery.as_ref());
+        let of_job = || delivery(self.inventory.sessions.get(key)?.run_of()?);
+        address(&Key(key.into()), delivery(key).or_else(of_job))
+    }
+
+    fn agents(&self) -> Vec<String> {
+        let of_keys = self.live.keys().filter(|key| key.is_addressable()).map(Key::agent);
+        let all = BTreeSet::from_iter(self.agents.iter().map(String::as_str).chain(of_keys));
+        all.into_iter().map(String::from).collect()
     }
 
     fn speaker(&self, event: &[u8]) -> Option<Speaker> {

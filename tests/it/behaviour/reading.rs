@@ -32,3 +32,18 @@ fn find_names_each_file_of_the_home_that_holds_the_text() {
         assert_eq!(home.find("nobody said this").paths("matches"), NONE);
     }
 }
+
+#[test]
+fn a_conversation_without_the_field_never_matches_and_keep_last_spares_the_newest() {
+    for home in Rich::each() {
+        ["a", "b", "c"].iter().for_each(|name| _ = home.fixture.chat(name));
+        let listed = |filter| home.list(filter).field("sessions", "session");
+
+        for filter in
+            [json!({"channel": "telegram"}), json!({"peer": "a"}), json!({"project": home.abs("none")})]
+        {
+            assert_eq!(listed(filter), NONE);
+        }
+        assert_eq!(listed(json!({"keepLast": 2})), listed(json!({}))[2..]);
+    }
+}

@@ -13,6 +13,7 @@ mod later_hosts;
 mod list;
 #[cfg(unix)]
 mod mock_gateway;
+mod naming;
 mod needed;
 #[cfg(unix)]
 mod picker;
@@ -20,6 +21,7 @@ mod plumbing;
 #[cfg(unix)]
 mod prompts;
 mod prune;
+mod selectors;
 mod sweep;
 #[cfg(unix)]
 mod terminal;

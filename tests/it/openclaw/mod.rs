@@ -23,6 +23,7 @@ mod releases;
 mod reported;
 mod reset_note;
 mod search;
+mod selectors;
 mod silence;
 mod sqlite;
 mod stores;

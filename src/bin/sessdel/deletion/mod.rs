@@ -12,6 +12,7 @@ mod summary;
 use session_delete::{DeleteRequest, SessionInfo, Verify, ViaHost};
 
 pub use self::outcome::Outcome;
+pub use self::summary::Summary;
 use crate::args::{Consent, Reach};
 use crate::backends::Backends;
 use crate::failure::Failure;

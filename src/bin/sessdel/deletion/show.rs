@@ -60,7 +60,7 @@ impl Summary<'_> {
                 many => format!("{}: ", count(many, "conversation")),
             };
             let label = if self.is_skip(failure) { Ui::skipped } else { Ui::error };
-            label(ui, &Failure::new(failure.reason, who + &failure.message));
+            label(ui, &Failure { message: who + &failure.message, ..failure.clone() });
             alike.iter().for_each(|(one, _)| ui.failed_paths(&one.changes.failed));
         }
         if new.iter().any(|(_, failure)| failure.is_any(&[Reason::Needed])) {

@@ -4,6 +4,7 @@ mod changes;
 mod demo;
 mod json;
 mod kept;
+mod names;
 pub mod picker;
 mod progress;
 mod prompt;
@@ -82,7 +83,9 @@ impl Ui {
     }
 
     pub fn note(&self, message: &str) {
-        self.labelled("note", Style::new().cyan(), message);
+        if !self.output.quiet {
+            self.labelled("note", Style::new().cyan(), message);
+        }
     }
 
     pub fn warn(&self, message: &str) {
@@ -90,7 +93,9 @@ impl Ui {
     }
 
     pub fn skipped(&self, failure: &Failure) {
-        self.labelled("skipped", Style::new().yellow(), &failure.message);
+        if !self.output.quiet {
+            self.labelled("skipped", Style::new().yellow(), &failure.message);
+        }
     }
 
     pub fn error(&self, failure: &Failure) {
@@ -99,6 +104,7 @@ impl Ui {
             _ => "error",
         };
         self.labelled(label, Style::new().red(), &failure.message);
+        self.likely(&failure.likely);
         if failure.is_any(&[session_delete::Reason::OutOfScope]) {
             self.labelled("note", Style::new().cyan(), "Here an extra root is given with --extra-root.");
         }
@@ -120,7 +126,7 @@ impl Ui {
     fn line(&self, line: &str) {
         if self.for_question {
             _ = writeln!(io::stderr(), "{line}");
-        } else if !self.output.json {
+        } else if !self.output.json && !self.output.quiet {
             self.raw(line);
         }
     }

@@ -1,5 +1,6 @@
 //! A conversation's entry, wherever it is kept.
 
+use super::address::Delivery;
 use super::dialect::Dialect;
 use super::key::Key;
 use super::route::Route;
@@ -40,6 +41,7 @@ pub(crate) struct Entry {
     pub worktree: Option<String>,
     /// The chats of channels that it last talked to.
     pub routes: Vec<Route>,
+    pub delivery: Option<Delivery>,
     /// The field that has `id`.
     id_field: &'static str,
 }
@@ -76,6 +78,7 @@ impl Entry {
             backends: backends(fields),
             worktree: fields.nested("worktree").text("id"),
             routes: Route::in_entry(fields),
+            delivery: Delivery::in_entry(fields),
             id_field: if fields.text("sessionId").is_some() { "sessionId" } else { "id" },
             updated_at: TIMES.iter().filter_map(|name| fields.number(name)).max(),
             is_running: fields.text("status").as_deref() == Some("running"),

@@ -1,5 +1,6 @@
 //! The host's formats: names, keys, entries, schemas and locks. Nothing here knows whose a thing is.
 
+mod address;
 mod config;
 mod config_file;
 mod dialect;
@@ -18,6 +19,7 @@ mod scope;
 mod sessions_dir;
 mod variables;
 
+pub(super) use address::address;
 pub(super) use config::{Config, is_database, user_home};
 pub(super) use dialect::{Dialect, GLOBAL};
 pub(super) use endpoint::endpoint;

@@ -16,6 +16,7 @@ pub fn build(root: &Path) -> io::Result<()> {
         ("agent:main:main", "0b5e11aa", "Everyday questions", 1, "What is on today?"),
         (TRIP, "9c2d47b3", "Trip to Lisbon", 3, &secret),
         ("agent:main:subagent:5f1c", "5f1c08de", "Write the arrival notes", 4, &secret),
+        ("agent:main:telegram:direct:4915", "d81c3f60", "Ana, on Telegram", 9, "Is the shop open on Sunday?"),
         ("agent:main:weekly", "4a2a7e92", "周报草稿", 120, "帮我写这周的周报。"),
         ("agent:main:cron:news", "c7e3a001", "Morning news", 2, "Sum up the news."),
         ("agent:main:cron:news:run:c7e3a000", "c7e3a000", "Morning news", 30, "Sum up the news."),
