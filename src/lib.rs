@@ -10,6 +10,10 @@ mod api;
 mod engine;
 mod ffi;
 mod formats;
+#[cfg(any(test, fuzzing))]
+#[allow(clippy::disallowed_methods)]
+#[path = "../tests/fuzz/targets/mod.rs"]
+pub mod fuzz;
 mod hosts;
 mod inventory;
 #[cfg(test)]

@@ -1,10 +1,11 @@
 //! Line-based text: editing it, and reading it in flat memory.
 
+use std::collections::{HashMap, HashSet};
 use std::io::{self, BufRead, Read};
 use std::ops::Range;
 
 /// Removes every run of whole lines that equals `text`, which has no line ending of its own at the end.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct LineEdit {
     pub text: Vec<u8>,
     /// Leave an empty line, because others are cited by number.
@@ -24,28 +25,26 @@ pub(crate) fn spans(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
 
 /// The ranges to leave out of `bytes`, in order and without overlap.
 pub(crate) fn cuts(bytes: &[u8], edits: &[&LineEdit]) -> Vec<Range<usize>> {
-    let mut by_first_line = std::collections::HashMap::<&[u8], Vec<&LineEdit>>::new();
+    let mut by_first_line = HashMap::<&[u8], HashSet<&LineEdit>>::new();
     for &edit in edits {
         if let Some(first) = spans(&edit.text).next() {
-            by_first_line.entry(&edit.text[first]).or_default().push(edit);
+            by_first_line.entry(&edit.text[first]).or_default().insert(edit);
         }
     }
     let cut_at = |start: usize, edit: &LineEdit| {
         let ending = match bytes[start..].strip_prefix(&edit.text[..])? {
             [] => 0,
-            [b'\n', ..] => 1,
+            [b'\n', ..] | [b'\r'] => 1,
             [b'\r', b'\n', ..] => 2,
             _ => return None,
         };
         Some(start..start + edit.text.len() + if edit.keep_numbering { 0 } else { ending })
     };
-    let mut cuts: Vec<_> = spans(bytes)
-        .filter_map(|line| {
-            by_first_line.get(&bytes[line.clone()])?.iter().find_map(|edit| cut_at(line.start, edit))
-        })
-        .collect();
-    cuts.dedup_by(|inner, outer| inner.start < outer.end);
-    cuts
+    let cuts = spans(bytes).flat_map(|line| {
+        let edits = by_first_line.get(&bytes[line.clone()]).into_iter().flatten();
+        edits.filter_map(move |edit| cut_at(line.start, edit))
+    });
+    super::merged(cuts.collect())
 }
 
 /// Calls `each` with the first `limit` bytes of every line.
