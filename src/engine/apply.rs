@@ -2,16 +2,22 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::io;
+use std::time::{Duration, Instant};
 
 use super::guards::Guards;
 use super::journal::Journal;
+use super::pace::Pace;
 use super::premises::{self, Broken, Premises};
 use super::progress::Progress;
+use super::shares::Shares;
 use super::{compact, remove, rewrite, rows, write_back};
 use crate::path::{Place, Roots};
-use crate::plan::{Action, JobId, Plan, Stage, Step};
+use crate::plan::{Action, JobId, Plan, Premise, Stage, Step, Test};
 use crate::sys::{self, is_full};
-use crate::view::{Folder, OpenFolders};
+use crate::view::{Database, Folder, OpenFolders};
+
+/// How many go under one hold of a running host's write lock.
+const ATTACHMENTS_IN_A_TURN: usize = 200;
 
 /// Only saves the ids, which the host's own delete is about to forget.
 pub(super) fn save_intents_only(plan: &Plan, journal: &mut Journal) -> Progress {
@@ -26,10 +32,16 @@ pub(super) fn save_intents_only(plan: &Plan, journal: &mut Journal) -> Progress 
 
 pub(super) fn apply(plan: &Plan, roots: &Roots, guards: Guards, journal: &mut Journal) -> Progress {
     let premises = Premises::new(plan, &plan.premises);
+    let mut about_rows = vec![Vec::new(); plan.jobs.len()];
+    for premise in plan.premises.iter().filter(|premise| matches!(premise.test, Test::Rows { .. })) {
+        about_rows[premise.job].push(premise);
+    }
     let mut run = Execution {
         plan,
         guards,
         premises,
+        about_rows,
+        pace: Pace::new(plan.host_running),
         progress: Progress::none(plan),
         stopped: vec![None; plan.jobs.len()],
     };
@@ -43,7 +55,7 @@ pub(super) fn apply(plan: &Plan, roots: &Roots, guards: Guards, journal: &mut Jo
         run.stage(stage);
     }
     run.look_for_openers();
-    write_back::look_again(plan, &mut run.progress);
+    write_back::look_again(plan, &mut run.guards, &mut run.progress);
     run.release_stores();
     run.remove_abandoned_temps();
     run.sync_removals();
@@ -64,6 +76,9 @@ struct Execution<'a> {
     plan: &'a Plan,
     guards: Guards,
     premises: Premises<'a>,
+    /// For each job, its premises about rows.
+    about_rows: Vec<Vec<&'a Premise>>,
+    pace: Pace,
     progress: Progress,
     stopped: Vec<Option<Stop>>,
 }
@@ -71,17 +86,35 @@ struct Execution<'a> {
 impl<'a> Execution<'a> {
     /// A fork needs its source's attachments, so none may be committed to a database while they go.
     fn attachments(&mut self) {
-        let Some(first) = self.plan.steps.iter().find(|step| step.stage == Stage::Attachment) else { return };
-        let open = self.premises.databases().filter(|database| rows::may_be_open(self.plan, database));
-        let held: Vec<_> = open.filter_map(|place| rows::begin(place).ok()).collect();
-        match self.premises.broken_in_records(&held) {
-            Ok(mut broken) => self.progress.changed.append(&mut broken),
-            Err(error) => {
-                self.stop(self.plan.busy_jobs().into_iter().map(|job| (job, Stop::Failed)));
-                self.progress.fail(self.plan.busy_jobs(), &first.place, &error);
+        let (plan, places) = (self.plan, grouped_by_place(self.plan, Stage::Attachment));
+        for places in places.chunks(if plan.host_running { ATTACHMENTS_IN_A_TURN } else { usize::MAX }) {
+            self.pace.give_way();
+            let open = self.premises.databases().filter(|database| rows::may_be_open(plan, database));
+            let held: Vec<_> = open.filter_map(|place| rows::begin(place).ok()).collect();
+            let started = Instant::now();
+            match self.broken_in_records(places.iter().flat_map(|(_, steps)| steps), &held) {
+                Ok(mut broken) => self.progress.changed.append(&mut broken),
+                Err(error) => {
+                    self.stop(plan.busy_jobs().into_iter().map(|job| (job, Stop::Failed)));
+                    return self.progress.fail(plan.busy_jobs(), places[0].0, &error);
+                }
             }
+            self.visit(Stage::Attachment, places);
+            self.pace.count(if held.is_empty() { Duration::ZERO } else { started.elapsed() });
         }
-        self.stage(Stage::Attachment);
+    }
+
+    /// While we hold the write lock on the `open` databases, only the rows of these steps' jobs are read.
+    fn broken_in_records<'s>(
+        &mut self,
+        steps: impl IntoIterator<Item = &'s usize>,
+        open: &[Database],
+    ) -> Broken {
+        let jobs = BTreeSet::from_iter(steps.into_iter().flat_map(|&at| &self.plan.steps[at].jobs));
+        let premises = jobs.into_iter().flat_map(|&job| self.about_rows[job].iter().copied());
+        let mut broken = self.premises.broken_in_stores()?;
+        broken.append(&mut Premises::new(self.plan, premises).broken_in_records(open)?);
+        Ok(broken)
     }
 
     /// The premises about one file that is about to go. For an attachment, also that no fork has appeared.
@@ -108,28 +141,64 @@ impl<'a> Execution<'a> {
     }
 
     fn stage(&mut self, stage: Stage) {
+        self.visit(stage, &grouped_by_place(self.plan, stage));
+    }
+
+    fn visit(&mut self, stage: Stage, places: &[(&Place, Vec<usize>)]) {
         self.look_for_openers();
         let (mut stops, mut folders) = (Vec::new(), OpenFolders::default());
-        for (place, steps) in grouped_by_place(self.plan, stage) {
-            let performed = self.perform(&mut folders, place, &steps);
-            let ready: Vec<(usize, Vec<JobId>)> =
-                steps.into_iter().map(|at| (at, self.ready_jobs(at))).collect();
-            match performed {
-                Ok(()) => ready
-                    .into_iter()
-                    .filter(|(_, jobs)| !jobs.is_empty())
-                    .for_each(|(at, jobs)| self.progress.done[at] = jobs),
-                Err(error) => {
-                    let jobs: BTreeSet<JobId> = ready.into_iter().flat_map(|(_, jobs)| jobs).collect();
-                    stops.extend(jobs.iter().map(|&job| (job, self.stop_for(job, stage, &error))));
-                    self.progress.fail(jobs, place, &error);
+        for (place, steps) in places {
+            if steps.iter().all(|&at| self.plan.steps[at].action.is_on_database()) {
+                // A failure, such as a lock that stays held, would only repeat itself in the later transactions.
+                let (mut shares, mut performed) = (Shares::new(self.plan, steps), Ok(()));
+                while let Some(steps) = shares.next() {
+                    performed =
+                        performed.and_then(|()| self.transact(place, &steps).map(|took| shares.learn(took)));
+                    stops.append(&mut self.note(stage, place, &steps, &performed));
                 }
+            } else {
+                let performed = self.perform(&mut folders, place, steps);
+                stops.append(&mut self.note(stage, place, steps, &performed));
             }
             if stage.is_ordered() {
                 self.stop(stops.drain(..));
             }
         }
         self.stop(stops);
+    }
+
+    /// Notes how steps went, and gives the jobs that have to stop.
+    fn note(
+        &mut self,
+        stage: Stage,
+        place: &Place,
+        steps: &[usize],
+        performed: &io::Result<()>,
+    ) -> Vec<(JobId, Stop)> {
+        let ready = Vec::from_iter(steps.iter().map(|&at| (at, self.ready_jobs(at))));
+        let Err(error) = performed else {
+            let done = ready.into_iter().filter(|(_, jobs)| !jobs.is_empty());
+            done.for_each(|(at, jobs)| self.progress.done[at] = jobs);
+            return Vec::new();
+        };
+        let jobs: BTreeSet<JobId> = ready.into_iter().flat_map(|(_, jobs)| jobs).collect();
+        let stops = jobs.iter().map(|&job| (job, self.stop_for(job, stage, error))).collect();
+        self.progress.fail(jobs, place, error);
+        stops
+    }
+
+    /// Edits rows in one transaction, and gives how long that held the write lock.
+    fn transact(&mut self, place: &Place, steps: &[usize]) -> io::Result<Duration> {
+        if self.ready_actions(steps).iter().all(|action| action.row_edit().is_none()) {
+            return Ok(Duration::ZERO);
+        }
+        self.pace.give_way();
+        let database = rows::begin(place)?;
+        let started = Instant::now();
+        let broken = self.broken_in_records(steps, std::slice::from_ref(&database));
+        rows::edit_and_commit(&database, &self.wanted(steps, broken)?)?;
+        self.pace.count(started.elapsed());
+        Ok(started.elapsed())
     }
 
     fn stop(&mut self, stops: impl IntoIterator<Item = (JobId, Stop)>) {
@@ -197,14 +266,12 @@ impl<'a> Execution<'a> {
                     let broken = self.premises.broken_in_records(&[]);
                     self.wanted(steps, broken)
                 };
-                let replaced = rewrite::cut(place, wanted)?;
+                let replaced = rewrite::cut(place, wanted);
+                self.guards.give_back()?;
+                let replaced = replaced?;
                 turn.map_or(Ok(()), |turn| turn.end(replaced))
             }
-            _ if actions.iter().all(|action| action.row_edit().is_none()) => Ok(()),
-            Action::EditRows(_) | Action::Compact => rows::edit(place, |database| {
-                let broken = self.premises.broken_in_records(std::slice::from_ref(database));
-                self.wanted(steps, broken)
-            }),
+            Action::EditRows(_) | Action::Compact => self.transact(place, steps).map(drop),
         }
     }
 
@@ -288,6 +355,7 @@ impl<'a> Execution<'a> {
 
     fn compact(&mut self, roots: &Roots) {
         for (place, jobs) in self.progress.databases(self.plan) {
+            self.pace.give_way();
             match compact::compact(&place, roots, self.plan.host_running) {
                 Ok(true) => {}
                 Ok(false) => self.progress.leave_uncompacted(jobs, &place),

@@ -23,40 +23,62 @@ enum Held {
     Writer(sys::Lock),
     Startup(Box<Database>),
     LockFile(LockFile),
-    /// It could not be created, on a full disk say. Files can be removed all the same.
+    /// It is taken for the rewrite: it could not be created, on a full disk say, or must not be held for long.
     Postponed,
     /// There is nothing to lock, or not yet.
     Absent,
 }
 
 #[derive(Default)]
-pub(super) struct Guards(HashMap<Guard, Held>);
+pub(super) struct Guards {
+    all: HashMap<Guard, Held>,
+    /// A store's lock is held only while that is rewritten.
+    is_brief: bool,
+}
 
 impl Guards {
     pub(super) fn held(&self) -> HashSet<Guard> {
         let is_real = |held: &Held| !matches!(held, Held::Postponed | Held::Absent);
-        self.0.iter().filter(|(_, held)| is_real(held)).map(|(guard, _)| guard.clone()).collect()
+        self.all.iter().filter(|(_, held)| is_real(held)).map(|(guard, _)| guard.clone()).collect()
     }
 
     pub(super) fn cover(&self, wanted: &[Guard]) -> bool {
-        wanted.iter().all(|guard| self.0.contains_key(guard))
+        wanted.iter().all(|guard| self.all.contains_key(guard))
     }
 
     /// False if a writer got to one first.
     pub(super) fn take(&mut self, wanted: &[Guard]) -> Result<bool, Refusal> {
         require_room(wanted)?;
         for guard in wanted {
-            if !self.0.contains_key(guard) {
+            if !self.all.contains_key(guard) {
                 let Some(held) = take(guard)? else { return Ok(false) };
-                self.0.insert(guard.clone(), held);
+                self.all.insert(guard.clone(), held);
             }
         }
         Ok(true)
     }
 
+    /// From now on only the premises stand for the stores between their rewrites, as for a host that takes no lock.
+    pub(super) fn hold_stores_briefly(&mut self) -> view::Result<()> {
+        self.is_brief = true;
+        self.give_back()
+    }
+
+    /// Ends what [`Self::require_for`] began.
+    pub(super) fn give_back(&mut self) -> view::Result<()> {
+        for held in self.all.values_mut().filter(|_| self.is_brief) {
+            if let Held::PidFile(lock) = held {
+                let released = lock.release().at(&lock.place);
+                *held = Held::Postponed;
+                released?;
+            }
+        }
+        Ok(())
+    }
+
     /// A store is never rewritten without its lock.
     pub(super) fn require_for(&mut self, store: &Place) -> io::Result<()> {
-        for (guard, held) in self.0.iter_mut().filter(|(_, held)| matches!(held, Held::Postponed)) {
+        for (guard, held) in self.all.iter_mut().filter(|(_, held)| matches!(held, Held::Postponed)) {
             if let Guard::PidFile { store: locked, format } = guard
                 && locked == store
             {
@@ -73,12 +95,12 @@ impl Guards {
             Guard::Appends { store, lock } if store == place => Some(Turn::take(store, *lock)),
             _ => None,
         };
-        self.0.keys().find_map(turn).transpose()
+        self.all.keys().find_map(turn).transpose()
     }
 
     /// Removes a file that we hold, as the host would. `None` for any other.
     pub(super) fn remove_lock_file(&mut self, place: &Place) -> Option<io::Result<()>> {
-        self.0.values_mut().find_map(|held| match held {
+        self.all.values_mut().find_map(|held| match held {
             Held::LockFile(lock) if lock.place == *place => Some(lock.remove()),
             _ => None,
         })
@@ -88,7 +110,7 @@ impl Guards {
     /// Gives each lock that could not be removed, and that would keep the host waiting.
     pub(super) fn release_stores(&mut self) -> Vec<(Place, io::Error)> {
         let released =
-            self.0.extract_if(|guard, _| matches!(guard, Guard::PidFile { .. } | Guard::LockFile { .. }));
+            self.all.extract_if(|guard, _| matches!(guard, Guard::PidFile { .. } | Guard::LockFile { .. }));
         let failures = released.filter_map(|(_, held)| match held {
             Held::PidFile(mut lock) => lock.release().err().map(|error| (lock.place.clone(), error)),
             Held::LockFile(mut lock) => lock.release().err().map(|error| (lock.place.clone(), error)),

@@ -15,6 +15,7 @@ mod report;
 mod rewrite;
 mod root_lock;
 mod rows;
+mod shares;
 mod sqlite_vec;
 mod unread;
 mod write_back;
@@ -38,6 +39,8 @@ use crate::wire::{Kept, Reason, Refusal, Why};
 const MAX_PLANS: usize = 8;
 /// The pauses while a plan is early, in ms. After the last it is run as it is, and lists what may still come.
 const PAUSES: [u64; 9] = [25, 50, 100, 200, 400, 800, 1600, 3200, 3200];
+/// A longer plan would keep a running host from its stores for too long, so it locks each only to rewrite it.
+const LONG_PLAN_STEPS: usize = 500;
 
 pub(crate) type Planner<'a> = &'a dyn Fn(&Context) -> Result<Plan, Refusal>;
 /// Does what the last plan needs done in other roots first, and says whether there was any, which makes it stale.
@@ -134,6 +137,9 @@ fn guarded_plan(
         let was_guarded = guards.cover(&plan.guards);
         if !was_guarded && !guards.take(&plan.guards)? {
             continue;
+        }
+        if plan.host_running && plan.steps.len() > LONG_PLAN_STEPS {
+            guards.hold_stores_briefly()?;
         }
         if plan.calls.is_empty() {
             rows::wait_for_writers(&plan)?;

@@ -2,8 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-/// How long we mean to hold a running host's lock at a stretch. The promise is a second, on a slow day too.
-pub(super) const TURN: Duration = Duration::from_millis(250);
 /// A writer that waits tries again every 100 ms, so it could miss a shorter pause.
 const PAUSE: Duration = Duration::from_millis(110);
 

@@ -76,8 +76,9 @@ fn changes(plan: &Plan, progress: Progress) -> Vec<Changes> {
         for &job in done.iter().filter(|&&job| !is_removal && edited.insert((job, &step.place))) {
             changes[job].edited.push(Edited { path: path(), what: step.what });
         }
+        let user = step.jobs.iter().find(|job| progress.changed.contains(job));
         for &job in step.jobs.iter().filter(|_| done.is_empty()) {
-            if let Some(&user) = step.jobs.iter().find(|job| progress.changed.contains(job)) {
+            if let Some(&user) = user {
                 let kept = Kept::at(path(), Why::Shared).by(&plan.jobs[user].session);
                 changes[job].kept.extend(Some(kept).filter(|_| !progress.changed.contains(&job)));
             } else if !changes[job].failed.is_empty() {

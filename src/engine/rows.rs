@@ -1,4 +1,4 @@
-//! Deletes rows, in one transaction for each database.
+//! Deletes rows, in a transaction.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -65,17 +65,13 @@ pub(super) fn begin(place: &Place) -> io::Result<Database> {
     Ok(database)
 }
 
-/// `wanted` is asked once we hold the write lock.
-pub(super) fn edit<'a>(
-    place: &Place,
-    wanted: impl FnOnce(&Database) -> io::Result<Vec<&'a Action>>,
-) -> io::Result<()> {
-    let database = begin(place)?;
-    let edits: Vec<_> = wanted(&database)?.into_iter().filter_map(Action::row_edit).collect();
-    edit_and_commit(&database, &edits).map_err(to_io)
+/// Ends what [`begin`] began.
+pub(super) fn edit_and_commit(database: &Database, actions: &[&Action]) -> io::Result<()> {
+    let edits = Vec::from_iter(actions.iter().filter_map(|action| action.row_edit()));
+    edit(database, &edits).and_then(|()| database.connection.execute_batch("COMMIT")).map_err(to_io)
 }
 
-fn edit_and_commit(database: &Database, edits: &[&RowEdit]) -> rusqlite::Result<()> {
+fn edit(database: &Database, edits: &[&RowEdit]) -> rusqlite::Result<()> {
     let connection = &database.connection;
     // One statement for each table, since a column without an index costs a scan each time.
     let mut deletes = BTreeMap::<_, Vec<_>>::new();
@@ -107,5 +103,5 @@ fn edit_and_commit(database: &Database, edits: &[&RowEdit]) -> rusqlite::Result<
         let sql = format!("DELETE FROM {table} WHERE ({names}) IN (SELECT {values} FROM json_each(?1))");
         connection.execute(&sql, [serde_json::json!(rows).to_string()])?;
     }
-    connection.execute_batch("COMMIT")
+    Ok(())
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io;
 use std::time::Duration;
 
+use super::guards::Guards;
 use super::premises::Premises;
 use super::progress::Progress;
 use super::rewrite;
@@ -15,16 +16,16 @@ use crate::view::OpenFolders;
 const MAX_LOOKS: usize = 8;
 
 /// An entry that came back is cut again. A file that did fails its jobs.
-pub(super) fn look_again(plan: &Plan, progress: &mut Progress) {
-    look_after(plan, progress, &mut std::thread::sleep);
+pub(super) fn look_again(plan: &Plan, guards: &mut Guards, progress: &mut Progress) {
+    look_after(plan, guards, progress, &mut std::thread::sleep);
 }
 
-fn look_after(plan: &Plan, progress: &mut Progress, wait: &mut dyn FnMut(Duration)) {
+fn look_after(plan: &Plan, guards: &mut Guards, progress: &mut Progress, wait: &mut dyn FnMut(Duration)) {
     for (index, delay) in &plan.write_backs {
         let edited =
             progress.touched(plan, |step| (step.place == *index).then(|| index.clone())).remove(index);
         if let Some(jobs) = edited
-            && let Err(error) = keep_cut(plan, progress, index, &mut || wait(*delay))
+            && let Err(error) = keep_cut(plan, guards, progress, index, &mut || wait(*delay))
         {
             progress.fail(jobs, index, &error);
         }
@@ -50,7 +51,13 @@ fn look_after(plan: &Plan, progress: &mut Progress, wait: &mut dyn FnMut(Duratio
 
 /// Cuts again until the members have stayed away for one look. One that comes back with a later time or a new child
 /// was used. A new id under its name is a new conversation, which the selector spares.
-fn keep_cut(plan: &Plan, progress: &mut Progress, index: &Place, wait: &mut dyn FnMut()) -> io::Result<()> {
+fn keep_cut(
+    plan: &Plan,
+    guards: &mut Guards,
+    progress: &mut Progress,
+    index: &Place,
+    wait: &mut dyn FnMut(),
+) -> io::Result<()> {
     let shows_use = |premise: &&Premise| {
         matches!(
             premise.test,
@@ -67,7 +74,10 @@ fn keep_cut(plan: &Plan, progress: &mut Progress, index: &Place, wait: &mut dyn 
             });
             Ok(steps.map(|(step, _)| &step.action).collect())
         };
-        if rewrite::cut(index, wanted)?.is_none() {
+        guards.require_for(index)?;
+        let replaced = rewrite::cut(index, wanted);
+        guards.give_back()?;
+        if replaced?.is_none() {
             return Ok(());
         }
     }
@@ -97,7 +107,7 @@ mod tests {
         fs::write(root.at("index").path(), AFTER_DELETE).unwrap();
 
         let (mut progress, mut writes) = (Progress::predicted(&plan), 0..times);
-        look_after(&plan, &mut progress, &mut |_| {
+        look_after(&plan, &mut Guards::default(), &mut progress, &mut |_| {
             if writes.next().is_some() {
                 fs::write(root.at(file).path(), r#"{"a":1,"b":2}"#).unwrap();
             }

@@ -1,6 +1,6 @@
 //! Builds the inventory of a host that names each conversation by one id, and scatters files and lines that bear it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::*;
 use crate::formats::json::{self, By, Container, Selector};
@@ -253,7 +253,8 @@ impl Survey {
         match asked {
             // Whether something names it after all is then tested as for any attachment.
             Asked::Delete(request) => {
-                strays.retain(|(name, _)| request.sessions.iter().any(|it| **it == **name))
+                let requested = HashSet::<&str>::from_iter(request.sessions.iter().map(String::as_str));
+                strays.retain(|(name, _)| requested.contains(&**name))
             }
             Asked::List if self.inventory.gaps.is_empty() => {
                 strays.retain(|(_, item)| !is_named(item));

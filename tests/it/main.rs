@@ -2,6 +2,7 @@
 
 mod abi;
 mod behaviour;
+mod beside_host;
 mod claude_code;
 #[cfg(feature = "cli")]
 mod cli;

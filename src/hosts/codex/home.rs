@@ -160,7 +160,8 @@ impl<'a> CodexHome<'a> {
             for (place, _) in files.into_iter().rev() {
                 let is_index = place.name().starts_with("state") && !std::mem::replace(&mut has_index, true);
                 let may_be_open = is_index && view::may_exist(&place.with_suffix("-shm"));
-                self.survey.inventory.is_running |= may_be_open && self.writer_of(&place).is_some();
+                self.survey.inventory.is_running |=
+                    may_be_open && (Database::is_in_use(&place) || self.writer_of(&place).is_some());
                 let (read, inventory) = (self.read_database(&place, is_index), &mut self.survey.inventory);
                 match &read {
                     Ok(()) => inventory.databases.push(databases::describe(place, is_index)),

@@ -102,6 +102,7 @@ impl<'a> DshHome<'a> {
             match found.and_then(|(place, is_index)| Ok((search_index::ids(&place, is_index)?, place))) {
                 Ok((ids, place)) => {
                     recorded.extend(ids.into_iter().map(Name::from));
+                    self.inventory.is_running |= Database::is_in_use(&place);
                     self.inventory.databases.push(search_index::describe(place));
                 }
                 Err(error) if matches!(error.reason, Reason::UnsupportedVersion | Reason::Busy) => {

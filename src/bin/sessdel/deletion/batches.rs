@@ -11,8 +11,11 @@ use crate::homes::HostRoot;
 use crate::ui::Ui;
 use crate::{backends, interrupt};
 
-/// Each batch rewrites the index and compacts the databases once, so it should not be small.
-const BATCH: usize = 200;
+/// Each batch reads the home, rewrites the index and compacts the databases, so a longer list gets larger batches.
+const BATCHES: usize = 8;
+const SMALLEST_BATCH: usize = 200;
+/// The library's search samples the words of only so many conversations.
+const LARGEST_BATCH: usize = 4_000;
 
 /// Positions in a summary's results, and the `ifIdleSince` that they are sent with.
 struct Batch {
@@ -116,19 +119,33 @@ fn split(results: &[Outcome], home: &HostRoot, deletion: &Deletion) -> Vec<Batch
     let mut families =
         Vec::from_iter(members.into_values().map(|members| Batch::new(members, results, deletion)));
     families.sort_by_key(|family| family.idle_since);
-    let mut batches: Vec<Batch> = Vec::new();
+    let count = |family: &Batch| family.members.iter().map(|&at| results[at].tree().count()).sum::<usize>();
+    // The gateway takes a call for each conversation, which Ctrl-C should not have to wait long for.
+    let most =
+        if deletion.reach.gateway { SMALLEST_BATCH } else { batch_size(families.iter().map(count).sum()) };
+    let (mut batches, mut filled) = (Vec::<Batch>::new(), 0);
     for family in families {
+        let added = count(&family);
         match batches.last_mut() {
-            Some(last)
-                if last.idle_since == family.idle_since
-                    && last.members.len() + family.members.len() <= BATCH =>
-            {
-                last.members.extend(family.members)
+            Some(last) if last.idle_since == family.idle_since && filled + added <= most => {
+                last.members.extend(family.members);
+                filled += added;
             }
-            _ => batches.push(family),
+            _ => {
+                batches.push(family);
+                filled = added;
+            }
         }
     }
     batches
+}
+
+fn batch_size(conversations: usize) -> usize {
+    let size = conversations.div_ceil(BATCHES);
+    // The library may hold a lock file open for each.
+    #[cfg(unix)]
+    let size = rlimit::Resource::NOFILE.get_soft().map_or(size, |open| (size as u64).min(open / 2) as usize);
+    size.clamp(SMALLEST_BATCH, LARGEST_BATCH)
 }
 
 /// For each outcome, the first of its relatives. They share a batch: a child named after its parent's would be
