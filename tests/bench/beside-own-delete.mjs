@@ -35,7 +35,7 @@ fs.cpSync(root, emptyRoot, { recursive: true });
 async function measure(size) {
   fs.rmSync(root, { recursive: true });
   fs.cpSync(emptyRoot, root, { recursive: true });
-  const home = new Home(folder, size, project);
+  const home = new Home(folder, size, { firstProject: project });
   // The host's command works only in its own project.
   const chats = home.chats.filter(({ cwd }) => cwd === project);
   const way = (file, args, env, check) => (round) => ({

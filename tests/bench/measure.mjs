@@ -1,7 +1,8 @@
-// Takes times and peak memory. A way of doing some work is `{ home, run, check }`: only `run` is timed.
+// Takes times and peak memory. A way of doing some work is `{ home, setUp?, run, check }`: only `run` is timed.
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
 import path from 'node:path';
 import { call } from 'session-delete';
 import '../isolation/enter.cjs';
@@ -29,29 +30,38 @@ export function ourDelete(home, chats) {
 }
 
 /** Every run finds the whole home, and pays neither for unwritten pages nor for garbage of the run before. */
-function prepare({ home }) {
+function prepare({ home, setUp }) {
   home.restore();
+  setUp?.();
   execFileSync('sync', ['--file-system', home.location.root]);
   globalThis.gc();
 }
 
+/** In milliseconds, user and system, of this process and of its children that have ended. */
+function processorTime() {
+  const [childUser, childSystem] = fs.readFileSync('/proc/self/stat', 'utf8').split(') ').at(-1).split(' ').slice(13, 15);
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000 + 10 * (Number(childUser) + Number(childSystem));
+}
+
 /**
- * Runs the ways in turn, `rounds` times after one round to warm up, and gives each one's median in milliseconds.
- * Each is a function from the round's number to the way.
+ * Runs the ways in turn, `rounds` times, and gives each one's median in milliseconds, and the same under `cpu` for
+ * processor time. Each is a function from the round's number to the way. Several rounds follow one to warm up.
  */
 export async function race(rounds, ways) {
-  const times = Object.fromEntries(Object.keys(ways).map((name) => [name, []]));
-  for (let round = 0; round <= rounds; round++) {
+  const runs = Object.fromEntries(Object.keys(ways).map((name) => [name, []]));
+  for (let round = rounds > 1 ? 0 : 1; round <= rounds; round++) {
     for (const [name, wayIn] of Object.entries(ways)) {
       const way = wayIn(round);
       prepare(way);
-      const start = performance.now();
+      const [cpu, start] = [processorTime(), performance.now()];
       const result = await way.run();
-      if (round > 0) times[name].push(performance.now() - start);
+      if (round > 0) runs[name].push({ clock: performance.now() - start, cpu: processorTime() - cpu });
       way.check(result);
     }
   }
-  return Object.fromEntries(Object.entries(times).map(([name, taken]) => [name, median(taken)]));
+  const medians = (kind) => Object.fromEntries(Object.entries(runs).map(([name, all]) => [name, median(all.map((run) => run[kind]))]));
+  return { ...medians('clock'), cpu: medians('cpu') };
 }
 
 /** By how many bytes the way's request raises the peak memory of a fresh Node process. */

@@ -62,11 +62,11 @@ export function readEnds(logs) {
   return bytes;
 }
 
-/** What it takes to clear the free pages of these databases. */
+/** What it takes to clear the free pages of these databases: SQLite's own `VACUUM`, until it is in the file. */
 export function compact(files) {
   for (const file of files) {
     using database = new DatabaseSync(file);
-    database.exec('PRAGMA temp_store = MEMORY; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
+    database.exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
   }
 }
 

@@ -9,6 +9,7 @@ export const mb = (bytes) => `${rounded(bytes / 1e6)} MB`;
 export const times = (ratio, digits = 1) => `${ratio.toFixed(digits)}×`;
 export const atLeast = (target, ratio) => marked(times(ratio), ratio >= target);
 export const atMost = (target, ratio, digits) => marked(times(ratio, digits), ratio <= target);
+export const msAtMost = (target, time) => marked(ms(time), time <= target);
 export const bytesAtMost = (target, bytes) => marked(mb(bytes), bytes <= target);
 export const withinMemory = (indexBytes, bytes) => bytesAtMost(indexBytes + 32e6, bytes);
 

@@ -1,7 +1,8 @@
 // A Claude Code home.
 
+import fs from 'node:fs';
 import path from 'node:path';
-import { TYPED, codingChats, outputOf, promptOf, replyOf } from './coding-chats.mjs';
+import { TYPED, codingChats, outputOf, promptOf, replyOf, systemOf } from './coding-chats.mjs';
 import { jsonl, prose, range, sha256, uuid } from './text.mjs';
 import { TreeHome, locationIn } from './tree.mjs';
 
@@ -34,7 +35,7 @@ function chained(chat, records, more) {
 
 function transcript(chat) {
   const [prompt, ...rest] = range(chat.turns).flatMap((at) => turn(chat, at));
-  const system = { type: 'attachment', attachment: { type: 'prompt_snapshot', systemPrompt: [prose(20_000, 'system')] } };
+  const system = { type: 'attachment', attachment: { type: 'prompt_snapshot', systemPrompt: [systemOf(chat)] } };
   const sessionId = chat.key;
   return jsonl([
     { type: 'permission-mode', permissionMode: 'default', sessionId },
@@ -45,16 +46,24 @@ function transcript(chat) {
 }
 
 export class ClaudeCodeHome extends TreeHome {
-  constructor(folder, count) {
+  constructor(folder, count, options) {
     super();
     this.location = locationIn(folder, 'claude-code');
     this.folders = [this.location.root];
     this.index = path.join(this.location.root, 'history.jsonl');
-    this.chats = codingChats(count, (at) => uuid(at)).map((chat, at) => ({ ...chat, isRich: at % 10 === 3 }));
+    this.chats = codingChats(count, (at) => uuid(at), options).map((chat, at) => ({ ...chat, isRich: at % 10 === 3 }));
   }
 
   logOf({ cwd, key }) {
     return `${this.location.root}/projects/${cwd.replaceAll('/', '-')}/${key}.jsonl`;
+  }
+
+  unlist(chats) {
+    for (const chat of chats) {
+      // These go first, since only the log names them.
+      const named = Object.keys(this.filesOf(chat)).filter((file) => /\/(plans|subagents)\//.test(file));
+      for (const file of [...named, this.logOf(chat)]) fs.rmSync(file);
+    }
   }
 
   /** A rich conversation also has a plan, a paste, a sub-agent and a copy of an edited file. */

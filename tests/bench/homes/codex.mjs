@@ -3,9 +3,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { TYPED, codingChats, outputOf, promptOf, replyOf } from './coding-chats.mjs';
-import { assertBytesLack, assertColumnHolds, createDatabase, insertInto } from './database.mjs';
-import { jsonl, prose, range, sha256 } from './text.mjs';
+import { TYPED, codingChats, outputOf, promptOf, replyOf, systemOf } from './coding-chats.mjs';
+import { assertBytesLack, assertColumnHolds, createDatabase, deleteFrom, insertInto } from './database.mjs';
+import { jsonl, range, sha256, without } from './text.mjs';
 import { TreeHome, locationIn } from './tree.mjs';
 
 const VERSION = '0.177.3';
@@ -39,7 +39,7 @@ function turn(chat, at) {
 export function rollout(chat) {
   const timestamp = new Date(chat.time).toISOString();
   const origin = { originator: 'codex-tui', cli_version: VERSION, source: 'cli', model_provider: 'mock' };
-  const base_instructions = { text: prose(21_000, 'system') };
+  const base_instructions = { text: systemOf(chat) };
   const meta = { session_id: chat.key, id: chat.key, timestamp, cwd: chat.cwd, ...origin, base_instructions, history_mode: 'paginated' };
   const records = [['session_meta', meta], ...range(chat.turns).flatMap((at) => turn(chat, at))];
   return jsonl(records.map(([type, payload], ordinal) => ({ timestamp, ordinal, type, payload })));
@@ -89,7 +89,7 @@ const DATABASES = {
 };
 const EMPTY = { 'goals_1.sqlite': 'codex-goals-2', 'queue_1.sqlite': 'codex-queue-2', 'memories_1.sqlite': 'codex-memories-2' };
 
-export const codexChats = (count) => codingChats(count, uuid7);
+export const codexChats = (count, options) => codingChats(count, uuid7, options);
 
 export function insertRows(root, chats) {
   for (const [name, { rowsOf }] of Object.entries(DATABASES)) {
@@ -106,7 +106,7 @@ export const namesOf = (chats) =>
 export class CodexHome extends TreeHome {
   #pristine = new Map();
 
-  constructor(folder, count) {
+  constructor(folder, count, options) {
     super();
     this.location = locationIn(folder, 'codex');
     const { root } = this.location;
@@ -114,7 +114,7 @@ export class CodexHome extends TreeHome {
     this.index = path.join(root, 'history.jsonl');
     this.names = path.join(root, 'session_index.jsonl');
     this.databases = Object.keys(DATABASES).map((name) => path.join(root, name));
-    this.chats = codexChats(count);
+    this.chats = codexChats(count, options);
     for (const [name, { schema }] of Object.entries(DATABASES)) createDatabase(path.join(root, name), schema);
     for (const [name, schema] of Object.entries(EMPTY)) createDatabase(path.join(root, name), schema);
     insertRows(root, this.chats);
@@ -134,6 +134,11 @@ export class CodexHome extends TreeHome {
     return Buffer.from(historyOf(chats));
   }
 
+  unlist(chats) {
+    for (const chat of chats) fs.rmSync(this.logOf(chat));
+    deleteFrom(this.databases[0], 'threads', 'id', chats.map(({ key }) => key));
+  }
+
   restore() {
     super.restore();
     for (const [file, bytes] of this.#pristine) {
@@ -142,13 +147,13 @@ export class CodexHome extends TreeHome {
     }
   }
 
-  assertLacksOnly(gone) {
+  assertLacksOnly(gone, { isCompacted = true } = {}) {
     super.assertLacksOnly(gone);
-    const survivors = this.chats.filter((chat) => !gone.includes(chat));
+    const survivors = without(this.chats, gone);
     assert.ok(fs.readFileSync(this.names, 'utf8') === namesOf(survivors), `${this.names} is not as it should be`);
     for (const [name, { owner }] of Object.entries(DATABASES)) {
       const file = path.join(this.location.root, name);
-      assertBytesLack(file, gone);
+      if (isCompacted) assertBytesLack(file, gone);
       assertColumnHolds(file, ...owner, survivors.map(({ key }) => key));
     }
   }

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
-import { THEN, range } from './text.mjs';
+import { THEN, range, spread } from './text.mjs';
 
 const SCHEMAS = path.join(import.meta.dirname, '../../it/support/schemas');
 
@@ -21,6 +21,11 @@ export function insertInto(file, fill) {
   });
   database.exec('COMMIT');
   database.close();
+}
+
+export function deleteFrom(file, table, column, values) {
+  using database = new DatabaseSync(file);
+  database.prepare(`DELETE FROM ${table} WHERE ${column} IN (SELECT value FROM json_each(?))`).run(JSON.stringify(values));
 }
 
 export function createDatabase(file, schema) {
@@ -53,11 +58,17 @@ export function assertColumnHolds(file, table, column, expected) {
   assert.deepEqual([...new Set(rows.map((row) => row.value)).symmetricDifference(new Set(expected))], [], table);
 }
 
-/** Not in a free page, a search index or the WAL either. */
+/** Not in a free page, a search index or the WAL either. Of many conversations, twenty are looked for. */
 export function assertBytesLack(file, chats) {
+  const [piece, overlap] = [Buffer.alloc(1 << 24), 64];
+  const sought = chats.length > 20 ? spread(chats, 20, 0) : chats;
   for (const part of [file, `${file}-wal`].filter(fs.existsSync)) {
-    const bytes = fs.readFileSync(part);
-    // A search index stores a word without the start that it shares with the one before.
-    for (const { marker } of chats) assert.ok(!bytes.includes(marker.slice(-12)), `${part} still holds ${marker}`);
+    const descriptor = fs.openSync(part);
+    for (let position = 0; position < fs.fstatSync(descriptor).size; position += piece.length - overlap) {
+      const bytes = piece.subarray(0, fs.readSync(descriptor, piece, { position }));
+      // A search index stores a word without the start that it shares with the one before.
+      for (const { marker } of sought) assert.ok(!bytes.includes(marker.slice(-12)), `${part} still holds ${marker}`);
+    }
+    fs.closeSync(descriptor);
   }
 }

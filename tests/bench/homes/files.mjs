@@ -3,7 +3,7 @@
 import path from 'node:path';
 import { assertBytesLack, assertColumnHolds, audit, createStateDatabase, insertInto } from './database.mjs';
 import { chatsNumbered, entry, messages, trajectory, transcriptHeader } from './openclaw.mjs';
-import { THEN, jsonl, prose, range, uuid } from './text.mjs';
+import { THEN, jsonl, prose, range, uuid, without } from './text.mjs';
 import { TreeHome, locationIn, write } from './tree.mjs';
 
 const MESSAGES = 20;
@@ -17,13 +17,13 @@ export const filling = (count, bytes) => ({ trajectoryBytes: bytes / count - BES
 export class FileHome extends TreeHome {
   #members = new Map();
 
-  constructor(folder, count, { trajectoryBytes = 80_000, sameSetup } = {}) {
+  constructor(folder, count, { trajectoryBytes = 80_000, ...options } = {}) {
     super();
     this.location = locationIn(folder, 'openclaw');
     this.sessions = path.join(this.location.root, 'agents/main/sessions');
     this.folders = [this.sessions];
     this.index = path.join(this.sessions, 'sessions.json');
-    this.chats = chatsNumbered(count, sameSetup);
+    this.chats = chatsNumbered(count, options);
     this.trajectoryBytes = trajectoryBytes;
     for (const chat of this.chats) {
       const alone = JSON.stringify({ [chat.key]: entry(chat, this.transcriptOf(chat)) }, null, 2);
@@ -43,6 +43,10 @@ export class FileHome extends TreeHome {
       [runtimeFile]: () => jsonl(trajectory(chat, this.trajectoryBytes)),
       [`${this.sessions}/${chat.id}.trajectory-path.json`]: () => JSON.stringify(pointer, null, 2),
     };
+  }
+
+  unlist(chats) {
+    write(this.index, this.indexOf(without(this.chats, chats)));
   }
 
   /** As `JSON.stringify(entries, null, 2)` gives it. */
@@ -112,7 +116,7 @@ export class HomeWithStateDatabase extends FileHome {
   assertLacksOnly(gone) {
     super.assertLacksOnly(gone);
     assertBytesLack(this.#state, gone);
-    const keys = this.chats.filter((chat) => !gone.includes(chat)).map((chat) => chat.key);
+    const keys = without(this.chats, gone).map((chat) => chat.key);
     for (const table of ['audit_events', 'acp_replay_events']) assertColumnHolds(this.#state, table, 'session_key', keys);
     this.#unrecorded = gone;
   }
@@ -120,8 +124,8 @@ export class HomeWithStateDatabase extends FileHome {
 
 /** With a gateway's lock that names a live process: this one. */
 export class HomeWithGateway extends FileHome {
-  constructor(folder, count) {
-    super(folder, count);
+  constructor(...args) {
+    super(...args);
     const { root, tempDir } = this.location;
     const lock = { pid: process.pid, createdAt: new Date().toISOString(), configPath: `${root}/openclaw.json` };
     write(`${tempDir}/openclaw-${process.getuid()}/gateway.00000000.lock`, JSON.stringify(lock));

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { TYPED, promptOf, replyOf, shortChats, shortOutputOf } from './coding-chats.mjs';
-import { jsonl, range, sha256, uuid } from './text.mjs';
+import { jsonl, range, sha256, uuid, without } from './text.mjs';
 import { write } from './tree.mjs';
 
 const stampOf = (chat, at) => new Date(chat.time + at * 60_000).toISOString();
@@ -41,10 +41,10 @@ export class GeminiCliHome {
   #projects;
   #gone;
 
-  constructor(folder, count, firstProject) {
+  constructor(folder, count, options) {
     this.location = { host: 'gemini-cli', root: path.join(folder, '.gemini'), tempDir: path.join(folder, 'tmp') };
     fs.mkdirSync(this.location.tempDir, { recursive: true });
-    this.chats = this.#gone = shortChats(count, (at) => uuid(at), firstProject);
+    this.chats = this.#gone = shortChats(count, (at) => uuid(at), options);
     this.#projects = Map.groupBy(this.chats, ({ cwd }) => cwd);
     const projects = Object.fromEntries(this.#projects.keys().map((cwd) => [cwd, path.basename(cwd)]));
     write(path.join(this.location.root, 'projects.json'), JSON.stringify({ projects }));
@@ -67,6 +67,10 @@ export class GeminiCliHome {
     this.#gone = [];
   }
 
+  unlist(chats) {
+    for (const chat of chats) fs.rmSync(this.#logOf(chat));
+  }
+
   /** Only what Gemini CLI's own delete does too. */
   assertStoresAllBut(gone) {
     this.#gone = gone;
@@ -77,7 +81,7 @@ export class GeminiCliHome {
     this.assertStoresAllBut(gone);
     for (const [cwd, chats] of this.#projects) {
       const history = this.#in(cwd, 'logs.json');
-      assert.ok(fs.readFileSync(history, 'utf8') === historyOf(chats.filter((chat) => !gone.includes(chat))), `${history} is not as it should be`);
+      assert.ok(fs.readFileSync(history, 'utf8') === historyOf(without(chats, gone)), `${history} is not as it should be`);
     }
   }
 }

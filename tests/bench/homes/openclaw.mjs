@@ -2,11 +2,11 @@
 
 import { THEN, markerOf, prose, range, sha256, uuid } from './text.mjs';
 
-/** The user's skills and tools change after every `sameSetup` conversations. */
-export function chatsNumbered(count, sameSetup = 10) {
+/** The user's skills and tools change after every `sameSetup` conversations. A light one has no skills, and little text. */
+export function chatsNumbered(count, { sameSetup = 10, isLight = false } = {}) {
   return range(count).map((at) => {
     const id = uuid(at);
-    return { key: `agent:main:session-${100_000 + at}`, id, marker: markerOf(id), setup: Math.floor(at / sameSetup) };
+    return { key: `agent:main:session-${100_000 + at}`, id, marker: markerOf(id), setup: Math.floor(at / sameSetup), isLight };
   });
 }
 
@@ -47,8 +47,8 @@ function promptReport({ key, id, setup }, { prompt, skills }) {
 
 /** 42 KB in an index. The host repeats its list of skills and its report on the prompt in every entry. */
 export function entry(chat, sessionFile) {
-  const { id, marker, setup } = chat;
-  const skills = skillsSnapshot(setup);
+  const { id, marker, setup, isLight } = chat;
+  const skills = isLight ? undefined : skillsSnapshot(setup);
   return {
     sessionId: id,
     updatedAt: THEN,
@@ -64,7 +64,7 @@ export function entry(chat, sessionFile) {
     modelProvider: 'provider',
     model: 'model',
     contextTokens: 200_000,
-    systemPromptReport: promptReport(chat, skills),
+    systemPromptReport: skills && promptReport(chat, skills),
     status: 'done',
     startedAt: THEN,
     endedAt: THEN,
@@ -74,7 +74,8 @@ export function entry(chat, sessionFile) {
   };
 }
 
-export function messages({ id, marker }, count) {
+export function messages({ id, marker, isLight }, most) {
+  const count = isLight ? 2 : most;
   return range(count).map((at) => {
     const isUser = at % 2 === 0;
     const text = `${prose(isUser ? 200 : 1400, id + at)} ${at === count - 1 ? marker : ''}`;
@@ -88,8 +89,8 @@ export function transcriptHeader({ id }) {
 }
 
 /** About `bytes` of events, most of which is the prompt, over and over. */
-export function trajectory({ key, id, marker }, bytes) {
+export function trajectory({ key, id, marker, isLight }, bytes) {
   const event = (type, data) => ({ traceSchema: 'openclaw-trajectory', schemaVersion: 1, type, sessionId: id, sessionKey: key, data });
-  const steps = range(Math.round(bytes / 4000)).map((at) => event('context.compiled', { prompt: prose(3750, `${id} step ${at}`) }));
+  const steps = range(isLight ? 0 : Math.round(bytes / 4000)).map((at) => event('context.compiled', { prompt: prose(3750, `${id} step ${at}`) }));
   return [event('session.started', { trigger: 'user' }), ...steps, event('model.completed', { text: marker })];
 }

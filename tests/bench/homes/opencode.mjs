@@ -4,8 +4,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { TYPED, promptOf, replyOf, shortChats, shortOutputOf } from './coding-chats.mjs';
-import { assertBytesLack, assertColumnHolds, createDatabase, insertInto } from './database.mjs';
-import { THEN, jsonl, range, sha256 } from './text.mjs';
+import { assertBytesLack, assertColumnHolds, createDatabase, deleteFrom, insertInto } from './database.mjs';
+import { THEN, jsonl, range, sha256, without } from './text.mjs';
 import { write } from './tree.mjs';
 
 const HISTORY_LINES = 50;
@@ -61,12 +61,12 @@ export class OpencodeHome {
   #isChanged = true;
 
   /** It adds to a database that is there already, which must have no conversations. */
-  constructor(folder, count, firstProject) {
+  constructor(folder, count, options) {
     this.location = { host: 'opencode', root: path.join(folder, '.local/share/opencode'), tempDir: path.join(folder, 'tmp') };
     fs.mkdirSync(this.location.tempDir, { recursive: true });
     this.database = path.join(this.location.root, 'opencode.db');
     this.history = path.join(folder, '.local/state/opencode/prompt-history.jsonl');
-    this.chats = shortChats(count, (at, time) => idOf('ses', time, at), firstProject);
+    this.chats = shortChats(count, (at, time) => idOf('ses', time, at), options);
     if (!fs.existsSync(this.database)) createDatabase(this.database, 'opencode-38');
     insertInto(this.database, (insert) => {
       for (const worktree of new Set(this.chats.map(({ cwd }) => cwd))) {
@@ -74,11 +74,12 @@ export class OpencodeHome {
       }
       for (const chat of this.chats) insertChat(insert, chat);
     });
-    this.#pristine = fs.readFileSync(this.database);
+    this.#pristine = path.join(folder, 'pristine.db');
+    fs.copyFileSync(this.database, this.#pristine);
   }
 
   get bytes() {
-    return this.#pristine.length;
+    return fs.statSync(this.#pristine).size;
   }
 
   /** The latest prompts, less those of the conversations that are `gone`. */
@@ -91,22 +92,26 @@ export class OpencodeHome {
   restore() {
     if (!this.#isChanged) return;
     for (const suffix of ['-wal', '-shm']) fs.rmSync(this.database + suffix, { force: true });
-    write(this.database, this.#pristine);
+    fs.copyFileSync(this.#pristine, this.database);
     write(this.history, this.#historyWithout([]));
     this.#isChanged = false;
+  }
+
+  unlist(chats) {
+    deleteFrom(this.database, 'session', 'id', chats.map(({ key }) => key));
   }
 
   /** Only what opencode's own delete does too. */
   assertStoresAllBut(gone) {
     this.#isChanged ||= gone.length > 0;
-    const survivors = this.chats.filter((chat) => !gone.includes(chat)).map(({ key }) => key);
+    const survivors = without(this.chats, gone).map(({ key }) => key);
     for (const owner of [['session', 'id'], ['message', 'session_id'], ['part', 'session_id'], ['event', 'aggregate_id']]) {
       assertColumnHolds(this.database, ...owner, survivors);
     }
   }
 
-  assertLacksOnly(gone) {
-    assertBytesLack(this.database, gone);
+  assertLacksOnly(gone, { isCompacted = true } = {}) {
+    if (isCompacted) assertBytesLack(this.database, gone);
     this.assertStoresAllBut(gone);
     assert.equal(fs.readFileSync(this.history, 'utf8'), this.#historyWithout(gone));
   }

@@ -4,9 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { zstdCompressSync } from 'node:zlib';
-import { assertBytesLack, assertColumnHolds, audit, createDatabase, createStateDatabase, insertInto } from './database.mjs';
+import { assertBytesLack, assertColumnHolds, audit, createDatabase, createStateDatabase, deleteFrom, insertInto } from './database.mjs';
 import { chatsNumbered, entry, messages, trajectory, transcriptHeader } from './openclaw.mjs';
-import { THEN } from './text.mjs';
+import { THEN, without } from './text.mjs';
 import { locationIn, write } from './tree.mjs';
 
 /** What one conversation adds to the database, nearly. */
@@ -51,10 +51,10 @@ function insertChat(insert, chat) {
 export class SqliteHome {
   #gone;
 
-  constructor(folder, count) {
+  constructor(folder, count, options) {
     this.location = locationIn(folder, 'openclaw');
     const { root } = this.location;
-    this.chats = this.#gone = chatsNumbered(count);
+    this.chats = this.#gone = chatsNumbered(count, options);
     this.database = path.join(root, 'agents/main/agent/openclaw-agent.sqlite');
     this.state = createStateDatabase(root, 18);
     this.gatewayLock = `${root}/tmp/openclaw-${process.getuid()}/gateway.state.lock.sqlite`;
@@ -70,6 +70,10 @@ export class SqliteHome {
     this.#gone = [];
   }
 
+  unlist(chats) {
+    deleteFrom(this.database, 'session_nodes', 'session_key', chats.map(({ key }) => key));
+  }
+
   /** Holds the lock that shows a running gateway, until `close()`. */
   runGateway() {
     const lock = new DatabaseSync(this.gatewayLock);
@@ -79,7 +83,7 @@ export class SqliteHome {
 
   assertLacksOnly(gone, { isCompacted = true } = {}) {
     if (isCompacted) assertBytesLack(this.database, gone);
-    const survivors = this.chats.filter((chat) => !gone.includes(chat));
+    const survivors = without(this.chats, gone);
     const [keys, ids] = [survivors.map((chat) => chat.key), survivors.map((chat) => chat.id)];
     assertColumnHolds(this.state, 'audit_events', 'session_key', keys);
     assertColumnHolds(this.database, 'session_nodes', 'session_key', keys);

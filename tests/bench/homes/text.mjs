@@ -40,3 +40,8 @@ export function prose(length, seed) {
   const start = parseInt(sha256(seed).slice(0, 8), 16) % (CORPUS.length - length);
   return CORPUS.slice(start, start + length);
 }
+
+export function without(chats, gone) {
+  const set = new Set(gone);
+  return chats.filter((chat) => !set.has(chat));
+}

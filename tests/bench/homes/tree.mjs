@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
+import { without } from './text.mjs';
 
 export function write(file, content) {
   fs.mkdirSync(path.dirname(file), { recursive: true });
@@ -21,7 +22,10 @@ export function filesUnder(folder) {
   return entries.filter((entry) => entry.isFile()).map((entry) => path.join(entry.parentPath, entry.name));
 }
 
-/** A subclass gives `chats`, `index`, `indexOf(chats)`, and `filesOf(chat)`: each path with a function for its content. */
+/**
+ * A subclass gives `chats`, `index`, `indexOf(chats)`, and `filesOf(chat)`: each path with a function for its content.
+ * Every kind of home also has `unlist(chats)`, which takes away what makes the host list them, and leaves the rest.
+ */
 export class TreeHome {
   #gone;
 
@@ -37,7 +41,7 @@ export class TreeHome {
 
   /** The index is the survivors', byte for byte, and `folders` hold their files and no others. */
   assertLacksOnly(gone) {
-    const survivors = this.chats.filter((chat) => !gone.includes(chat));
+    const survivors = without(this.chats, gone);
     assert.ok(fs.readFileSync(this.index).equals(this.indexOf(survivors)), `${this.index} is not as it should be`);
     const expected = [this.index, ...survivors.flatMap((chat) => Object.keys(this.filesOf(chat)))];
     const difference = new Set([this.index, ...this.folders.flatMap(filesUnder)]).symmetricDifference(new Set(expected));

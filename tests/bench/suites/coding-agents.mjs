@@ -9,14 +9,14 @@ import { ourDelete, ours, peakMemory, race } from '../measure.mjs';
 import { END_BYTES, compact, readEnds } from '../references.mjs';
 import { atMost, bytesAtMost, count, mb, ms, table, times } from '../report.mjs';
 
-export const MEMORY_TARGET = 100e6;
+const MEMORY_TARGET = 100e6;
 
 const logsOf = (home) => home.chats.map((chat) => home.logOf(chat));
 const sizeOf = (files, limit = Infinity) => files.reduce((sum, file) => sum + Math.min(limit, fs.statSync(file).size), 0);
 
 const deleting = (home, chats) => (round) => ourDelete(home, spread(chats, 1, round));
 
-export const listing = (home) => () =>
+const listing = (home) => () =>
   ours(home, { op: 'list' }, (reply) => {
     const chats = reply.sessions.filter(({ kind }) => kind !== 'subagent');
     const found = new Map(chats.map(({ session, title, project }) => [session, [title, project]]));

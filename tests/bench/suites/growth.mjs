@@ -1,46 +1,82 @@
-// opencode and Gemini CLI: how time and memory grow with ten times the conversations.
+// Every host: how the time of a job on all its conversations grows with ten times as many.
 
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
 import path from 'node:path';
+import { ClaudeCodeHome } from '../homes/claude-code.mjs';
+import { CodexHome } from '../homes/codex.mjs';
+import { DshHome } from '../homes/dsh.mjs';
+import { FileHome } from '../homes/files.mjs';
 import { GeminiCliHome } from '../homes/gemini-cli.mjs';
 import { OpencodeHome } from '../homes/opencode.mjs';
-import { ourDelete, ours, peakMemory, race } from '../measure.mjs';
-import { atMost, bytesAtMost, count, mb, ms, table, times } from '../report.mjs';
-import { MEMORY_TARGET, listing } from './coding-agents.mjs';
+import { SqliteHome } from '../homes/sqlite.mjs';
+import { write } from '../homes/tree.mjs';
+import { ourDelete, ours, race } from '../measure.mjs';
+import { atMost, count, ms, table, times } from '../report.mjs';
 
-const GROWTH_TARGET = 12;
-
-async function measure(home, rounds) {
-  // A recent one, which is still in opencode's prompt history.
-  const chatIn = (round) => home.chats.at(-1 - round);
-  const ways = {
-    one: (round) => ourDelete(home, [chatIn(round)]),
-    dryRun: (round) => ours(home, { sessions: [chatIn(round).key], dryRun: true }, () => home.assertStoresAllBut([])),
-    list: listing(home),
-  };
-  const time = await race(rounds, ways);
-  const memory = Object.fromEntries(Object.entries(ways).map(([name, way]) => [name, peakMemory(way(0))]));
-  return { head: `${count(home.chats.length)} conversations, ${mb(home.bytes)}`, time, memory };
-}
-
-/** `compacts` says that a delete rewrites a database, which the targets leave out. */
-const suite = (title, Home, { compacts }) => async (folder, { slowRounds, fewLogs, logs }) => {
-  const few = await measure(new Home(path.join(folder, 'few'), fewLogs), slowRounds);
-  const many = await measure(new Home(path.join(folder, 'many'), logs), slowRounds);
-  const rowsOf = (name, way, hasTarget) => {
-    const growth = many.time[way] / few.time[way];
-    const memory = [few, many].map((at) => (hasTarget ? bytesAtMost(MEMORY_TARGET, at.memory[way]) : mb(at.memory[way])));
-    return [
-      [name, '', ms(few.time[way]), ms(many.time[way])],
-      ['÷ that at the smaller size', hasTarget ? `≤ ${GROWTH_TARGET}` : '', '', hasTarget ? atMost(GROWTH_TARGET, growth) : times(growth)],
-      ['Peak memory', hasTarget ? `≤ ${mb(MEMORY_TARGET)}` : '', ...memory],
-    ];
-  };
-  table(title, ['', 'Target', few.head, many.head], [
-    ...rowsOf(compacts ? 'One delete, with compacting' : 'One delete', 'one', !compacts),
-    ...rowsOf('Its dry run', 'dryRun', true),
-    ...rowsOf('`list`', 'list', true),
-  ]);
+const TARGET = 12;
+const HOMES = {
+  'OpenClaw, files': FileHome,
+  'OpenClaw, SQLite': SqliteHome,
+  DSH: DshHome,
+  Codex: CodexHome,
+  'Claude Code': ClaudeCodeHome,
+  opencode: OpencodeHome,
+  'Gemini CLI': GeminiCliHome,
 };
 
-export const opencode = suite('opencode', OpencodeHome, { compacts: true });
-export const geminiCli = suite('Gemini CLI', GeminiCliHome, { compacts: false });
+const listing = (home) =>
+  ours(home, { op: 'list' }, ({ sessions }) => {
+    const listed = sessions.filter(({ kind }) => kind !== 'subagent').map(({ session }) => session);
+    assert.deepEqual(listed.toSorted(), home.chats.map(({ key }) => key).toSorted());
+  });
+
+const everySecond = (home) => ourDelete(home, home.chats.filter((_, at) => at % 2 === 1));
+
+/** Finishes a delete of the older half, of which the host no longer lists any. */
+function sweeping(home) {
+  const gone = home.chats.slice(0, home.chats.length / 2);
+  const record = path.join(home.location.root, '.session-delete/intent.json');
+  function setUp() {
+    home.unlist(gone);
+    const jobs = gone.map(({ key, id = key }) => ({ session: key, members: [{ key, ids: [id] }] }));
+    write(record, JSON.stringify({ version: 1, jobs }));
+  }
+  const way = ours(home, { op: 'sweep' }, () => {
+    assert.ok(!fs.existsSync(record));
+    home.assertLacksOnly(gone);
+  });
+  return { ...way, setUp };
+}
+
+function pruning(home, sessdel) {
+  const { host, root, tempDir } = home.location;
+  const args = ['prune', '--host', host, '--root', root, '--temp-dir', tempDir, '--older-than', '0s', '--kind', 'chat', '--yes', '--json'];
+  return {
+    home,
+    run: () => execFileSync(sessdel, args, { stdio: 'pipe', maxBuffer: Infinity }),
+    check: () => home.assertLacksOnly(home.chats),
+  };
+}
+
+export async function growth(folder, { many }, { sessdel, scaled, chosen }) {
+  const sizes = [scaled(many), 10 * scaled(many)];
+  const jobs = { '`list`': listing, 'A batch of half': everySecond, '`sweep` of half': sweeping, '`prune` of all': (home) => pruning(home, sessdel) };
+  const rows = [];
+  for (const [name, Home] of chosen(HOMES)) {
+    const results = [];
+    for (const size of sizes) {
+      const home = new Home(path.join(folder, 'home'), size, { isLight: true });
+      results.push(await race(1, Object.fromEntries(Object.entries(jobs).map(([job, way]) => [job, () => way(home)]))));
+      fs.rmSync(path.join(folder, 'home'), { recursive: true });
+    }
+    const [small, large] = results;
+    for (const job of Object.keys(jobs)) {
+      const cpu = [ms(small.cpu[job]), ms(large.cpu[job]), atMost(TARGET, large.cpu[job] / small.cpu[job])];
+      rows.push([name, job, ...cpu, ms(large[job]), times(large[job] / small[job])]);
+    }
+  }
+  const [few, more] = sizes.map(count);
+  table('Growth', ['Host', 'Job', `CPU, ${few}`, `CPU, ${more}`, `Ratio (target ≤ ${TARGET})`, `Clock, ${more}`, 'Ratio'], rows);
+}
