@@ -79,6 +79,11 @@ pub(crate) trait Home: Ledger {
         Address::default()
     }
 
+    /// The sizes of files that are no parts, and that `refine` would remove with each conversation.
+    fn sizes_elsewhere(&self) -> Vec<(Name, u64)> {
+        Vec::new()
+    }
+
     /// Those with no conversation too.
     fn agents(&self) -> Vec<String> {
         Vec::new()

@@ -28,7 +28,10 @@ pub(crate) fn list(home: &dyn Home, request: &ListRequest) -> ListReply {
     let labels: HashMap<&Name, _> = names.iter().copied().zip(labels).collect();
     let prompts = messages::first_prompts(home, |name| labels.get(name) == Some(&None));
     let prompts = prompts.map_err(|error| unreadable.push(error)).unwrap_or_default();
-    let sizes = sizes(home, &mut unreadable);
+    let mut sizes = sizes(home, &mut unreadable);
+    for (name, bytes) in home.sizes_elsewhere() {
+        *sizes.entry(name).or_default() += bytes;
+    }
     let mut ids = transcript_ids(home, &names);
 
     let describe = |name: &Name| {

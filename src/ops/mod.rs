@@ -18,5 +18,6 @@ pub(crate) mod show;
 pub(crate) mod sweep;
 mod text_files;
 mod trees;
+mod unproven;
 pub(crate) mod verify;
 mod writers;

@@ -1,15 +1,14 @@
 //! Plans a sweep. A missing entry or log is no proof of deletion: a host that lost its index writes an empty one.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::attachments::Unshared;
 use super::places::{self, Places};
-use super::writers;
+use super::{unproven, writers};
 use crate::inventory::{Fate, Going, Home, Ledger, Name, Proofs};
-use crate::path::Place;
-use crate::plan::{Action, Context, Intent, Job, JobId, Plan, SWEEP_REST, Saved};
+use crate::plan::{Context, Intent, Job, JobId, Plan, SWEEP_REST, Saved};
 use crate::view::{self, OpenFolders};
-use crate::wire::{Kept, Refusal, What, Why};
+use crate::wire::{Refusal, Why};
 
 pub(crate) fn plan(home: &dyn Home, orphans: bool, context: &Context) -> Result<Plan, Refusal> {
     let inventory = home.inventory();
@@ -26,7 +25,7 @@ pub(crate) fn plan(home: &dyn Home, orphans: bool, context: &Context) -> Result<
     if !inventory.unseen_agents.is_empty() {
         bolder.push(sweep(false, Unseen::AreGone)?);
     }
-    for kept in Vec::from_iter(bolder.iter().flat_map(|bolder| unproven(&plan, bolder))) {
+    for kept in Vec::from_iter(bolder.iter().flat_map(|bolder| unproven::places(&plan, bolder))) {
         plan.keep(&[SWEEP_REST], kept);
     }
     Ok(plan)
@@ -38,21 +37,6 @@ enum Unseen {
     MayLive,
     /// Only to list what stays because of that store.
     AreGone,
-}
-
-/// The places of which a `bolder` plan would change more.
-fn unproven(plan: &Plan, bolder: &Plan) -> Vec<Kept> {
-    let mut surplus = BTreeMap::<(&Place, What), isize>::new();
-    for (plan, sign) in [(bolder, 1), (plan, -1)] {
-        for step in plan.steps.iter().filter(|step| !matches!(step.action, Action::Compact)) {
-            *surplus.entry((&step.place, step.what)).or_default() += sign;
-        }
-    }
-    surplus
-        .into_iter()
-        .filter(|&(_, steps)| steps > 0)
-        .map(|((place, what), _)| Kept { what, ..Kept::at(place, Why::Unproven) })
-        .collect()
 }
 
 struct Sweep<'a> {

@@ -238,7 +238,7 @@ impl Kept {
             Why::NotCompacted => What::Database,
             _ => What::Other,
         };
-        Self { path: path.to_string(), why, what, session: None, table: None, host: None }
+        Self { path: path.to_string(), why, what, session: None, table: None, rows: None, host: None }
     }
 
     pub(crate) fn by(self, session: impl ToString) -> Self {

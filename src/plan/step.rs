@@ -100,6 +100,12 @@ pub(crate) enum RowEdit {
 }
 
 impl RowEdit {
+    pub(crate) fn table(&self) -> &'static str {
+        let (Self::Delete { table, .. } | Self::DeleteUnmarked { table, .. } | Self::Reassign { table, .. }) =
+            self;
+        table
+    }
+
     pub(crate) fn delete(table: &'static str, column: &'static str, value: &str) -> Self {
         Self::Delete { table, columns: vec![column], values: vec![value.into()] }
     }

@@ -172,6 +172,9 @@ pub struct Kept {
     /// The table, when `path` is a database.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub table: Option<String>,
+    /// For a sweep's `unproven`: how many rows of `table`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rows: Option<u64>,
     /// For `backend`: the host that has the copy.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,

@@ -119,3 +119,15 @@ test('an inherited dryRun is refused, and an object of another context is taken'
   assert.equal((await call(Object.assign(runInNewContext('({ dryRun: true })'), fields))).ok, true);
   assert.deepEqual(readTree(home.folder), before);
 });
+
+test('listSessions selects by channel and peer, and spares the newest', async () => {
+  const home = new Home();
+  const names = ['slack:direct:42', 'telegram:direct:420', 'telegram:direct:42'];
+  const entries = names.map((name, at) => [key(name), { sessionId: `id-${at}`, updatedAt: 1000 + at }]);
+  fs.writeFileSync(home.index, JSON.stringify(Object.fromEntries(entries)));
+  const listed = async (filter) =>
+    (await listSessions('openclaw', { ...home.options, ...filter })).sessions.map((row) => [row.channel, row.peer]);
+
+  assert.deepEqual(await listed({ channel: 'telegram', peer: '42' }), [['telegram', '42']]);
+  assert.deepEqual(await listed({ keepLast: 2 }), [['slack', '42']]);
+});

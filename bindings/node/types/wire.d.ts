@@ -183,6 +183,10 @@ export interface Kept {
   host?: string;
   path: string;
   /**
+   * For a sweep's `unproven`: how many rows of `table`.
+   */
+  rows?: number;
+  /**
    * The surviving conversation that has or uses it.
    */
   session?: string;

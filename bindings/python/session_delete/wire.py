@@ -516,6 +516,10 @@ class Kept(TypedDict):
     For `backend`: the host that has the copy.
     """
     path: str
+    rows: NotRequired[int]
+    """
+    For a sweep's `unproven`: how many rows of `table`.
+    """
     session: NotRequired[str]
     """
     The surviving conversation that has or uses it.

@@ -147,3 +147,16 @@ def test_calls_at_once_lose_no_deletion(make_home):
 def test_the_package_brings_sessdel():
     program = Path(sysconfig.get_path("scripts"), "sessdel")
     assert info()["version"] in subprocess.check_output([program, "--version"], text=True)
+
+
+def test_list_sessions_selects_by_channel_and_peer_and_spares_the_newest(home):
+    names = ["slack:direct:42", "telegram:direct:420", "telegram:direct:42"]
+    entries = {key(name): {"sessionId": f"id-{at}", "updatedAt": 1000 + at} for at, name in enumerate(names)}
+    home.index.write_text(json.dumps(entries))
+
+    def listed(**filters):
+        rows = list_sessions("openclaw", **home.options, **filters)["sessions"]
+        return [(row["channel"], row["peer"]) for row in rows]
+
+    assert listed(channel="telegram", peer="42") == [("telegram", "42")]
+    assert listed(keep_last=2) == [("slack", "42")]

@@ -6,6 +6,7 @@ mod backends;
 mod commands;
 mod deletion;
 mod failure;
+mod freed;
 mod gateway;
 mod homes;
 mod interrupt;

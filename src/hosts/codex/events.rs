@@ -42,10 +42,16 @@ pub(super) fn words(event: &[u8]) -> Option<String> {
     }
 }
 
+/// An agent of a team has none, since its task comes encrypted. The task's name stands in.
 pub(super) fn first_prompt(rollout: &Place) -> Option<String> {
     let head = view::head(rollout, 256 << 10).ok()?;
     lines::spans(&head)
         .map(|span| &head[span])
         .filter(|it| speaker(it) == Some(Speaker::User))
         .find_map(words)
+        .or_else(|| {
+            let source = Container::head(&head).head_of("payload").head_of("source");
+            let path = source.head_of("subagent").head_of("thread_spawn").text("agent_path")?;
+            Some(last_name(&path).into())
+        })
 }

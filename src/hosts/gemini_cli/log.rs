@@ -62,7 +62,8 @@ fn ends(name: &str, head: &[u8], tail: Option<&[u8]>) -> LogEnds {
         project_key: header.text("projectHash").unwrap_or_default(),
         started_at: time(&header, "startTime").unwrap_or(0),
         used_at: set("lastUpdated").and_then(|it| time_ms(&it)).or_else(first_update),
-        title: set("summary").or(header.text("summary")),
+        // A sub-agent's summary is its result, and its task says more.
+        title: set("summary").or(header.text("summary")).filter(|_| !header.is("kind", "subagent")),
         is_fork: is_import || second_line.is_some_and(|it| it.starts_with(IMPORTED)),
     }
 }

@@ -38,6 +38,10 @@ impl Home for OpenClawHome<'_> {
         address(&Key(key.into()), delivery(key).or_else(of_job))
     }
 
+    fn sizes_elsewhere(&self) -> Vec<(Name, u64)> {
+        places::trajectories::sizes(self)
+    }
+
     fn agents(&self) -> Vec<String> {
         let of_keys = self.live.keys().filter(|key| key.is_addressable()).map(Key::agent);
         let all = BTreeSet::from_iter(self.agents.iter().map(String::as_str).chain(of_keys));

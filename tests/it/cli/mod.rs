@@ -17,6 +17,8 @@ mod naming;
 mod needed;
 #[cfg(unix)]
 mod picker;
+#[cfg(unix)]
+mod picture;
 mod plumbing;
 #[cfg(unix)]
 mod prompts;

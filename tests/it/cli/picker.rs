@@ -45,6 +45,7 @@ fn titles_match_by_their_letters_in_any_order_of_words_and_names_only_as_typed()
         ("lisbn trip", "2 of 4", "Trip to Lisbon"),
         ("cafe über\u{3000}周", "1 of 4", "Café"),
         ("CHAT-3 openclaw", "1 of 4", "Taxes"),
+        ("chat-1 lisbn", "1 of 4", "Trip to Lisbon"),
     ] {
         terminal.types(CLEAR).sees("4 of 4").types(typed);
         sees_line(&mut terminal, &[typed.split_whitespace().last().unwrap(), found]);
@@ -92,7 +93,7 @@ fn twenty_thousand_rows_scroll_and_search_on_a_small_screen() {
     sees_line(&mut terminal, &["[x]", "Notes of day 0 "]);
     terminal.sees(&format!("agent:main:dashboard:{}", uuid("19999"))).types("day 777");
     sees_line(&mut terminal, &["> [ ]", "Notes of day 777 "]);
-    terminal.types(CLEAR).types(RIGHT).sees("20001 marked; 19989 do not fit").types(ESCAPE).exits(1);
+    terminal.types(CLEAR).types(RIGHT).sees("20001 marked; 19993 do not fit").types(ESCAPE).exits(1);
 }
 
 #[test]
@@ -184,4 +185,75 @@ fn a_home_that_cannot_be_listed_is_not_called_empty() {
     let screen = on_terminal(&[&claw], &["delete", "--json"]).exits(1).screen();
 
     assert!(screen.contains("unreadable-store") && !screen.contains("No conversations"), "{screen}");
+}
+
+#[test]
+fn the_preview_follows_the_cursor_and_is_only_text() {
+    let claw = OpenClaw::new();
+    let [first, second] = titled(&claw, ["First", "Second"]);
+    let reply = json!({"type": "message", "message": {"role": "assistant", "content": "long ".repeat(9000)}});
+    claw.append(&first.transcript(), jsonl(&[message("a\x1b]0;owned\x07 last\nwords"), reply]));
+    let before = claw.snapshot();
+    let mut terminal = Terminal::sized(&command(&[&claw], &["delete"]), 80, 24);
+
+    sees_line(&mut terminal, &["you", "owned", "last words"]);
+    sees_line(&mut terminal, &["agent", "long long"]);
+    terminal.types(DOWN).sees(&second.secret);
+    assert!(terminal.read_until(|screen| !screen.contains("long")));
+    terminal.types(ESCAPE).exits(1);
+
+    assert!(!String::from_utf8_lossy(&terminal.written).contains("\x1b]0;"));
+    before.assert_unchanged();
+}
+
+#[test]
+fn every_hosts_conversation_has_a_preview_and_its_whole_name_at_80_columns() {
+    for home in Rich::each() {
+        let name = home.fixture.chat("a");
+        let command = command(&[&home], &["delete", "--host", home.host, "--root", &home.abs("root")]);
+        let mut terminal = Terminal::sized(&command, 80, 24);
+
+        let has_prompt = |screen: &str| screen.lines().any(|line| line.starts_with("you    "));
+        assert!(terminal.read_until(has_prompt), "{}", terminal.screen());
+        terminal.sees(&name).types(ESCAPE).exits(1);
+    }
+}
+
+#[test]
+fn at_80_columns_a_long_key_takes_no_room_from_the_title_and_is_shown_whole() {
+    let claw = OpenClaw::new();
+    let title = "Sum up the news of the day before";
+    let run = claw.chat_with(&format!("cron:{}:run:{}", uuid("job"), uuid("run")), json!({"label": title}));
+    let mut terminal = Terminal::sized(&command(&[&claw], &["delete"]), 80, 24);
+
+    sees_line(&mut terminal, &["> [ ]", title]);
+    assert!(terminal.read_until(|screen| screen.replace('\n', "").contains(&run.key)));
+    terminal.types(ESCAPE).exits(1);
+}
+
+#[test]
+fn find_previews_no_messages() {
+    let claw = OpenClaw::new();
+    for chat in titled(&claw, ["First", "Second"]) {
+        claw.append(&chat.transcript(), jsonl(&[message("the code is 4711")]));
+    }
+    let mut terminal = on_terminal(&[&claw], &["find", "--delete", "4711"]);
+
+    // With a preview, the first screen would be waiting for it, or have it.
+    let screen = terminal.sees(PICKER).screen();
+    terminal.types(ESCAPE).read_until(|_| false);
+
+    assert!(!screen.contains("Reading") && !screen.contains("the code"), "{screen}");
+}
+
+#[test]
+fn a_channel_limits_what_is_offered() {
+    let claw = OpenClaw::new();
+    let [on_it, _] = ["telegram:direct:42", "discord:direct:42"].map(|name| claw.chat(name));
+    let before = claw.snapshot();
+
+    let mut terminal = on_terminal(&[&claw], &["delete", "--channel", "telegram", "--yes"]);
+    terminal.sees("1 of 1").types(RIGHT).types("\r").sees(QUESTION).types("y\r").exits(0);
+
+    before.assert_changes(&[on_it.transcript()], &[INDEX]);
 }

@@ -77,3 +77,18 @@ fn a_damaged_index_is_not_nothing_to_prune() {
 
     sessdel(&[&claw], OLD_SUBAGENTS).exits(1).complains("sessions.json").never_says("Nothing to prune");
 }
+
+#[test]
+fn it_says_how_much_a_database_shrank() {
+    let claw = OpenClaw::sqlite();
+    claw.node("old");
+    claw.agent_db().execute("CREATE TABLE big AS SELECT zeroblob(3000000); DROP TABLE big");
+    let size = || claw.read(AGENT_DB).len() + claw.read(STATE_DB).len();
+    let before = size();
+
+    let run = sessdel(&[&claw], &["prune", "--older-than", "14d", "--kind", "chat", "-y"]).exits(0);
+
+    let megabytes = (before - size()) as f64 / 1e6;
+    assert!(megabytes > 2.9);
+    run.says(&format!("That freed {megabytes:.1} MB on disk"));
+}

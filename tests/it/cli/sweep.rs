@@ -66,3 +66,17 @@ fn drops_the_record_of_a_delete_that_the_user_gave_up() {
 
     before.assert_unchanged();
 }
+
+#[test]
+fn orphans_in_a_database_are_named_by_table_and_counted() {
+    let claw = OpenClaw::with_state_db();
+    let (live, lost) = (claw.chat("live"), claw.chat("lost"));
+    let row = |chat: &Chat, id: &str| json!(["audit_events", {"event_id": id, "source_id": id, "session_key": chat.key, "session_id": chat.id}]);
+    claw.state_db().insert(json!([row(&live, "1"), row(&lost, "2"), row(&lost, "3")]));
+    claw.drop_entry(&lost);
+
+    sessdel(&[&claw], &["sweep", "-n"]).exits(0).says("openclaw.sqlite (table audit_events, 2 rows)");
+    sessdel(&[&claw], &["sweep", "-y", "--orphans"]).exits(0);
+
+    assert_eq!(claw.state_db().query("SELECT count(*) FROM audit_events"), ["1"]);
+}

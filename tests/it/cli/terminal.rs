@@ -75,6 +75,10 @@ impl Terminal {
         self.emulator.screen().contents()
     }
 
+    pub fn cells(&self) -> &vt100::Screen {
+        self.emulator.screen()
+    }
+
     pub fn has_colour(&self) -> bool {
         let screen = self.emulator.screen();
         let mut cells =

@@ -46,3 +46,15 @@ fn project_selects_by_the_folder_in_which_a_thread_began() {
     assert_eq!(reply.field("sessions", "project"), [home.abs("app")]);
     home.assert_refuses(json!({"op": "list", "project": "app"}), "invalid-request");
 }
+
+#[test]
+fn an_agent_of_a_team_is_titled_by_its_tasks_name() {
+    let home = Codex::without_databases();
+    let (parent, child) = (home.chat("parent"), home.new_id("child"));
+    let spawn = json!({"parent_thread_id": parent, "agent_path": "/root/fix_tests"});
+    home.write(
+        &Codex::rollout(&child),
+        Codex::header(&child, json!({"subagent": {"thread_spawn": spawn}}), json!({})),
+    );
+    assert_eq!(home.list(json!({})).session(&child)["title"], "fix_tests");
+}

@@ -227,3 +227,13 @@ fn a_log_with_no_header_is_not_taken_for_one_of_its_name_in_another_project() {
     home.delete(&a).assert_ok();
     assert!(home.exists(&others));
 }
+
+#[test]
+fn a_sub_agent_is_titled_by_its_task_and_not_by_its_result() {
+    let home = GeminiCli::new();
+    let child = home.subagent("child", &home.chat("a"));
+    home.add(&child, &[json!({"$set": {"summary": "{\"response\": \"Done.\"}"}})]);
+    let log = home.read_text(&home.log(&child));
+    home.write(&home.log(&child), log.replacen("\"main\"", "\"subagent\"", 1));
+    assert_eq!(home.list(json!({})).session(&child)["title"], secret(&child));
+}

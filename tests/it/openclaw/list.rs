@@ -132,3 +132,14 @@ fn what_the_host_deleted_is_not_listed() {
     sqlite.host_delete_node(&sqlite.node("a"));
     assert_eq!([keys(&files, json!({})), keys(&sqlite, json!({}))].concat(), NONE);
 }
+
+#[test]
+fn a_sub_agent_without_a_label_is_titled_by_its_task() {
+    let home = OpenClaw::new();
+    let briefing = "[Fri 09:05 UTC] [Subagent Context] You are running as a subagent (depth 1/1).";
+    for (name, task) in [("subagent:a", ": Find flights"), ("subagent:b", "\n\nFind flights")] {
+        let child = home.chat_with(name, json!({"label": null}));
+        home.write(&child.transcript(), jsonl(&[message(&format!("{briefing}\n\n[Subagent Task]{task}"))]));
+        assert_eq!(home.list(json!({})).session(&child.key)["title"], "Find flights");
+    }
+}

@@ -104,3 +104,20 @@ fn the_target_of_a_shared_pointer_is_kept() {
     let a = home.chat_with("a", json!({"sessionFile": home.abs(&b.transcript())}));
     home.delete(&a.key).assert_ok().assert_kept(&target, &["shared"]);
 }
+
+#[test]
+fn list_counts_the_outside_trajectory_that_a_delete_takes_and_no_other() {
+    let home = OpenClaw::new();
+    let (a, b) = (home.chat("a"), home.chat("b"));
+    let own = home.write(&format!("traces/{}.jsonl", a.id), a.trajectory_text());
+    let pointer = home.pointer(&a, &home.abs(&own));
+    home.pointer(&b, &home.abs(&home.write("data/orders.jsonl", "{\"order\": 1}\n")));
+    let size: usize = [a.transcript(), own, pointer].iter().map(|file| home.read(file).len()).sum();
+
+    let listed = home.list(json!({}));
+
+    assert_eq!(listed.session(&a.key)["bytes"], size);
+    for chat in [a, b] {
+        assert_eq!(listed.session(&chat.key)["bytes"], home.delete(&chat.key).assert_ok()["bytes"]);
+    }
+}

@@ -8,6 +8,7 @@ use session_delete::{Changes, Edited, Failed, Kept, Reason, Removed, SweepReply,
 use crate::args::SweepArgs;
 use crate::backends::Backends;
 use crate::failure::{Cause, Exit, Failure, Verdict};
+use crate::freed::{self, Before};
 use crate::homes::{self, HostRoot, Tagged};
 use crate::ui::{Ui, count, size};
 use crate::{interrupt, lookup};
@@ -33,6 +34,8 @@ struct SweepJson<'a> {
     verdict: Verdict,
     dry_run: bool,
     bytes: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    freed: Option<u64>,
     warnings: Vec<Tagged<'a, &'a Warning>>,
     removed: Vec<Tagged<'a, &'a Removed>>,
     edited: Vec<Tagged<'a, &'a Edited>>,
@@ -41,8 +44,9 @@ struct SweepJson<'a> {
 }
 
 impl<'a> SweepJson<'a> {
-    fn new(all: &'a [Swept], dry_run: bool) -> Self {
+    fn new(all: &'a [Swept], dry_run: bool, freed: Option<u64>) -> Self {
         Self {
+            freed,
             verdict: Failure::worst(all.iter().filter_map(|swept| swept.failure.as_ref())).into(),
             dry_run,
             bytes: all.iter().map(|swept| swept.changes.bytes).sum(),
@@ -72,26 +76,32 @@ pub fn run(ui: &Ui, args: &SweepArgs) -> Result<Exit, Failure> {
         }
     }
 
+    let mut freed = None;
     if !args.consent.dry_run {
         if !args.consent.yes && all.iter().any(Swept::has_work) {
             question.confirm(&format!("Permanently clear {}?", total(&all)))?;
         }
+        let before = Before::measure(all.iter().map(|plan| &plan.changes));
         // With nothing to show, there may still be an outdated intent record to drop.
         let is_due = |plan: &Swept| plan.has_work() || (args.consent.yes && plan.failure.is_none());
         for plan in all.iter_mut().filter(|plan| is_due(plan)) {
             *plan = plan.carry_out(ui, &sweep).unwrap_or_else(|failure| Swept::refused(plan.home, failure));
             plan.show_failure(ui);
         }
+        freed = before.map(|before| before.freed(all.iter().map(|swept| &swept.changes)));
     }
     match (all.iter().any(Swept::has_work), args.consent.dry_run) {
         (true, true) => ui.say(&format!("Dry run: {} would be cleared.", total(&all))),
-        (true, false) => ui.success(&format!("Cleared {}.", total(&all))),
+        (true, false) => {
+            ui.success(&format!("Cleared {}.", total(&all)));
+            freed::show(ui, freed, all.iter().map(|swept| swept.changes.bytes).sum());
+        }
         (false, _) if all.iter().any(|swept| swept.failure.is_some()) => {}
         (false, _) => ui.say(&format!("Nothing to sweep in {}.", homes::or_list(&homes))),
     }
     all.iter().for_each(|swept| ui.kept_after_sweep(swept.home, &swept.changes.kept));
 
-    let json = SweepJson::new(&all, args.consent.dry_run);
+    let json = SweepJson::new(&all, args.consent.dry_run, freed);
     ui.json(&json);
     Ok(json.verdict.exit())
 }

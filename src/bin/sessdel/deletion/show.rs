@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use session_delete::{Reason, WarningCode};
 
-use super::Outcome;
 use super::summary::Summary;
+use super::{Outcome, copies};
 use crate::failure::{Cause, Failure};
-use crate::gateway;
 use crate::homes::{HostRoot, Tagged};
 use crate::ui::table::{Beneath, Row};
 use crate::ui::{Ui, count};
+use crate::{freed, gateway};
 
 impl Summary<'_> {
     pub(super) fn show_plan(&self, ui: &Ui, homes: &[HostRoot]) {
@@ -84,7 +84,10 @@ impl Summary<'_> {
             (0, false) if self.results.iter().any(changed_some) => ui.say("Only part of it was deleted."),
             (0, _) => {}
             (_, true) => ui.say(&format!("Dry run: {} would be deleted.{left}", self.total())),
-            (_, false) => ui.success(&format!("Deleted {}.{left}", self.total())),
+            (_, false) => {
+                ui.success(&format!("Deleted {}.{left}", self.total()));
+                freed::show(ui, self.freed, copies::bytes(self.going()));
+            }
         }
         if self.dry_run {
             self.show_forecast(ui, homes);

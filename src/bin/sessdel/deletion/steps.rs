@@ -4,6 +4,7 @@ use super::summary::Summary;
 use super::{Deletion, Outcome, batches, recheck};
 use crate::backends::Backends;
 use crate::failure::Failure;
+use crate::freed::Before;
 use crate::gateway::Gateway;
 use crate::homes::{Conversation, HostRoot};
 use crate::ui::Ui;
@@ -41,7 +42,9 @@ impl<'a> Deletion<'a> {
                 summary.withdraw(&failure);
             }
         }
+        let before = Before::measure(summary.going().map(|one| &one.changes));
         batches::delete(ui, self, &mut summary);
+        summary.freed = before.map(|before| before.freed(summary.results.iter().map(|one| &one.changes)));
         summary.show_problems(ui);
         summary.show_result(ui, self.homes);
         summary

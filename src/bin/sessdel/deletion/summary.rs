@@ -22,6 +22,7 @@ pub struct Summary<'a> {
     pub(super) backends: Backends,
     pub(super) homes_of_chosen_copies: Vec<&'a HostRoot>,
     searched: Searched,
+    pub(super) freed: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -31,6 +32,8 @@ pub struct SummaryJson<'a> {
     pub verdict: Verdict,
     dry_run: bool,
     bytes: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    freed: Option<u64>,
     warnings: &'a [Tagged<'a, Warning>],
     results: &'a [Outcome<'a>],
     searched: Searched,
@@ -48,6 +51,7 @@ impl<'a> Summary<'a> {
             backends,
             homes_of_chosen_copies: Vec::new(),
             searched: Searched::default(),
+            freed: None,
         }
     }
 
@@ -87,6 +91,7 @@ impl<'a> Summary<'a> {
             verdict: self.verdict(),
             dry_run: self.dry_run,
             bytes: copies::bytes(self.results.iter()),
+            freed: self.freed,
             warnings: &self.warnings,
             results: &self.results,
             searched: self.searched,

@@ -68,7 +68,10 @@ impl Ui {
     ) {
         let mut groups: BTreeMap<_, BTreeSet<String>> = BTreeMap::new();
         for kept in kept {
-            let place = self.place(home, &kept.path, kept.table.as_deref());
+            let rows =
+                kept.rows.map_or(String::new(), |rows| format!(", {}", text::count(rows as usize, "row")));
+            let table = kept.table.as_ref().map(|table| format!("{table}{rows}"));
+            let place = self.place(home, &kept.path, table.as_deref());
             // Where a conversation holds it, its name is what the user can act on.
             let line = match (holder(kept), self.output.verbose) {
                 _ if let Some((host, session)) = kept.host.as_ref().zip(kept.session.as_ref())

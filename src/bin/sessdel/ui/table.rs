@@ -11,7 +11,7 @@ const GAP: &str = "  ";
 const LEAST_TITLE: usize = 20;
 /// Titles are cut here even without a terminal, so that one long title does not pad every row.
 const MOST_TITLE: usize = 60;
-/// On a terminal, a project is shown by its folder's name, cut here.
+/// On a terminal, a project is shown by its folder's name, cut here or at a sixth of the width.
 const MOST_PROJECT: usize = 20;
 /// From this width on, a date has its time of day.
 const WIDE: usize = 120;
@@ -83,7 +83,12 @@ impl Ui {
             Some(if is_whole {
                 self.clean(&path)
             } else {
-                truncate_str(&self.clean(folder_name(&path)), MOST_PROJECT, "…").into()
+                truncate_str(
+                    &self.clean(folder_name(&path)),
+                    MOST_PROJECT.min(width / 6).max("PROJECT".len()),
+                    "…",
+                )
+                .into()
             })
         };
         let projects: Vec<_> = rows.iter().map(project).collect();

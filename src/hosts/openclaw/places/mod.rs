@@ -15,7 +15,7 @@ mod run_records;
 mod sandboxes;
 mod session_rows;
 mod set_aside;
-mod trajectories;
+pub(super) mod trajectories;
 
 pub(super) use index_copies::concerns;
 pub(super) use left_alone::{SCHEDULE, text_places};

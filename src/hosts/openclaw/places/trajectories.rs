@@ -14,10 +14,39 @@ struct Pointer<'a> {
 }
 
 pub(super) fn plan(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
+    follow(plan, doomed, doomed.home.files().filter(|(_, file)| file.role == FileRole::Pointer))
+}
+
+/// Of those outside the sessions folders. It plans a delete of everything, so that `list` counts what one takes.
+pub(crate) fn sizes(home: &OpenClawHome) -> Vec<(Name, u64)> {
+    let with_role = |role| home.files().filter(move |(_, file)| file.role == role);
+    // A pointer with a trajectory beside it names that one, and need not be read.
+    let beside = HashSet::<_>::from_iter(with_role(FileRole::Trajectory).map(|(dir, it)| (dir, &it.stem)));
+    let pointers =
+        Vec::from_iter(with_role(FileRole::Pointer).filter(|(dir, it)| !beside.contains(&(*dir, &it.stem))));
+    if pointers.is_empty() {
+        return Vec::new();
+    }
+    // A job comes before its runs, so it gets what it shares with the newest.
+    let names = Vec::from_iter(home.inventory.sessions.keys().cloned());
+    let going = Going::new(home, names.iter().cloned().zip(0..).collect(), None);
+    let mut plan = Plan { jobs: names.iter().map(|_| Job::default()).collect(), ..Plan::default() };
+    // What cannot be read has no size here, as with the parts.
+    _ = follow(&mut plan, &Doomed::new(home, &going), pointers.into_iter());
+    let parts = HashSet::<_>::from_iter(home.inventory.parts.iter().map(|part| &part.place));
+    let elsewhere = plan.steps.iter().filter(|step| !parts.contains(&step.place));
+    elsewhere.filter_map(|step| Some((names[*step.jobs.first()?].clone(), step.bytes))).collect()
+}
+
+fn follow<'a>(
+    plan: &mut Plan,
+    doomed: &Doomed,
+    pointers: impl Iterator<Item = (DirId, &'a File)>,
+) -> view::Result<()> {
     let home = doomed.home;
     let mut planned: BTreeSet<Place> = plan.steps.iter().map(|step| step.place.clone()).collect();
     let (mut targets_in, mut folders) = (BTreeMap::new(), OpenFolders::default());
-    for (dir, file) in home.files().filter(|(_, file)| file.role == FileRole::Pointer) {
+    for (dir, file) in pointers {
         let pointer = &match doomed.fate_of_id(Some(dir), &file.stem) {
             Fate::Goes(jobs) => Pointer { dir, file, jobs },
             Fate::Shared(jobs, user) => {

@@ -1,6 +1,8 @@
 //! The picker: a full screen, on stderr, to search conversations and mark some.
 
 mod choice;
+mod pane;
+mod previews;
 mod search;
 mod view;
 
@@ -13,6 +15,8 @@ use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::crossterm::{execute, terminal};
 
 use self::choice::Choice;
+use self::pane::Messages;
+use self::previews::Previews;
 use self::search::{Item, Search};
 use self::view::View;
 use super::table::Row;
@@ -29,6 +33,8 @@ pub enum Offer {
     AllButMain,
 }
 
+/// How often the screen looks for a preview that is being read.
+const TICK: Duration = Duration::from_millis(25);
 const MAIN_IS_UNMARKED: &str = "The main chat has the text, and starts unmarked: deleting it takes its whole history, not only this text.";
 
 impl Ui {
@@ -47,6 +53,7 @@ impl Ui {
             name: self.clean(&one.session),
             project: self.clean(row.info.and_then(|info| info.project.as_deref()).unwrap_or_default()),
             host: self.clean(&one.home.host),
+            channel: self.clean(row.info.and_then(|info| info.channel.as_deref()).unwrap_or_default()),
         };
         let items: Vec<Item> = offered.iter().zip(&rows).zip(facts).map(item).collect();
 
@@ -56,19 +63,38 @@ impl Ui {
             choice.mark((0..offered.len()).filter(|&at| !offered[at].is_main()));
             view.warning = offered.iter().any(Conversation::is_main).then_some(MAIN_IS_UNMARKED);
         }
-        let mut picked = ask(&mut choice, &mut view, offer).map_err(prompt::cannot_ask)??;
+        // The scope waits for a read that is under way: on Windows, an open file could stop the delete.
+        let answer = std::thread::scope(|scope| {
+            let previews = self.secret.is_none().then(|| Previews::start(scope, &offered));
+            ask(self, &mut choice, &mut view, previews, offer)
+        });
+        let mut picked = answer.map_err(prompt::cannot_ask)??;
         picked.sort_unstable();
         Ok(picked.into_iter().map(|at| offered[at].clone()).collect())
     }
 }
 
 /// The outer error means that the terminal failed; the inner one, that the user pressed Esc or Ctrl-C.
-fn ask(choice: &mut Choice, view: &mut View, offer: Offer) -> io::Result<Result<Vec<usize>, Failure>> {
+fn ask(
+    ui: &Ui,
+    choice: &mut Choice,
+    view: &mut View,
+    mut previews: Option<Previews>,
+    offer: Offer,
+) -> io::Result<Result<Vec<usize>, Failure>> {
     let mut screen = Screen::open()?;
     loop {
         // Draw only when no key is waiting, so that a paste is fast.
         if !event::poll(Duration::ZERO)? {
-            screen.0.draw(|frame| view.draw(frame, choice))?;
+            let messages = match (&mut previews, choice.current()) {
+                (None, _) => Messages::Hidden,
+                (Some(previews), Some(at)) => previews.of(ui, at).map_or(Messages::Awaited, Messages::Read),
+                (Some(_), None) => Messages::Awaited,
+            };
+            screen.0.draw(|frame| view.draw(frame, choice, messages))?;
+            if matches!(messages, Messages::Awaited) && choice.current().is_some() && !event::poll(TICK)? {
+                continue;
+            }
         }
         // Windows also reports the release of a key, such as the Enter that started us.
         if let Event::Key(key) = event::read()?

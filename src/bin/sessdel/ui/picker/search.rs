@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
+use nucleo_matcher::pattern::{Atom, AtomKind, CaseMatching, Normalization};
 use nucleo_matcher::{Matcher, Utf32String};
 
 /// One conversation, in texts that are safe to show.
@@ -14,6 +14,7 @@ pub struct Item {
     pub host: String,
     /// The whole path, or nothing.
     pub project: String,
+    pub channel: String,
 }
 
 pub struct Search {
@@ -25,14 +26,17 @@ pub struct Search {
 struct Texts {
     title: String,
     title_letters: Utf32String,
-    /// The name, host, project, date and kind. These are not searched fuzzily: an id has almost any digits somewhere.
+    /// The name, host, channel, project, date and kind. These are not searched fuzzily: an id has almost any digits somewhere.
     details: String,
 }
 
 /// Worst first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
-    LettersInTitle { score: u32 },
+    /// Each word is in the details, or has its letters in the title.
+    LettersInTitle {
+        score: u32,
+    },
     WordsInDetails,
     PhraseInTitle,
     WholeTitle,
@@ -42,8 +46,10 @@ impl Search {
     pub fn new(items: &[Item]) -> Self {
         let texts = |item: &Item| {
             let title = item.title.to_lowercase();
-            let details =
-                format!("{} {} {} {}", item.name, item.host, item.project, item.facts).to_lowercase();
+            let details = [&item.name, &item.host, &item.channel, &item.project, &item.facts]
+                .map(String::as_str)
+                .join(" ")
+                .to_lowercase();
             Texts { title_letters: title.as_str().into(), title, details }
         };
         Self { texts: items.iter().map(texts).collect(), matcher: Matcher::default() }
@@ -57,7 +63,9 @@ impl Search {
             return (0..self.texts.len()).collect();
         }
         let phrase = words.join(" ");
-        let pattern = Pattern::new(&phrase, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);
+        let fuzzy =
+            |word: &&str| Atom::new(word, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy, false);
+        let atoms: Vec<Atom> = words.iter().map(fuzzy).collect();
         let mut fit = |texts: &Texts| {
             if texts.title == phrase {
                 Some(Fit::WholeTitle)
@@ -66,8 +74,11 @@ impl Search {
             } else if words.iter().all(|word| texts.details.contains(word)) {
                 Some(Fit::WordsInDetails)
             } else {
-                let score = pattern.score(texts.title_letters.slice(..), &mut self.matcher)?;
-                Some(Fit::LettersInTitle { score })
+                let score = |(word, atom): (&&str, &Atom)| {
+                    let in_title = atom.score(texts.title_letters.slice(..), &mut self.matcher);
+                    in_title.map(u32::from).or_else(|| texts.details.contains(word).then_some(0))
+                };
+                Some(Fit::LettersInTitle { score: words.iter().zip(&atoms).map(score).sum::<Option<_>>()? })
             }
         };
         let mut fits: Vec<_> = self

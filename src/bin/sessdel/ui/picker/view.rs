@@ -8,6 +8,7 @@ use ratatui::text::{Line, Text};
 use ratatui::widgets::{Block, Borders};
 
 use super::choice::Choice;
+use super::pane::{self, Messages};
 use super::search::Item;
 use crate::ui::table::{cell, widest};
 use crate::ui::text;
@@ -17,13 +18,16 @@ const KEYS: &str = "type to search, ↑↓ move, tab marks, → all, ← none, e
 const NEEDS_A_MARK: &str = "Mark at least one with the tab key, or leave with esc.";
 /// As wide as the cursor and the check box before each row.
 const MARGIN: &str = "      ";
+/// Names get a column only if they leave this much for the titles.
+const LEAST_TITLE: usize = 30;
 
 pub struct View<'a> {
     items: &'a [Item],
     /// The headings of [`Item::facts`].
     header: String,
     widest_title: usize,
-    widest_name: usize,
+    /// Nine names in ten are no wider.
+    usual_name: usize,
     /// The first match in view, and how many fit.
     top: usize,
     page: usize,
@@ -33,11 +37,13 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     pub fn new(items: &'a [Item], header: String) -> Self {
+        let mut names = Vec::from_iter(items.iter().map(|item| measure_text_width(&item.name)));
+        names.sort_unstable();
         Self {
             items,
             header,
             widest_title: widest(items.iter().map(|item| &item.title)),
-            widest_name: widest(items.iter().map(|item| &item.name)),
+            usual_name: names.get(names.len() * 9 / 10).copied().unwrap_or(0),
             top: 0,
             page: 1,
             warning: None,
@@ -49,16 +55,15 @@ impl<'a> View<'a> {
         self.page as isize
     }
 
-    pub fn draw(&mut self, frame: &mut Frame, choice: &Choice) {
+    pub fn draw(&mut self, frame: &mut Frame, choice: &Choice, messages: Messages) {
         let width = usize::from(frame.area().width);
         let warning = Text::from(text::wrap(self.warning.unwrap_or_default(), Some(width), ""));
-        let [warning_area, search, header, rows, title, name, keys] = Layout::vertical([
+        let [warning_area, search, header, rows, details, keys] = Layout::vertical([
             Constraint::Length(self.warning.map_or(0, |_| warning.height() as u16)),
             Constraint::Length(1),
             Constraint::Length(1),
             Constraint::Fill(1),
-            Constraint::Length((self.widest_title > 0).into()),
-            Constraint::Length(1),
+            Constraint::Length(pane::height(frame.area(), messages)),
             Constraint::Length(1),
         ])
         .areas(frame.area());
@@ -66,19 +71,13 @@ impl<'a> View<'a> {
 
         frame.render_widget(warning.yellow().bold(), warning_area);
         self.draw_search(frame, search, choice);
-        let titles = cell("TITLE", self.title_width(width));
-        frame.render_widget(format!("{MARGIN}{}{titles}SESSION", self.header).bold(), header);
+        let headings =
+            self.title_width(width).map_or("TITLE".into(), |width| cell("TITLE", width) + "SESSION");
+        frame.render_widget(format!("{MARGIN}{}{headings}", self.header).bold(), header);
         self.draw_matches(frame, matches, choice);
         self.draw_marked(frame, marked, choice);
-        if let Some(item) = choice.current().map(|at| &self.items[at]) {
-            frame.render_widget(item.title.as_str(), title);
-            let details = format!("{}  {}", item.host, item.name);
-            let project =
-                text::shorten(&item.project, width.saturating_sub(measure_text_width(&details) + 2));
-            frame.render_widget(
-                Line::from_iter([text::shorten(&details, width).cyan(), "  ".into(), project.into()]),
-                name,
-            );
+        if let Some(at) = choice.current() {
+            pane::draw(frame, details, &self.items[at], messages);
         }
         frame.render_widget(if self.needs_a_mark { NEEDS_A_MARK.yellow() } else { KEYS.dim() }, keys);
     }
@@ -124,14 +123,21 @@ impl<'a> View<'a> {
     }
 
     fn row(&self, at: usize, choice: &Choice, has_cursor: bool, width: u16) -> Line<'static> {
-        let item = &self.items[at];
-        let title = cell(&item.title, self.title_width(width.into()));
-        let room = self.room(width.into()).saturating_sub(measure_text_width(&title));
+        let (item, room) = (&self.items[at], self.room(width.into()));
+        let (title, name) = match self.title_width(width.into()) {
+            Some(width) => {
+                let title = cell(&item.title, width);
+                let name = text::shorten(&item.name, room.saturating_sub(measure_text_width(&title)));
+                (title, name)
+            }
+            None if item.title.is_empty() => (String::new(), text::shorten(&item.name, room)),
+            None => (cell(&item.title, room), String::new()),
+        };
         let line = Line::from_iter([
             if has_cursor { "> ".into() } else { "  ".into() },
             if choice.is_marked(at) { "[x] ".red().bold() } else { "[ ] ".into() },
             format!("{}{title}", item.facts).into(),
-            text::shorten(&item.name, room).cyan(),
+            name.cyan(),
         ]);
         if has_cursor { line.bold() } else { line }
     }
@@ -141,13 +147,14 @@ impl<'a> View<'a> {
         width.saturating_sub(MARGIN.len() + self.header.len())
     }
 
-    /// People choose by title, so a long title may squeeze the name to a third of the room.
-    fn title_width(&self, width: usize) -> usize {
-        let room = self.room(width).saturating_sub(2);
-        match self.widest_title {
-            0 => 0,
-            widest => widest.max("TITLE".len()).min(room - self.widest_name.min(room / 3)),
+    /// `None` if most names would not fit whole. People choose by title, so titles then get all of the room.
+    fn title_width(&self, width: usize) -> Option<usize> {
+        if self.widest_title == 0 {
+            return Some(0);
         }
+        let wanted = self.widest_title.max("TITLE".len());
+        let left = self.room(width).checked_sub(self.usual_name + 2)?;
+        (left >= wanted.min(LEAST_TITLE)).then_some(wanted.min(left))
     }
 }
 
