@@ -50,8 +50,8 @@ Examples:
 A conversation's sub-agents go with it, and so do a cron job's runs. Forks stay. A Codex fork that
 reads its history from its source needs that: name both.
 
---channel with --peer takes all of that contact's conversations. Otherwise the selectors limit the list
-to pick from.
+--channel with --peer takes all of that contact's conversations. Otherwise the selectors limit
+the list to pick from.
 
 Examples:
   sessdel delete

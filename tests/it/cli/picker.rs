@@ -196,7 +196,7 @@ fn the_preview_follows_the_cursor_and_is_only_text() {
     let before = claw.snapshot();
     let mut terminal = Terminal::sized(&command(&[&claw], &["delete"]), 80, 24);
 
-    sees_line(&mut terminal, &["you", "owned", "last words"]);
+    sees_line(&mut terminal, &["user", "owned", "last words"]);
     sees_line(&mut terminal, &["agent", "long long"]);
     terminal.types(DOWN).sees(&second.secret);
     assert!(terminal.read_until(|screen| !screen.contains("long")));
@@ -213,7 +213,7 @@ fn every_hosts_conversation_has_a_preview_and_its_whole_name_at_80_columns() {
         let command = command(&[&home], &["delete", "--host", home.host, "--root", &home.abs("root")]);
         let mut terminal = Terminal::sized(&command, 80, 24);
 
-        let has_prompt = |screen: &str| screen.lines().any(|line| line.starts_with("you    "));
+        let has_prompt = |screen: &str| screen.lines().any(|line| line.starts_with("user   "));
         assert!(terminal.read_until(has_prompt), "{}", terminal.screen());
         terminal.sees(&name).types(ESCAPE).exits(1);
     }

@@ -27,7 +27,7 @@ fn the_readmes_picture_is_real() {
     let mut terminal = Terminal::sized(&command, COLUMNS, ROWS);
 
     terminal.sees(PICKER).types("lisbn trip\t\x15guest guide\t\x15").sees("2 marked");
-    terminal.types("openclaw chat").types("\x1b[B");
+    terminal.types("openclaw chat").sees("openclaw chat").sees("The flat has").types("\x1b[B");
     // The last line of the preview is the last to be drawn.
     terminal.sees("under your name.");
     let drawn = svg(terminal.cells());

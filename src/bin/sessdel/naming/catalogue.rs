@@ -27,7 +27,7 @@ pub enum Meaning<'c, 'a> {
     One(&'c Conversation<'a>),
     /// Newest first.
     Several(Vec<&'c Conversation<'a>>),
-    /// With those that it may be a slip for, the likeliest first.
+    /// With those that it is most likely a slip for.
     Unknown(Vec<&'c Conversation<'a>>),
 }
 
@@ -86,10 +86,10 @@ impl<'a> Catalogue<'a> {
         if self.slips.replace(self.slips.get() + 1) >= MOST_SLIPS {
             return Vec::new();
         }
-        let mut near =
+        let near =
             Vec::from_iter(self.spelled().filter_map(|(one, it)| Some((slips::distance(typed, it)?, one))));
-        near.sort_by_key(|&(distance, _)| distance);
-        near.into_iter().map(|(_, one)| one).collect()
+        let least = near.iter().map(|&(distance, _)| distance).min();
+        near.into_iter().filter(|&(distance, _)| Some(distance) == least).map(|(_, one)| one).collect()
     }
 
     fn spelled(&self) -> impl Iterator<Item = (&Conversation<'a>, &Spellings)> {

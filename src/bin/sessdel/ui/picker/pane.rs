@@ -83,7 +83,7 @@ fn message(role: Role, text: &str, width: usize) -> Vec<Line<'static>> {
     }
     let speaker = |name: &str| format!("{name:SPEAKER_WIDTH$}");
     let first = match role {
-        Role::User => speaker("you").green().bold(),
+        Role::User => speaker("user").green().bold(),
         Role::Assistant => speaker("agent").magenta().bold(),
         _ => speaker("tool").dim(),
     };
