@@ -66,8 +66,9 @@ pub(crate) fn list(home: &dyn Home, request: &ListRequest) -> ListReply {
 fn transcript_ids(ledger: &dyn Ledger, names: &[&Name]) -> HashMap<Name, BTreeSet<String>> {
     let mut ids = HashMap::<_, BTreeSet<_>>::new();
     for (name, id) in ledger.ids_of(&names.iter().map(|&name| (name.clone(), 0)).collect()) {
-        let mark = Mark::Id(ledger.scope_of(ledger.agent_of(&name)), id.as_str().into());
-        if *name != id && ledger.owners(&mark).contains(&name) {
+        let is_current = ledger.inventory().sessions[&name].id.as_ref() == Some(&id);
+        let mark = || Mark::Id(ledger.scope_of(ledger.agent_of(&name)), id.as_str().into());
+        if *name != id && (is_current || ledger.owners(&mark()).contains(&name)) {
             ids.entry(name).or_default().insert(id);
         }
     }
