@@ -8,17 +8,32 @@ use crate::limits::{MAX_BATCH, MAX_DEPTH, MAX_TEXT_BYTES};
 use crate::path::{Place, Roots};
 use crate::sys;
 use crate::view::{self, FileKind};
-use crate::wire::{DeleteRequest, FindRequest, ListRequest, Location, Reason, Refusal, invalid};
+use crate::wire::{
+    DeleteRequest, FindRequest, HostStore, ListRequest, Location, Reason, Refusal, SweepRequest, invalid,
+};
 
 pub(super) fn check_delete(request: &DeleteRequest) -> Result<(), Refusal> {
     require(request.sessions.len() <= MAX_BATCH, format!("`sessions` has more than {MAX_BATCH} items"))?;
     let fits = request.sessions.iter().all(|session| session.len() <= MAX_TEXT_BYTES);
     require(fits, format!("one of `sessions` is longer than {MAX_TEXT_BYTES} bytes"))?;
     check_backends(&request.backend_roots)?;
+    check_stores(&request.stores)?;
     require(request.dry_run || !request.assume_idle, "`assumeIdle` is only for a dry run")
 }
 
-pub(super) fn check_backends(roots: &BTreeMap<String, PathBuf>) -> Result<(), Refusal> {
+pub(super) fn check_sweep(request: &SweepRequest) -> Result<(), Refusal> {
+    check_backends(&request.backend_roots)?;
+    check_stores(&request.stores)
+}
+
+fn check_stores(stores: &[HostStore]) -> Result<(), Refusal> {
+    require(
+        stores.iter().flat_map(|store| &store.path).all(|it| is_usable(it)),
+        "`stores` needs absolute paths",
+    )
+}
+
+fn check_backends(roots: &BTreeMap<String, PathBuf>) -> Result<(), Refusal> {
     let names = hosts::names();
     roots.iter().try_for_each(|(host, root)| {
         require(

@@ -9,7 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use backends::Backends;
-use checks::{check_backends, check_delete, check_find, check_list, check_paths, host_named, locate};
+use checks::{check_delete, check_find, check_list, check_paths, check_sweep, host_named, locate};
 
 use crate::engine::{self, Report};
 use crate::hosts::{self, Host};
@@ -120,11 +120,14 @@ pub fn list(request: &ListRequest) -> ListReply {
 /// Removes what is provably left from deleted conversations.
 pub fn sweep(request: &SweepRequest) -> SweepReply {
     let reply = guarded(|| {
-        check_backends(&request.backend_roots)?;
+        check_sweep(request)?;
         let ((host, roots), backends) = (locate(&request.location)?, Backends::of_sweep(request));
         let planner = |context: &Context| {
-            let mut plan =
-                ops::sweep::plan(&*host.read(&roots, Asked::Sweep, context), request.orphans, context)?;
+            let mut plan = ops::sweep::plan(
+                &*host.read(&roots, Asked::Sweep(request), context),
+                request.orphans,
+                context,
+            )?;
             backends.review(&mut plan, context);
             spare_original(&mut plan, host, &request.location, &roots);
             Ok(plan)

@@ -23,7 +23,8 @@ pub(super) use crate::view::{
     self, At, Database, DirEntry, FileKind, Folder, LockFormat, OpenFile, OpenFolders, Row, Unreadable,
 };
 pub(super) use crate::wire::{
-    CallerStore, Endpoint, HostCall, Kept, Kind, Reason, Refusal, Role, ViaHost, WarningCode, What, Why,
+    CallerStore, Endpoint, HostCall, HostStore, Kept, Kind, Reason, Refusal, Role, StoreContent, ViaHost,
+    WarningCode, What, Why,
 };
 
 pub(crate) trait Host: Sync {

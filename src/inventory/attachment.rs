@@ -25,6 +25,10 @@ pub(crate) struct Attachments {
 #[derive(Clone)]
 pub(crate) struct Attachment {
     pub what: What,
+    /// What the host calls it, for the reply.
+    pub id: Option<String>,
+    /// The host makes it again when it needs it, so it may go however new it is.
+    pub is_cache: bool,
     /// Removed in this order.
     pub files: Vec<Place>,
     /// Other names of those, which free no room.
@@ -100,6 +104,8 @@ impl Attachment {
     pub(crate) fn new(what: What, goes_if: GoesIf) -> Self {
         Self {
             what,
+            id: None,
+            is_cache: false,
             files: Vec::new(),
             hard_links: Vec::new(),
             touches: Vec::new(),

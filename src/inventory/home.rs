@@ -10,7 +10,7 @@ use super::talk::{Sources, Talk};
 use crate::path::Place;
 use crate::plan::{Guard, Intent, JobId, Plan};
 use crate::view::{self, OpenFolders};
-use crate::wire::{DeleteRequest, HostCall, Why};
+use crate::wire::{DeleteRequest, HostCall, SweepRequest, Why};
 
 /// What a home is read for. A host can leave out what the operation does not need.
 #[derive(Clone, Copy)]
@@ -18,7 +18,7 @@ pub(crate) enum Asked<'a> {
     List,
     Find,
     Delete(&'a DeleteRequest),
-    Sweep,
+    Sweep(&'a SweepRequest),
 }
 
 impl<'a> Asked<'a> {
@@ -27,7 +27,7 @@ impl<'a> Asked<'a> {
     }
 
     pub(crate) fn is_change(self) -> bool {
-        matches!(self, Self::Delete(_) | Self::Sweep)
+        matches!(self, Self::Delete(_) | Self::Sweep(_))
     }
 }
 

@@ -98,7 +98,8 @@ impl Judge<'_> {
     fn keep(&mut self, at: usize, jobs: &[JobId], why: Why, user: Option<Name>) {
         let (session, what) = (user.as_deref().map(String::from), self.items[at].what);
         for place in self.items[at].places() {
-            self.plan.keep(jobs, Kept { session: session.clone(), what, ..Kept::at(place, why) });
+            let (session, attachment) = (session.clone(), self.items[at].id.clone());
+            self.plan.keep(jobs, Kept { session, what, attachment, ..Kept::at(place, why) });
         }
     }
 
@@ -219,7 +220,8 @@ impl Judge<'_> {
         for at in unclaimed.into_iter().filter(|at| users.unread.is_empty() && users.of(at).next().is_none())
         {
             let item = &self.items[at];
-            if unshared == Unshared::Go && item.used_elsewhere.is_none() && item.places().all(is_old) {
+            let is_spare = || item.is_cache || (item.used_elsewhere.is_none() && item.places().all(is_old));
+            if unshared == Unshared::Go && is_spare() {
                 self.keep_lookalikes(at, &[SWEEP_REST]);
                 orphans.insert(at, vec![SWEEP_REST]);
             } else {

@@ -238,7 +238,16 @@ impl Kept {
             Why::NotCompacted => What::Database,
             _ => What::Other,
         };
-        Self { path: path.to_string(), why, what, session: None, table: None, rows: None, host: None }
+        Self {
+            path: path.to_string(),
+            why,
+            what,
+            session: None,
+            table: None,
+            rows: None,
+            host: None,
+            attachment: None,
+        }
     }
 
     pub(crate) fn by(self, session: impl ToString) -> Self {

@@ -178,6 +178,9 @@ pub struct Kept {
     /// For `backend`: the host that has the copy.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
+    /// DSH: the id of the attachment, which can have several places. A scaled copy of an unknown picture has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attachment: Option<String>,
 }
 
 /// A path that could not be changed or read.

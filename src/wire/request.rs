@@ -57,6 +57,12 @@ pub struct DeleteRequest {
     /// DSH: the stores that the caller edits itself, through the running host.
     #[serde(default)]
     pub caller_edits: Vec<CallerStore>,
+    /// DSH: where the running host says that its stores are, which no patch file may show.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stores: Vec<HostStore>,
+    /// DSH: for each conversation, the ids of the attachments that were uploaded to it and are not yet sent.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub unsent_attachments: BTreeMap<String, Vec<String>>,
     /// OpenClaw: the caller's step in the exchange with a running gateway.
     #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
     pub via_host: Option<ViaHost>,
@@ -100,6 +106,8 @@ impl DeleteRequest {
             assume_idle: false,
             unshared_attachments: false,
             caller_edits: Vec::new(),
+            stores: Vec::new(),
+            unsent_attachments: BTreeMap::new(),
             via_host: None,
             stop_active: false,
             remove_worktree: false,
@@ -117,6 +125,38 @@ impl DeleteRequest {
 pub enum CallerStore {
     Workspace,
     Schedule,
+}
+
+/// One of a running DSH's stores. It is cleaned only under the root or `extraRoots`, and is otherwise `kept`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct HostStore {
+    pub holds: StoreContent,
+    /// Its folder, or the search database's file. Left out for a store that is not on this disk.
+    #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
+    pub path: Option<PathBuf>,
+}
+
+impl HostStore {
+    pub fn new(holds: StoreContent, path: Option<PathBuf>) -> Self {
+        Self { holds, path }
+    }
+}
+
+/// What one of DSH's stores holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum StoreContent {
+    Logs,
+    Storages,
+    Attachments,
+    /// Tool results that were too large for a log.
+    Spills,
+    Search,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -190,6 +230,15 @@ pub struct SweepRequest {
     /// Also remove what has no known owner.
     #[serde(default)]
     pub orphans: bool,
+    /// DSH: the stores that the running host has in memory. They are left alone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub caller_edits: Vec<CallerStore>,
+    /// DSH: where the running host says that its stores are, which no patch file may show.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stores: Vec<HostStore>,
+    /// DSH: for each conversation, the ids of the attachments that were uploaded to it and are not yet sent.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub unsent_attachments: BTreeMap<String, Vec<String>>,
     /// OpenClaw: for each host that ran its turns, the root in which that host's copy is deleted too.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub backend_roots: BTreeMap<String, PathBuf>,
@@ -197,7 +246,15 @@ pub struct SweepRequest {
 
 impl SweepRequest {
     pub fn new(location: Location) -> Self {
-        Self { location, dry_run: false, orphans: false, backend_roots: BTreeMap::new() }
+        Self {
+            location,
+            dry_run: false,
+            orphans: false,
+            caller_edits: Vec::new(),
+            stores: Vec::new(),
+            unsent_attachments: BTreeMap::new(),
+            backend_roots: BTreeMap::new(),
+        }
     }
 }
 

@@ -70,6 +70,10 @@ export type WarningCode =
  */
 export type CallerStore = 'workspace' | 'schedule';
 /**
+ * What one of DSH's stores holds.
+ */
+export type StoreContent = ('logs' | 'storages' | 'attachments' | 'search') | 'spills';
+/**
  * Where a delete searches for the conversation.
  */
 export type Verify = 'off' | 'unclaimed' | 'all';
@@ -178,6 +182,10 @@ export interface Failed {
  */
 export interface Kept {
   /**
+   * DSH: the id of the attachment, which can have several places. A scaled copy of an unknown picture has none.
+   */
+  attachment?: string;
+  /**
    * For `backend`: the host that has the copy.
    */
   host?: string;
@@ -271,9 +279,19 @@ export interface DeleteRequest {
    */
   stopActive?: boolean;
   /**
+   * DSH: where the running host says that its stores are, which no patch file may show.
+   */
+  stores?: HostStore[];
+  /**
    * The directory that holds the host's temp folders. Default: as the host finds it.
    */
   tempDir?: string;
+  /**
+   * DSH: for each conversation, the ids of the attachments that were uploaded to it and are not yet sent.
+   */
+  unsentAttachments?: {
+    [k: string]: string[];
+  };
   /**
    * DSH: also remove attachments that no other conversation uses.
    */
@@ -286,6 +304,16 @@ export interface DeleteRequest {
    * OpenClaw: the caller's step in the exchange with a running gateway.
    */
   viaHost?: ViaHost;
+}
+/**
+ * One of a running DSH's stores. It is cleaned only under the root or `extraRoots`, and is otherwise `kept`.
+ */
+export interface HostStore {
+  holds: StoreContent;
+  /**
+   * Its folder, or the search database's file. Left out for a store that is not on this disk.
+   */
+  path?: string;
 }
 /**
  * Whether it worked. `reason` and `message` are there exactly when `ok` is false.
@@ -645,6 +673,10 @@ export interface SweepRequest {
     [k: string]: string;
   };
   /**
+   * DSH: the stores that the running host has in memory. They are left alone.
+   */
+  callerEdits?: CallerStore[];
+  /**
    * Same checks, same reply, no change.
    */
   dryRun?: boolean;
@@ -667,7 +699,17 @@ export interface SweepRequest {
    */
   root?: string;
   /**
+   * DSH: where the running host says that its stores are, which no patch file may show.
+   */
+  stores?: HostStore[];
+  /**
    * The directory that holds the host's temp folders. Default: as the host finds it.
    */
   tempDir?: string;
+  /**
+   * DSH: for each conversation, the ids of the attachments that were uploaded to it and are not yet sent.
+   */
+  unsentAttachments?: {
+    [k: string]: string[];
+  };
 }

@@ -283,37 +283,10 @@ class ShowRequest(TypedDict):
     """
 
 
-class SweepRequest(TypedDict):
-    backendRoots: NotRequired[dict[str, str]]
-    """
-    OpenClaw: for each host that ran its turns, the root in which that host's copy is deleted too.
-    """
-    dryRun: NotRequired[bool]
-    """
-    Same checks, same reply, no change.
-    """
-    extraRoots: NotRequired[list[str]]
-    """
-    Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
-    may also be the file of its search database, and for opencode its state folder.
-    """
-    host: str
-    """
-    One of `info`'s `knownHosts`, such as `openclaw`.
-    """
-    op: NotRequired[Literal["sweep"]]
-    orphans: NotRequired[bool]
-    """
-    Also remove what has no known owner.
-    """
-    root: NotRequired[str]
-    """
-    The host's state directory. Default: as the host finds it.
-    """
-    tempDir: NotRequired[str]
-    """
-    The directory that holds the host's temp folders. Default: as the host finds it.
-    """
+StoreContent: TypeAlias = Literal["logs", "storages", "attachments", "search", "spills"]
+"""
+What one of DSH's stores holds.
+"""
 
 
 Verify: TypeAlias = Literal["off", "unclaimed", "all"]
@@ -384,79 +357,6 @@ Why a place still holds some of a conversation.
 """
 
 
-class DeleteRequest(TypedDict):
-    assumeIdle: NotRequired[bool]
-    """
-    Only with `dryRun`: preview a session whose writer the caller will stop first.
-    """
-    backendRoots: NotRequired[dict[str, str]]
-    """
-    OpenClaw: for each host that ran its turns, the root in which that host's copy is deleted too.
-    """
-    callerEdits: NotRequired[list[CallerStore]]
-    """
-    DSH: the stores that the caller edits itself, through the running host.
-    """
-    cascade: NotRequired[bool]
-    """
-    Also delete every sub-agent session beneath each. Never forks.
-    """
-    dryRun: NotRequired[bool]
-    """
-    Same checks, same reply, no change.
-    """
-    extraRoots: NotRequired[list[str]]
-    """
-    Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
-    may also be the file of its search database, and for opencode its state folder.
-    """
-    host: str
-    """
-    One of `info`'s `knownHosts`, such as `openclaw`.
-    """
-    ifIdleSince: NotRequired[int]
-    """
-    Refuse, as `changed`, a session whose tree was used after this time (ms since 1970).
-    """
-    liveSessions: NotRequired[list[str]]
-    """
-    Sessions that the caller knows to be live. They are refused as `active`.
-    """
-    op: NotRequired[Literal["delete"]]
-    removeWorktree: NotRequired[bool]
-    """
-    OpenClaw, with `viaHost`: let the gateway remove the conversation's worktree, uncommitted work included.
-    """
-    root: NotRequired[str]
-    """
-    The host's state directory. Default: as the host finds it.
-    """
-    sessions: list[str]
-    """
-    Keys or ids, as `list` gives them.
-    """
-    stopActive: NotRequired[bool]
-    """
-    OpenClaw, with `viaHost`: have the gateway stop a conversation in mid-run.
-    """
-    tempDir: NotRequired[str]
-    """
-    The directory that holds the host's temp folders. Default: as the host finds it.
-    """
-    unsharedAttachments: NotRequired[bool]
-    """
-    DSH: also remove attachments that no other conversation uses.
-    """
-    verify: NotRequired[Verify]
-    """
-    Where to search for what no rule removes.
-    """
-    viaHost: NotRequired[ViaHost]
-    """
-    OpenClaw: the caller's step in the exchange with a running gateway.
-    """
-
-
 class Edited(TypedDict):
     path: str
     what: What
@@ -495,6 +395,14 @@ class FindReply(TypedDict):
     """
 
 
+class HostStore(TypedDict):
+    holds: StoreContent
+    path: NotRequired[str]
+    """
+    Its folder, or the search database's file. Left out for a store that is not on this disk.
+    """
+
+
 class InfoReply(TypedDict):
     hosts: list[FoundHome]
     """
@@ -511,6 +419,10 @@ class InfoReply(TypedDict):
 
 
 class Kept(TypedDict):
+    attachment: NotRequired[str]
+    """
+    DSH: the id of the attachment, which can have several places. A scaled copy of an unknown picture has none.
+    """
     host: NotRequired[str]
     """
     For `backend`: the host that has the copy.
@@ -606,6 +518,51 @@ class ShowReply(TypedDict):
     """
 
 
+class SweepRequest(TypedDict):
+    backendRoots: NotRequired[dict[str, str]]
+    """
+    OpenClaw: for each host that ran its turns, the root in which that host's copy is deleted too.
+    """
+    callerEdits: NotRequired[list[CallerStore]]
+    """
+    DSH: the stores that the running host has in memory. They are left alone.
+    """
+    dryRun: NotRequired[bool]
+    """
+    Same checks, same reply, no change.
+    """
+    extraRoots: NotRequired[list[str]]
+    """
+    Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+    may also be the file of its search database, and for opencode its state folder.
+    """
+    host: str
+    """
+    One of `info`'s `knownHosts`, such as `openclaw`.
+    """
+    op: NotRequired[Literal["sweep"]]
+    orphans: NotRequired[bool]
+    """
+    Also remove what has no known owner.
+    """
+    root: NotRequired[str]
+    """
+    The host's state directory. Default: as the host finds it.
+    """
+    stores: NotRequired[list[HostStore]]
+    """
+    DSH: where the running host says that its stores are, which no patch file may show.
+    """
+    tempDir: NotRequired[str]
+    """
+    The directory that holds the host's temp folders. Default: as the host finds it.
+    """
+    unsentAttachments: NotRequired[dict[str, list[str]]]
+    """
+    DSH: for each conversation, the ids of the attachments that were uploaded to it and are not yet sent.
+    """
+
+
 class Warning(TypedDict):
     code: WarningCode
     message: str
@@ -634,6 +591,87 @@ class DeleteReply(TypedDict):
     What the search for other copies read.
     """
     warnings: list[Warning]
+
+
+class DeleteRequest(TypedDict):
+    assumeIdle: NotRequired[bool]
+    """
+    Only with `dryRun`: preview a session whose writer the caller will stop first.
+    """
+    backendRoots: NotRequired[dict[str, str]]
+    """
+    OpenClaw: for each host that ran its turns, the root in which that host's copy is deleted too.
+    """
+    callerEdits: NotRequired[list[CallerStore]]
+    """
+    DSH: the stores that the caller edits itself, through the running host.
+    """
+    cascade: NotRequired[bool]
+    """
+    Also delete every sub-agent session beneath each. Never forks.
+    """
+    dryRun: NotRequired[bool]
+    """
+    Same checks, same reply, no change.
+    """
+    extraRoots: NotRequired[list[str]]
+    """
+    Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+    may also be the file of its search database, and for opencode its state folder.
+    """
+    host: str
+    """
+    One of `info`'s `knownHosts`, such as `openclaw`.
+    """
+    ifIdleSince: NotRequired[int]
+    """
+    Refuse, as `changed`, a session whose tree was used after this time (ms since 1970).
+    """
+    liveSessions: NotRequired[list[str]]
+    """
+    Sessions that the caller knows to be live. They are refused as `active`.
+    """
+    op: NotRequired[Literal["delete"]]
+    removeWorktree: NotRequired[bool]
+    """
+    OpenClaw, with `viaHost`: let the gateway remove the conversation's worktree, uncommitted work included.
+    """
+    root: NotRequired[str]
+    """
+    The host's state directory. Default: as the host finds it.
+    """
+    sessions: list[str]
+    """
+    Keys or ids, as `list` gives them.
+    """
+    stopActive: NotRequired[bool]
+    """
+    OpenClaw, with `viaHost`: have the gateway stop a conversation in mid-run.
+    """
+    stores: NotRequired[list[HostStore]]
+    """
+    DSH: where the running host says that its stores are, which no patch file may show.
+    """
+    tempDir: NotRequired[str]
+    """
+    The directory that holds the host's temp folders. Default: as the host finds it.
+    """
+    unsentAttachments: NotRequired[dict[str, list[str]]]
+    """
+    DSH: for each conversation, the ids of the attachments that were uploaded to it and are not yet sent.
+    """
+    unsharedAttachments: NotRequired[bool]
+    """
+    DSH: also remove attachments that no other conversation uses.
+    """
+    verify: NotRequired[Verify]
+    """
+    Where to search for what no rule removes.
+    """
+    viaHost: NotRequired[ViaHost]
+    """
+    OpenClaw: the caller's step in the exchange with a running gateway.
+    """
 
 
 class SweepReply(TypedDict):

@@ -1,5 +1,6 @@
 //! Attachments, which are stored once under the hash of their content and have no owner.
 
+use super::caller::Caller;
 use super::layout::{Content, Layout};
 use crate::hosts::kit::*;
 
@@ -11,7 +12,12 @@ const IMAGES: &str = "attachments/v1/objects";
 const VARIANTS: [&str; 2] = ["cache/attachments/request-images", "attachments/v1/request-images"];
 
 /// Adds to `unread` their folders that cannot be read or are links, to a larger disk say.
-pub(super) fn read(root: &Place, layout: &Layout, unread: &mut Vec<Unreadable>) -> Vec<Attachment> {
+pub(super) fn read(
+    root: &Place,
+    layout: &Layout,
+    asked: Asked,
+    unread: &mut Vec<Unreadable>,
+) -> Vec<Attachment> {
     let (mut by_id, mut images) = (BTreeMap::new(), Vec::new());
     for folder in [FILES, IMAGES] {
         for (id, object) in hashed(layout, &[folder], unread) {
@@ -38,7 +44,14 @@ pub(super) fn read(root: &Place, layout: &Layout, unread: &mut Vec<Unreadable>) 
             variants.extract_if(.., |(id, _)| Some(&*id) == variant.as_ref()).map(|(_, place)| place),
         );
     }
-    // Once its upload record has expired, nothing says which image a scaled copy shows.
+    for (session, id) in Caller::of(asked).unsent() {
+        by_id.get_mut(id).into_iter().for_each(|item| item.named_by.push(session.into()));
+    }
+    // Once its upload record has expired, nothing says which image a scaled copy shows. A delete can only list it.
+    if matches!(asked, Asked::Sweep(_)) {
+        let copies = variants.into_iter().filter_map(|(_, place)| scaled_copy(place));
+        return by_id.into_values().chain(copies).collect();
+    }
     let unmapped: Arc<[Place]> = variants.into_iter().map(|(_, place)| place).collect();
     for id in images {
         by_id
@@ -53,7 +66,15 @@ pub(super) fn read(root: &Place, layout: &Layout, unread: &mut Vec<Unreadable>) 
 /// An id is `sha256:<hex>`. A survivor may know the file by its path, which has only the hash.
 fn named(id: &str) -> Attachment {
     let names = vec![id.strip_prefix("sha256:").unwrap_or(id).into()];
-    Attachment { links: vec![id.into()], names, ..Attachment::new(What::Attachment, GoesIf::Asked) }
+    let item = Attachment::new(What::Attachment, GoesIf::Asked);
+    Attachment { id: Some(id.into()), links: vec![id.into()], names, ..item }
+}
+
+/// A name with a suffix is a copy that DSH may still be writing.
+fn scaled_copy(file: Place) -> Option<Attachment> {
+    let is_whole = file.name().bytes().all(|byte| byte.is_ascii_hexdigit());
+    let item = Attachment::new(What::Attachment, GoesIf::Asked);
+    is_whole.then(|| Attachment { files: vec![file], is_cache: true, ..item })
 }
 
 /// What cannot be read counts as nothing, and joins `unread`.

@@ -1,5 +1,6 @@
 //! Reads a home with all its stores, and makes the inventory of that.
 
+use super::caller::Caller;
 use super::layout::{Content, Layout};
 use super::log_folders::LogFolders;
 use super::temp::TempFiles;
@@ -30,12 +31,12 @@ pub(super) struct Lacks {
 impl<'a> DshHome<'a> {
     pub(super) fn read(roots: &'a Roots, asked: Asked, context: &Context) -> Self {
         let (layout, (logs, attachments, temp, links, lacks, callers_stores, inventory)) =
-            (Layout::read(roots), Default::default());
+            (Layout::read(roots, Caller::of(asked).stores), Default::default());
         let mut home =
             Self { roots, layout, logs, attachments, temp, links, lacks, callers_stores, inventory };
         // A delete reads the logs first, so that the stores have all of each sub-agent that it finds. A sweep reads
         // them last, or the records of a session that a running DSH has just begun would seem to have no log.
-        let is_sweep = matches!(asked, Asked::Sweep);
+        let is_sweep = matches!(asked, Asked::Sweep(_));
         if !is_sweep {
             home.logs = LogFolders::read(roots, &home.layout);
         }
@@ -60,7 +61,7 @@ impl<'a> DshHome<'a> {
         match asked {
             Asked::List => home.note_for_list(),
             Asked::Find => home.add_for_find(),
-            Asked::Delete(_) | Asked::Sweep => home.check_for_change(asked),
+            Asked::Delete(_) | Asked::Sweep(_) => home.check_for_change(asked),
         }
         home
     }
@@ -77,15 +78,20 @@ impl<'a> DshHome<'a> {
 
     /// Adds to `recorded` the sessions that they name.
     fn read_stores(&mut self, asked: Asked, recorded: &mut Vec<Name>) {
-        let is_callers = |name| asked.request().is_some_and(|request| request.caller_edits.contains(&name));
+        let caller = Caller::of(asked);
+        let is_callers = |unit: &stores::Unit, storages: &Place| {
+            unit.in_memory.is_some_and(|name| caller.edits.contains(&name))
+                && caller.uses_storages(storages).unwrap_or(true)
+        };
         let folders = Vec::from_iter(self.layout.places(Content::Storages).cloned());
-        for unit in stores::UNITS.iter().filter(|unit| unit.in_memory.is_some_and(is_callers)) {
+        for unit in &stores::UNITS {
             // The caller edits only one. Of several we cannot tell which, so the search lists each that names it.
-            let files = Vec::from_iter(folders.iter().map(|it| it.at(unit.file)).filter(view::may_exist));
+            let files = folders.iter().filter(|it| is_callers(unit, it)).map(|it| it.at(unit.file));
+            let files = Vec::from_iter(files.filter(view::may_exist));
             self.callers_stores.extend(Some(files).filter(|files| files.len() == 1).into_iter().flatten());
         }
         for storages in folders {
-            for unit in stores::UNITS.iter().filter(|unit| !unit.in_memory.is_some_and(is_callers)) {
+            for unit in stores::UNITS.iter().filter(|unit| !is_callers(unit, &storages)) {
                 match unit.read(storages.at(unit.file)) {
                     Ok(store) => self.inventory.json_stores.extend(store),
                     Err(error) if unit.is_vital || error.reason == Reason::UnsupportedVersion => {
@@ -118,7 +124,7 @@ impl<'a> DshHome<'a> {
         self.lacks.search_index |= self.layout.hides(Content::Search).is_some();
         self.lacks.any_store = !self.inventory.gaps.is_empty();
         let mut unread = Vec::new();
-        self.attachments = attachments::read(&self.roots.root, &self.layout, &mut unread);
+        self.attachments = attachments::read(&self.roots.root, &self.layout, asked, &mut unread);
         self.links.extend(unread.iter().filter(|error| error.reason == Reason::OutOfScope).cloned());
         self.note_unless_passing(unread);
     }
@@ -142,7 +148,7 @@ impl<'a> DshHome<'a> {
             // A folder with only a lock may be a session that DSH is about to begin.
             let was_deleted =
                 || context.intents.iter().flat_map(|it| &it.members).any(|member| member.key == *id);
-            if !matches!(asked, Asked::Sweep) || !files.logs.is_empty() || was_deleted() {
+            if !matches!(asked, Asked::Sweep(_)) || !files.logs.is_empty() || was_deleted() {
                 parts.extend(files.parts(&mark, matches!(asked, Asked::List)));
             }
             logs.extend(files.described_logs(&mark));
@@ -151,7 +157,7 @@ impl<'a> DshHome<'a> {
 
     fn check_for_change(&mut self, asked: Asked) {
         self.refuse(self.logs.obstacle());
-        self.refuse(self.layout.refusal().filter(|_| matches!(asked, Asked::Sweep)));
+        self.refuse(self.layout.refusal().filter(|_| matches!(asked, Asked::Sweep(_))));
         self.note_unless_passing([self.layout.unread.clone(), self.temp.unread.clone()].concat());
         // A patch that we cannot see, or a disk that is not mounted, would make an orphan of everything.
         let no_logs = (!self.logs.has_projects && !self.layout.has_other_logs()).then(|| {

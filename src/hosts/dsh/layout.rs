@@ -6,15 +6,8 @@ use super::patches::{Patches, Setting};
 use super::{ids, search_index};
 use crate::hosts::kit::*;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Content {
-    Logs,
-    Storages,
-    /// The folder that has `attachments/` and `cache/` in it.
-    Attachments,
-    Spills,
-    Search,
-}
+/// The place of `Attachments` is the folder that has `attachments/` and `cache/` in it.
+pub(super) type Content = StoreContent;
 
 /// Each content, with the plugin and the key that place it, and its name in a message.
 const SETTINGS: [(Content, &str, &str, &str); 5] = [
@@ -43,7 +36,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub(super) fn read(roots: &Roots) -> Self {
+    pub(super) fn read(roots: &Roots, running: &[HostStore]) -> Self {
         let (patches, logs) = (Patches::read(&roots.root), roots.root.at("sessions"));
         let is_usual = |folder: &Place| view::is_same_folder(folder, &logs.path());
         let has_extra_logs = roots.extra_roots.iter().any(is_usual)
@@ -67,8 +60,31 @@ impl Layout {
                     layout.moved.push(Moved { content, patch, to });
                 }
             }
+            for store in running.iter().filter(|store| store.holds == content) {
+                layout.follow_running(roots, store, what);
+            }
         }
         layout
+    }
+
+    /// The running host knows what a script decided, and what a patch on its command line did.
+    fn follow_running(&mut self, roots: &Roots, store: &HostStore, what: &str) {
+        let (content, path) = (store.holds, store.path.as_deref());
+        let to = match content {
+            Content::Attachments => {
+                path.filter(|it| it.ends_with("attachments/v1")).and_then(|it| it.ancestors().nth(2))
+            }
+            Content::Spills if path.is_some_and(|it| is_usual_spill_folder(roots, it)) => return,
+            _ => path,
+        };
+        if to.is_some() && self.follow(roots, content, to) {
+            return;
+        }
+        let to = to.or(path).map(Path::to_owned);
+        if !self.moved.iter().any(|moved| moved.content == content && moved.to == to) {
+            let patch = Unreadable::outside(&roots.root, format!("its DSH keeps {what} out of our sight"));
+            self.moved.push(Moved { content, patch, to });
+        }
     }
 
     /// Adds the place that some content was moved to. False if the request does not reach it.
@@ -139,6 +155,12 @@ impl Layout {
 /// Each of `extraRoots` and, in case it is a whole home, the `usual` folder in it.
 pub(super) fn extra_folders(roots: &Roots, usual: &'static str) -> impl Iterator<Item = Place> {
     roots.extra_roots.iter().flat_map(move |extra| once(extra.clone()).chain(extra.child(usual)))
+}
+
+fn is_usual_spill_folder(roots: &Roots, folder: &Path) -> bool {
+    let is_in = |temp: &Place| folder.parent().is_some_and(|above| view::is_same_folder(temp, above));
+    folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"dsh-spill-"))
+        && roots.temp_dirs.iter().any(is_in)
 }
 
 fn has_projects(folder: &Place) -> bool {

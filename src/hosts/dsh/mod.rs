@@ -1,6 +1,7 @@
 //! DeepSeek Harness: a folder of zstd logs for each session, and a few shared stores.
 
 mod attachments;
+mod caller;
 mod holders;
 mod home;
 mod ids;

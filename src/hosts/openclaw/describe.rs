@@ -28,7 +28,7 @@ fn refusal<'a>(home: &'a OpenClawHome) -> Option<&'a Unreadable> {
         home.config.agents().into_iter().map(|(agent, _)| agent).chain([home.default_agent.clone()]);
     let mut gaps = configured.filter_map(|agent| home.inventory.gap_in(Some(&agent)));
     let for_sweep =
-        gaps.find(|error| matches!(home.asked, Asked::Sweep) && error.reason != Reason::OutOfScope);
+        gaps.find(|error| matches!(home.asked, Asked::Sweep(_)) && error.reason != Reason::OutOfScope);
     home.unknown_owners.first().or(for_sweep)
 }
 
@@ -116,7 +116,7 @@ fn part(home: &OpenClawHome, dir: DirId, file: &File) -> Part {
         FileRole::Pointer => Stage::Record,
         FileRole::Temp if file.place.name().ends_with(CODEX_LINK) => Stage::Proof,
         FileRole::Trajectory if !has_entry() => Stage::Proof,
-        FileRole::Deleted if matches!(home.asked, Asked::Sweep) => Stage::Proof,
+        FileRole::Deleted if matches!(home.asked, Asked::Sweep(_)) => Stage::Proof,
         _ => Stage::Text,
     };
     let removal = match file.role {

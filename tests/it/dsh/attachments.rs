@@ -4,7 +4,7 @@ use super::*;
 
 pub const UPLOADS: &str = "root/llm-deepseek/files-v3.json";
 
-fn hashed(folder: &str, content: &str) -> String {
+pub fn hashed(folder: &str, content: &str) -> String {
     let hash = sha256(content);
     format!("root/{folder}/{}/{hash}", &hash[..2])
 }

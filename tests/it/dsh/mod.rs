@@ -1,6 +1,7 @@
 //! DeepSeek Harness. `a` is deleted and `b` is a bystander, unless a test says otherwise.
 
 mod attachments;
+mod caller;
 mod family;
 mod find;
 mod ids;

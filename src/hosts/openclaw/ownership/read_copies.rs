@@ -52,7 +52,7 @@ impl OpenClawHome<'_> {
             return Ok(Some(Why::Unreadable));
         }
         // It may be all that is left of a conversation that nobody deleted, which a sweep would take for an orphan.
-        if database.has(NODES) && matches!(self.asked, Asked::Sweep) {
+        if database.has(NODES) && matches!(self.asked, Asked::Sweep(_)) {
             return Ok(Some(Why::Unproven));
         }
         let dialect = self.dialect(agent.as_deref());
