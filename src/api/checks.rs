@@ -18,6 +18,7 @@ pub(super) fn check_delete(request: &DeleteRequest) -> Result<(), Refusal> {
     require(fits, format!("one of `sessions` is longer than {MAX_TEXT_BYTES} bytes"))?;
     check_backends(&request.backend_roots)?;
     check_stores(&request.stores)?;
+    require(request.dry_run || !request.count_tokens, "`countTokens` is only for a dry run")?;
     require(request.dry_run || !request.assume_idle, "`assumeIdle` is only for a dry run")
 }
 

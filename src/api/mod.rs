@@ -32,6 +32,7 @@ pub fn call(request: impl AsRef<[u8]>) -> String {
         Request::List(request) => answer(request, list),
         Request::Show(request) => answer(request, reading::show),
         Request::Export(request) => answer(request, reading::export),
+        Request::Usage(request) => answer(request, reading::usage),
         Request::Sweep(request) => answer(request, sweep),
         Request::Find(request) => answer(request, find),
         Request::Info(request) => answer(request, info),
@@ -93,6 +94,7 @@ pub fn delete(request: &DeleteRequest) -> DeleteReply {
         backends.report(&mut report.results, &mut report.warnings, request.dry_run);
         let mut reply = reply(worst(&report.results), report);
         search.into_inner().after(&mut reply);
+        reply.tokens = request.count_tokens.then(|| reading::tokens(host, &roots, request, &reply.results));
         Ok(reply)
     });
     done.unwrap_or_else(|refusal| {

@@ -10,7 +10,7 @@ use super::talk::{Sources, Talk};
 use crate::path::Place;
 use crate::plan::{Guard, Intent, JobId, Plan};
 use crate::view::{self, OpenFolders};
-use crate::wire::{DeleteRequest, HostCall, SweepRequest, Why};
+use crate::wire::{DeleteRequest, HostCall, SweepRequest, What, Why};
 
 /// What a home is read for. A host can leave out what the operation does not need.
 #[derive(Clone, Copy)]
@@ -103,6 +103,9 @@ pub(crate) trait Home: Ledger {
 
     /// Tells `talk` all that was said in it, whole, and the tokens that were spent.
     fn replay(&self, sources: &Sources, talk: &mut Talk);
+
+    /// For `usage`: what the places in its roots are that are no conversation's part.
+    fn shared_places(&self) -> &'static [(&'static str, What)];
 
     fn text_places(&self) -> TextPlaces;
 

@@ -7,7 +7,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use super::data::{Log, Name};
 use super::said::Said;
 use crate::formats::json::Container;
-use crate::formats::without_bom;
+use crate::formats::{lines, without_bom};
 use crate::limits::MAX_EVENT_BYTES;
 use crate::path::Place;
 use crate::view::{self, At, Database, Unreadable};
@@ -31,7 +31,7 @@ pub(crate) struct Talk {
     clock: u64,
     /// Hashes, so that a long conversation takes little memory.
     seen: HashSet<u64>,
-    /// For each reply of the model, by a hash of its id. Counted only if no message is kept.
+    /// For each reply of the model, by a hash of its id.
     pub tokens: HashMap<u64, u64>,
     pub unreadable: Vec<Unreadable>,
     /// The logs among those that could be opened.
@@ -51,9 +51,9 @@ impl Talk {
 
     /// Adds an event's messages. Those that a copy of the event has given already are left out.
     pub(crate) fn say(&mut self, id: Option<&str>, at: Option<u64>, all: impl IntoIterator<Item = Said>) {
-        let at = at.filter(|&time| time > 0);
+        let (at, only_counts) = (at.filter(|&time| time > 0), self.only_counts());
         self.clock = self.clock.max(at.unwrap_or(0));
-        for said in all.into_iter().filter(|it| self.last != Some(0) && !it.text.trim().is_empty()) {
+        for said in all.into_iter().filter(|it| !only_counts && !it.text.trim().is_empty()) {
             let key = said.call.as_deref().or(id).map(|id| hash_of((id, said.role, &said.text)));
             if key.is_none_or(|key| self.seen.insert(key)) {
                 self.arrivals += 1;
@@ -68,7 +68,7 @@ impl Talk {
     /// Notes what one reply of the model cost: the sum of these fields.
     pub(crate) fn spend(&mut self, reply: impl Hash, usage: &Container, fields: &[&str]) {
         let tokens = fields.iter().filter_map(|field| usage.number(field)).fold(0, u64::saturating_add);
-        if self.last == Some(0) && tokens > 0 {
+        if self.only_counts() && tokens > 0 {
             self.tokens.insert(hash_of(reply), tokens);
         }
     }
@@ -76,6 +76,11 @@ impl Talk {
     /// What follows comes from another log, and may be older.
     pub(crate) fn begin(&mut self) {
         self.clock = 0;
+    }
+
+    /// It keeps no message, and counts tokens.
+    pub(crate) fn only_counts(&self) -> bool {
+        self.last == Some(0)
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -91,7 +96,14 @@ impl Talk {
         self.read_start(log, u64::MAX, each);
     }
 
-    /// The same, for the first `len` bytes of its text.
+    /// The same for a file with everyone's lines, which is no conversation's log to report or to copy.
+    pub(crate) fn read_history(&mut self, file: &Place, mut each: impl FnMut(&mut Self, &Container)) {
+        let Some(opened) = self.or_note(view::open(file)).flatten() else { return };
+        let read = lines::for_each_head(&opened, MAX_EVENT_BYTES, |line| each(self, &Container::head(line)));
+        self.or_note(read.at(file));
+    }
+
+    /// Like [`Self::read_log`], for the first `len` bytes of its text.
     pub(crate) fn read_start(&mut self, log: &Place, len: u64, each: impl FnMut(&mut Self, &Container)) {
         let Some(file) = self.or_note(view::open(log)).flatten() else { return };
         let is_document = log.name().contains(".json") && !log.name().contains(".jsonl");
@@ -139,8 +151,14 @@ impl Talk {
         for number in 1.. {
             bytes.clear();
             let len = input.by_ref().take(MAX_EVENT_BYTES).read_until(end, &mut bytes)? as u64;
+            if len == 0 {
+                break;
+            }
+            let has = |word: &str| memchr::memmem::find(&bytes, word.as_bytes()).is_some();
+            if self.only_counts() && !has("okens\"") && !has("\"usage\"") {
+                continue;
+            }
             match Container::document(&bytes) {
-                _ if len == 0 => break,
                 Ok(event) => each(self, &event),
                 Err(_) if without_bom(&bytes).trim_ascii().is_empty() => {}
                 Err(_) => {

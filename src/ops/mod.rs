@@ -19,5 +19,6 @@ pub(crate) mod sweep;
 mod text_files;
 mod trees;
 mod unproven;
+pub(crate) mod usage;
 pub(crate) mod verify;
 mod writers;

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use crate::inventory::{Home, Jobs, Ledger, Mark, Name, Sources, Talk};
-use crate::view;
 use crate::wire::{Message, Reason, Refusal, ShowReply};
+use crate::{parallel, view};
 
 pub(crate) fn show(home: &dyn Home, session: &str, last: Option<usize>) -> Result<ShowReply, Refusal> {
     let name = named(home, session)?;
@@ -12,6 +12,14 @@ pub(crate) fn show(home: &dyn Home, session: &str, last: Option<usize>) -> Resul
     let messages = talk.take_messages().map(|(said, at)| Message { role: said.role, text: said.text, at });
     let (messages, unreadable) = (messages.collect(), view::once_each(talk.unreadable));
     Ok(ShowReply { messages, unreadable, ..ShowReply::default() })
+}
+
+/// What the replies in these conversations cost. One that several of them have counts once.
+pub(crate) fn tokens<'a>(home: &dyn Home, sessions: impl Iterator<Item = &'a String>) -> u64 {
+    let names: Jobs = sessions.filter_map(|text| Some((home.parse(text).ok()?, 0))).collect();
+    let replays = Replays::new(home, &names);
+    let spent = parallel::map(&Vec::from_iter(names.keys()), |name| replays.of(name, Some(0)).tokens);
+    HashMap::<_, _>::from_iter(spent.into_iter().flatten()).into_values().fold(0, u64::saturating_add)
 }
 
 /// The conversation that a request means, if the home has anything of it.

@@ -37,7 +37,7 @@ pub(crate) fn identity(metadata: &Metadata) -> (u64, u64) {
 }
 
 /// A file's identity, size and time of change. It differs once the file is written to or replaced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Stamp {
     identity: (u64, u64),
     pub len: u64,

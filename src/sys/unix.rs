@@ -169,3 +169,7 @@ impl Drop for Lock {
         _ = self.0.unlock();
     }
 }
+
+pub(crate) fn create_private_folder(path: &std::path::Path) -> std::io::Result<()> {
+    std::os::unix::fs::DirBuilderExt::mode(&mut std::fs::DirBuilder::new(), 0o700).create(path)
+}

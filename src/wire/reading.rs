@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::request::not_null;
-use super::{Failed, Location, Refusal, Reply, Status};
+use super::{Failed, Location, Refusal, Reply, Status, What};
 
 /// Reads what was said in a conversation.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -101,6 +101,8 @@ pub struct ExportReply {
     pub text: String,
     /// A name for the document that is safe on every system.
     pub name: String,
+    /// How many messages it has.
+    pub messages: u64,
     /// The files to copy along with it. A damaged log is among them.
     pub attachments: Vec<ExportedFile>,
     /// Places that could not be read in full. Messages may be missing.
@@ -116,4 +118,55 @@ pub struct ExportedFile {
     pub name: String,
 }
 
-super::reply::replies!(ShowReply, ExportReply);
+/// Asks where a home's space is.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct UsageRequest {
+    #[serde(flatten)]
+    pub location: Location,
+}
+
+impl UsageRequest {
+    pub fn new(location: Location) -> Self {
+        Self { location }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct UsageReply {
+    #[serde(flatten)]
+    pub status: Status,
+    /// The size of every file in the root, in `extraRoots` and in the host's own temp folders.
+    pub bytes: u64,
+    /// One for each kind of place, the largest first. They add up to `bytes`.
+    pub parts: Vec<UsagePart>,
+    /// Places that could not be measured.
+    pub unreadable: Vec<Failed>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct UsagePart {
+    pub what: What,
+    pub bytes: u64,
+    pub files: u64,
+    /// How much of `bytes` is the own files and rows of the conversations that `list` gives.
+    pub listed: u64,
+    /// Where most of it lies: up to three files or folders.
+    pub largest: Vec<UsagePlace>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct UsagePlace {
+    pub path: String,
+    pub bytes: u64,
+}
+
+super::reply::replies!(ShowReply, ExportReply, UsageReply);

@@ -81,6 +81,9 @@ pub struct DeleteReply {
     /// What the search for other copies read.
     #[serde(default)]
     pub searched: Searched,
+    /// With `countTokens`: by how much the totals that are added up from the host's logs will fall.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tokens: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

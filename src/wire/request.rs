@@ -51,6 +51,9 @@ pub struct DeleteRequest {
     /// Only with `dryRun`: preview a session whose writer the caller will stop first.
     #[serde(default)]
     pub assume_idle: bool,
+    /// Only with `dryRun`: read the logs to give `tokens`.
+    #[serde(default)]
+    pub count_tokens: bool,
     /// DSH: also remove attachments that no other conversation uses.
     #[serde(default)]
     pub unshared_attachments: bool,
@@ -104,6 +107,7 @@ impl DeleteRequest {
             if_idle_since: None,
             live_sessions: Vec::new(),
             assume_idle: false,
+            count_tokens: false,
             unshared_attachments: false,
             caller_edits: Vec::new(),
             stores: Vec::new(),

@@ -16,6 +16,8 @@ fn generate() -> Value {
         "showReply": generator.subschema_for::<ShowReply>(),
         "exportRequest": generator.subschema_for::<ExportRequest>(),
         "exportReply": generator.subschema_for::<ExportReply>(),
+        "usageRequest": generator.subschema_for::<UsageRequest>(),
+        "usageReply": generator.subschema_for::<UsageReply>(),
         "sweepRequest": generator.subschema_for::<SweepRequest>(),
         "sweepReply": generator.subschema_for::<SweepReply>(),
         "findRequest": generator.subschema_for::<FindRequest>(),

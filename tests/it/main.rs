@@ -33,6 +33,7 @@ mod races;
 mod reference;
 mod released_intents;
 #[cfg(feature = "cli")]
+mod replays;
 mod requests;
 mod support;
 #[cfg(windows)]

@@ -25,6 +25,10 @@ function addonPath(platform = PLATFORM) {
  */
 function loadAddon() {
   if (loaded) return loaded;
+  // A bundler copies this code into a file of its own, and leaves the addon behind.
+  if (typeof __filename !== 'string' || path.basename(__filename) !== 'addon.js') {
+    throw new Error('session-delete has a native addon, and cannot be bundled. Mark the package external in your bundler.');
+  }
   const file = addonPath();
   try {
     loaded = /** @type {Addon} */ (require(file));

@@ -48,6 +48,11 @@ function exportSession(host, session, options) {
   return operate({ op: 'export', host, session }, options);
 }
 
+/** @type {typeof Api.usage} */
+function usage(host, options) {
+  return operate({ op: 'usage', host }, options);
+}
+
 /** @type {typeof Api.sweep} */
 function sweep(host, options) {
   return operate({ op: 'sweep', host }, options);
@@ -63,4 +68,4 @@ function info(options) {
   return operate({ op: 'info' }, options);
 }
 
-module.exports = { call, deleteSession, deleteSessions, listSessions, showSession, exportSession, sweep, find, info };
+module.exports = { call, deleteSession, deleteSessions, listSessions, showSession, exportSession, usage, sweep, find, info };

@@ -2,6 +2,7 @@
 import { createServer } from 'node:http';
 
 import { call, deleteSession, listSessions, type Kind, type KnownHost, type Why } from 'session-delete';
+import { exportSession, showSession, usage, type DeleteReply, type Reason } from 'session-delete';
 import { createDeleter } from 'session-delete/clawx';
 import { forgetSessions } from 'session-delete/clawx/renderer';
 
@@ -29,3 +30,21 @@ await deleteSession('dsh', 'a', { verify: 'some' });
 await listSessions('dsh', { kinds: ['chats'] });
 // @ts-expect-error: no sessions
 await call({ host: 'dsh' });
+
+if (!reply.ok) reply.message satisfies string;
+for (const result of reply.results) if (!result.ok) [result.reason, result.message] satisfies [Reason, string];
+// @ts-expect-error: a success has no message
+if (reply.ok) reply.message satisfies string;
+// What was written against the plain types still compiles.
+reply satisfies DeleteReply;
+export interface Extended extends DeleteReply {
+  note: string;
+}
+
+const shown = await showSession('codex', 'a', { last: 5 });
+if (!shown.ok) shown.message satisfies string;
+shown.messages[0]?.role satisfies 'user' | 'assistant' | 'tool' | undefined;
+(await exportSession('dsh', 'a', { format: 'json' })).attachments[0]?.name satisfies string | undefined;
+(await usage('opencode')).parts[0]?.files satisfies number | undefined;
+// @ts-expect-error: not a format
+await exportSession('dsh', 'a', { format: 'html' });

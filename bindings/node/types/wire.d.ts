@@ -104,6 +104,8 @@ export interface Wire {
   showRequest?: ShowRequest;
   sweepReply?: SweepReply;
   sweepRequest?: SweepRequest;
+  usageReply?: UsageReply;
+  usageRequest?: UsageRequest;
 }
 /**
  * Whether it worked. `reason` and `message` are there exactly when `ok` is false.
@@ -130,6 +132,10 @@ export interface DeleteReply {
    * What the search for other copies read.
    */
   searched?: Searched;
+  /**
+   * With `countTokens`: by how much the totals that are added up from the host's logs will fall.
+   */
+  tokens?: number;
   warnings: Warning[];
 }
 /**
@@ -241,6 +247,10 @@ export interface DeleteRequest {
    */
   cascade?: boolean;
   /**
+   * Only with `dryRun`: read the logs to give `tokens`.
+   */
+  countTokens?: boolean;
+  /**
    * Same checks, same reply, no change.
    */
   dryRun?: boolean;
@@ -324,6 +334,10 @@ export interface ExportReply {
    */
   attachments: ExportedFile[];
   message?: string;
+  /**
+   * How many messages it has.
+   */
+  messages: number;
   /**
    * A name for the document that is safe on every system.
    */
@@ -712,4 +726,64 @@ export interface SweepRequest {
   unsentAttachments?: {
     [k: string]: string[];
   };
+}
+/**
+ * Whether it worked. `reason` and `message` are there exactly when `ok` is false.
+ */
+export interface UsageReply {
+  /**
+   * The size of every file in the root, in `extraRoots` and in the host's own temp folders.
+   */
+  bytes: number;
+  message?: string;
+  ok: boolean;
+  /**
+   * One for each kind of place, the largest first. They add up to `bytes`.
+   */
+  parts: UsagePart[];
+  reason?: Reason;
+  /**
+   * Places that could not be measured.
+   */
+  unreadable: Failed[];
+}
+export interface UsagePart {
+  bytes: number;
+  files: number;
+  /**
+   * Where most of it lies: up to three files or folders.
+   */
+  largest: UsagePlace[];
+  /**
+   * How much of `bytes` is the own files and rows of the conversations that `list` gives.
+   */
+  listed: number;
+  what: What;
+}
+export interface UsagePlace {
+  bytes: number;
+  path: string;
+}
+/**
+ * Asks where a home's space is.
+ */
+export interface UsageRequest {
+  /**
+   * Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+   * may also be the file of its search database, and for opencode its state folder.
+   */
+  extraRoots?: string[];
+  /**
+   * One of `info`'s `knownHosts`, such as `openclaw`.
+   */
+  host: KnownHost | (string & {});
+  op?: 'usage';
+  /**
+   * The host's state directory. Default: as the host finds it.
+   */
+  root?: string;
+  /**
+   * The directory that holds the host's temp folders. Default: as the host finds it.
+   */
+  tempDir?: string;
 }

@@ -1,16 +1,31 @@
 """Permanently deletes an AI-agent conversation from disk: all of it, and nothing else.
 
-`host` is one of `info()["knownHosts"]`. Paths are absolute, and `None` leaves an option out. Times are ms since 1970.
+`host` is one of `info()["knownHosts"]`. Paths are absolute, and `None` leaves an option out. Times are ms since 1970;
+an argument may also be a `datetime`, which without a zone is local time.
 A refusal is a reply whose "ok" is false, never an exception. The replies' types are in `session_delete.wire`.
 """
 
 import os
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any, TypeAlias, cast
 
 from ._gateway import DEFAULT_TIMEOUT, Rpc, delete_via_gateway
 from ._library import run
-from .wire import DeleteReply, FindReply, InfoReply, Kind, KnownHost, ListReply, SweepReply, Verify
+from .wire import (
+    DeleteReply,
+    ExportFormat,
+    ExportReply,
+    FindReply,
+    InfoReply,
+    Kind,
+    KnownHost,
+    ListReply,
+    ShowReply,
+    SweepReply,
+    UsageReply,
+    Verify,
+)
 
 __all__ = [
     "HostName",
@@ -19,10 +34,13 @@ __all__ = [
     "call",
     "delete_session",
     "delete_sessions",
+    "export_session",
     "find",
     "info",
     "list_sessions",
+    "show_session",
     "sweep",
+    "usage",
 ]
 
 HostName: TypeAlias = KnownHost | str
@@ -47,7 +65,7 @@ def delete_session(
     extra_roots: Sequence[StrPath] = (),
     dry_run: bool = False,
     cascade: bool = True,
-    if_idle_since: int | None = None,
+    if_idle_since: int | datetime | None = None,
     unshared_attachments: bool = False,
     verify: Verify = "unclaimed",
     backend_roots: Mapping[str, StrPath] | None = None,
@@ -93,7 +111,7 @@ def delete_sessions(
     extra_roots: Sequence[StrPath] = (),
     dry_run: bool = False,
     cascade: bool = True,
-    if_idle_since: int | None = None,
+    if_idle_since: int | datetime | None = None,
     unshared_attachments: bool = False,
     verify: Verify = "unclaimed",
     backend_roots: Mapping[str, StrPath] | None = None,
@@ -124,7 +142,7 @@ def list_sessions(
     root: StrPath | None = None,
     temp_dir: StrPath | None = None,
     extra_roots: Sequence[StrPath] = (),
-    idle_since: int | None = None,
+    idle_since: int | datetime | None = None,
     kinds: Sequence[Kind] | None = None,
     agent: str | None = None,
     project: StrPath | None = None,
@@ -136,6 +154,46 @@ def list_sessions(
     options = _given(root=root, tempDir=temp_dir, idleSince=idle_since, kinds=kinds, agent=agent, project=project)
     options |= _given(channel=channel, peer=peer, keepLast=keep_last)
     return cast(ListReply, run({"op": "list", "host": host, "extraRoots": extra_roots, **options}))
+
+
+def show_session(
+    host: HostName,
+    session: str,
+    *,
+    root: StrPath | None = None,
+    temp_dir: StrPath | None = None,
+    extra_roots: Sequence[StrPath] = (),
+    last: int | None = None,
+) -> ShowReply:
+    """Gives what was said in a conversation, the oldest first: all of it, or the `last` few messages."""
+    options = _given(root=root, tempDir=temp_dir, last=last)
+    return cast(ShowReply, run({"op": "show", "host": host, "session": session, "extraRoots": extra_roots, **options}))
+
+
+def export_session(
+    host: HostName,
+    session: str,
+    *,
+    root: StrPath | None = None,
+    temp_dir: StrPath | None = None,
+    extra_roots: Sequence[StrPath] = (),
+    format: ExportFormat = "markdown",
+) -> ExportReply:
+    """Makes a document of a conversation and its sub-agents, and names the files to copy with it. It writes nothing."""
+    request = {"op": "export", "host": host, "session": session, "extraRoots": extra_roots, "format": format}
+    return cast(ExportReply, run({**request, **_given(root=root, tempDir=temp_dir)}))
+
+
+def usage(
+    host: HostName,
+    *,
+    root: StrPath | None = None,
+    temp_dir: StrPath | None = None,
+    extra_roots: Sequence[StrPath] = (),
+) -> UsageReply:
+    """Measures a home, by kind of place."""
+    options = _given(root=root, tempDir=temp_dir)
+    return cast(UsageReply, run({"op": "usage", "host": host, "extraRoots": extra_roots, **options}))
 
 
 def sweep(

@@ -6,6 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,8 @@ def _send(request: str) -> Any:
 def _jsonable(value: object) -> object:
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
+    if isinstance(value, datetime):
+        return (value.astimezone(UTC) - datetime.fromtimestamp(0, UTC)) // timedelta(milliseconds=1)
     if isinstance(value, Mapping):
         return dict(value)
     raise TypeError(f"JSON cannot hold a value of type {type(value).__name__}")
@@ -50,6 +53,6 @@ def refuse(op: object, cause: object) -> Any:
 def run(request: Mapping[str, object]) -> Any:
     try:
         text = json.dumps(request, default=_jsonable)
-    except (TypeError, ValueError, RecursionError) as error:
+    except (TypeError, ValueError, RecursionError, OverflowError, OSError) as error:
         return refuse(request.get("op") if isinstance(request, Mapping) else None, error)
     return _send(text)

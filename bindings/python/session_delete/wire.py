@@ -289,6 +289,32 @@ What one of DSH's stores holds.
 """
 
 
+class UsagePlace(TypedDict):
+    bytes: int
+    path: str
+
+
+class UsageRequest(TypedDict):
+    extraRoots: NotRequired[list[str]]
+    """
+    Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+    may also be the file of its search database, and for opencode its state folder.
+    """
+    host: str
+    """
+    One of `info`'s `knownHosts`, such as `openclaw`.
+    """
+    op: NotRequired[Literal["usage"]]
+    root: NotRequired[str]
+    """
+    The host's state directory. Default: as the host finds it.
+    """
+    tempDir: NotRequired[str]
+    """
+    The directory that holds the host's temp folders. Default: as the host finds it.
+    """
+
+
 Verify: TypeAlias = Literal["off", "unclaimed", "all"]
 """
 Where a delete searches for the conversation.
@@ -368,6 +394,10 @@ class ExportReply(TypedDict):
     The files to copy along with it. A damaged log is among them.
     """
     message: NotRequired[str]
+    messages: int
+    """
+    How many messages it has.
+    """
     name: str
     """
     A name for the document that is safe on every system.
@@ -563,6 +593,38 @@ class SweepRequest(TypedDict):
     """
 
 
+class UsagePart(TypedDict):
+    bytes: int
+    files: int
+    largest: list[UsagePlace]
+    """
+    Where most of it lies: up to three files or folders.
+    """
+    listed: int
+    """
+    How much of `bytes` is the own files and rows of the conversations that `list` gives.
+    """
+    what: What
+
+
+class UsageReply(TypedDict):
+    bytes: int
+    """
+    The size of every file in the root, in `extraRoots` and in the host's own temp folders.
+    """
+    message: NotRequired[str]
+    ok: bool
+    parts: list[UsagePart]
+    """
+    One for each kind of place, the largest first. They add up to `bytes`.
+    """
+    reason: NotRequired[Reason]
+    unreadable: list[Failed]
+    """
+    Places that could not be measured.
+    """
+
+
 class Warning(TypedDict):
     code: WarningCode
     message: str
@@ -590,6 +652,10 @@ class DeleteReply(TypedDict):
     """
     What the search for other copies read.
     """
+    tokens: NotRequired[int]
+    """
+    With `countTokens`: by how much the totals that are added up from the host's logs will fall.
+    """
     warnings: list[Warning]
 
 
@@ -609,6 +675,10 @@ class DeleteRequest(TypedDict):
     cascade: NotRequired[bool]
     """
     Also delete every sub-agent session beneath each. Never forks.
+    """
+    countTokens: NotRequired[bool]
+    """
+    Only with `dryRun`: read the logs to give `tokens`.
     """
     dryRun: NotRequired[bool]
     """
@@ -705,3 +775,5 @@ class Wire(TypedDict):
     showRequest: NotRequired[ShowRequest]
     sweepReply: NotRequired[SweepReply]
     sweepRequest: NotRequired[SweepRequest]
+    usageReply: NotRequired[UsageReply]
+    usageRequest: NotRequired[UsageRequest]

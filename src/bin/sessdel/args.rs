@@ -7,6 +7,8 @@ use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum};
 use session_delete::{InfoRequest, Kind, Verify};
 
+use crate::commands::{export::ExportArgs, show::ShowArgs, usage::UsageArgs};
+use crate::records::RecordFlags;
 use crate::selectors::Selectors;
 use crate::time::parse_cutoff;
 
@@ -45,6 +47,31 @@ Examples:
   sessdel list --host openclaw --agent main --json")]
     List(ListArgs),
 
+    /// Read a conversation
+    #[command(after_help = "\
+On a terminal it is paged, by $PAGER if that is set.
+
+Examples:
+  sessdel show agent:main:lisbon
+  sessdel show 'Trip to Lisbon' --last 10")]
+    Show(ShowArgs),
+
+    /// Save conversations, with their sub-agents and attachments
+    #[command(after_help = "\
+Each gets a new folder that only you can read.
+
+Examples:
+  sessdel export agent:main:lisbon
+  sessdel export agent:main:lisbon --format json --output saved")]
+    Export(ExportArgs),
+
+    /// Show where the space is, and what would free it
+    #[command(after_help = "\
+Examples:
+  sessdel usage
+  sessdel usage --host openclaw --json")]
+    Usage(UsageArgs),
+
     /// Delete conversations by name, or pick them from a list
     #[command(after_help = "\
 A conversation's sub-agents go with it, and so do a cron job's runs. Forks stay. A Codex fork that
@@ -59,6 +86,7 @@ Examples:
   sessdel delete 'Trip to Lisbon'
   sessdel delete --channel telegram --peer 4915
   sessdel delete agent:main:lisbon --dry-run
+  sessdel delete agent:main:lisbon --export saved --receipt receipt.json
   sessdel delete agent:main:lisbon --yes --backends
   sessdel delete agent:main:lisbon --yes --json
   sessdel delete agent:main:lisbon --yes --verify all --require-erased")]
@@ -121,6 +149,9 @@ impl Command {
             Self::List(ListArgs { json, quiet, .. }) => Output { json: *json, quiet: *quiet, verbose: false },
             Self::Delete(DeleteArgs { output, .. })
             | Self::Prune(PruneArgs { output, .. })
+            | Self::Show(ShowArgs { output, .. })
+            | Self::Export(ExportArgs { output, .. })
+            | Self::Usage(UsageArgs { output, .. })
             | Self::Sweep(SweepArgs { output, .. })
             | Self::Find(FindArgs { output, .. }) => *output,
             Self::Demo(_) | Self::Call | Self::Completions { .. } => Output::default(),
@@ -177,6 +208,8 @@ pub struct DeleteArgs {
     #[command(flatten)]
     pub backends: BackendFlags,
     #[command(flatten)]
+    pub records: RecordFlags,
+    #[command(flatten)]
     pub output: Output,
     #[command(flatten)]
     pub home: HomeFlags,
@@ -203,6 +236,8 @@ pub struct PruneArgs {
     #[command(flatten)]
     pub backends: BackendFlags,
     #[command(flatten)]
+    pub records: RecordFlags,
+    #[command(flatten)]
     pub output: Output,
     #[command(flatten)]
     pub home: HomeFlags,
@@ -218,6 +253,8 @@ pub struct SweepArgs {
     #[command(flatten)]
     pub backends: BackendFlags,
     #[command(flatten)]
+    pub records: RecordFlags,
+    #[command(flatten)]
     pub output: Output,
     #[command(flatten)]
     pub home: HomeFlags,
@@ -227,6 +264,7 @@ pub struct SweepArgs {
 #[command(mut_group("Consent", |group| group.requires("delete")))]
 #[command(mut_group("Reach", |group| group.requires("delete")))]
 #[command(mut_group("BackendFlags", |group| group.requires("delete")))]
+#[command(mut_group("RecordFlags", |group| group.requires("delete")))]
 pub struct FindArgs {
     /// The exact text. Leave it out to keep it from your shell's history: it is then read from a hidden
     /// prompt, or from stdin
@@ -240,6 +278,8 @@ pub struct FindArgs {
     pub reach: Reach,
     #[command(flatten)]
     pub backends: BackendFlags,
+    #[command(flatten)]
+    pub records: RecordFlags,
     #[command(flatten)]
     pub output: Output,
     #[command(flatten)]

@@ -12,6 +12,7 @@ mod homes;
 mod interrupt;
 mod lookup;
 mod naming;
+mod records;
 mod selectors;
 mod time;
 mod ui;
@@ -35,6 +36,9 @@ fn main() -> ExitCode {
     let ui = Ui::new(command.output());
     let finished = match &command {
         Command::List(args) => list::run(&ui, args),
+        Command::Show(args) => commands::show::run(&ui, args),
+        Command::Export(args) => commands::export::run(&ui, args),
+        Command::Usage(args) => commands::usage::run(&ui, args),
         Command::Delete(args) => delete::run(&ui, args),
         Command::Prune(args) => prune::run(&ui, args),
         Command::Sweep(args) => sweep::run(&ui, args),

@@ -52,6 +52,17 @@ impl Home for ClaudeHome<'_> {
         super::replay::replay(self, sources, talk);
     }
 
+    fn shared_places(&self) -> &'static [(&'static str, What)] {
+        &[
+            ("paste-cache", What::Attachment),
+            ("plans", What::Attachment),
+            ("shell-snapshots", What::Temp),
+            ("telemetry", What::Log),
+            ("debug", What::Log),
+            ("cache", What::Cache),
+        ]
+    }
+
     fn text_places(&self) -> TextPlaces {
         let (root, settings) = (&self.roots.root, layout::settings_beside(&self.roots.root));
         let notes = self.projects.memories.iter().map(|folder| (folder.clone(), Why::Note));

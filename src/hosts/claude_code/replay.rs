@@ -18,7 +18,7 @@ pub(super) fn replay(home: &ClaudeHome, sources: &Sources, talk: &mut Talk) {
         talk.read_log(&log.place, record);
     }
     if sources.logs.is_empty() {
-        talk.read_log(&home.roots.root.at(layout::HISTORY.name), |talk, line| {
+        talk.read_history(&home.roots.root.at(layout::HISTORY.name), |talk, line| {
             if line.is("sessionId", &sources.name) {
                 let mut said = Said::of(Role::User, line, "display");
                 let pastes = line.nested("pastedContents");

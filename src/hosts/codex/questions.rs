@@ -74,6 +74,18 @@ impl Home for CodexHome<'_> {
         super::replay::replay(self, sources, talk);
     }
 
+    fn shared_places(&self) -> &'static [(&'static str, What)] {
+        &[
+            ("attachments", What::Attachment),
+            ("memories", What::Memory),
+            ("memories_v2", What::Memory),
+            ("log", What::Log),
+            ("cache", What::Cache),
+            ("tmp", What::Temp),
+            (".tmp", What::Temp),
+        ]
+    }
+
     fn text_places(&self) -> TextPlaces {
         let root = &self.roots.root;
         let hook_outputs = self.roots.temp_dirs.iter().map(|temp| temp.at("hook_outputs"));

@@ -62,8 +62,7 @@ fn inherited<'a>(home: &'a CodexHome, mut rollout: &'a Place, talk: &mut Talk) -
 
 /// The same count is written again when only the rate limits change.
 fn spend(talk: &mut Talk, thread: &str, line: &Container) {
-    let info =
-        line.is("type", "event_msg").then(|| line.nested("payload").nested("info")).unwrap_or_default();
+    let info = line.nested("payload").nested("info");
     let total = info.nested("total_token_usage").number("total_tokens");
     talk.spend((thread, total), &info.nested("last_token_usage"), &["total_tokens"]);
 }
@@ -80,7 +79,7 @@ fn remains(home: &CodexHome, sources: &Sources, talk: &mut Talk) {
         });
     }
     if talk.is_empty() {
-        talk.read_log(&home.roots.root.at(layout::HISTORY.name), |talk, line| {
+        talk.read_history(&home.roots.root.at(layout::HISTORY.name), |talk, line| {
             let said = line.is("session_id", &sources.name).then(|| Said::of(Role::User, line, "text"));
             talk.say(None, line.number("ts").map(|it| it.saturating_mul(1000)), said);
         });
@@ -97,6 +96,8 @@ struct Reader {
     /// Only the model's form of a prompt has its images.
     images: Vec<InlineFile>,
     goal: Option<String>,
+    /// What a review was asked for. The reviewer's prompt repeats it.
+    review: Option<String>,
 }
 
 impl Reader {
@@ -124,12 +125,13 @@ impl Reader {
             Said::of(role, item, field.unwrap_or("content"))
         };
         let said = match &*events::kind(item) {
+            "usermessage" if self.review.take().is_some_and(|it| it == text_in(Role::User).text) => return,
             "usermessage" => text_in(Role::User),
             "agentmessage" | "plan" => text_in(Role::Assistant),
-            "enteredreviewmode" => Said::new(
-                Role::User,
-                format!("/review {}", item.text("user_facing_hint").unwrap_or_default()),
-            ),
+            "enteredreviewmode" => {
+                let hint = self.review.insert(item.text("user_facing_hint").unwrap_or_default());
+                Said::new(Role::User, format!("/review {hint}"))
+            }
             "commandexecution" => {
                 let parts = ["command", "aggregatedOutput"].iter().filter_map(|it| item.text(it));
                 Said::new(Role::Tool, Vec::from_iter(parts).join("\n"))

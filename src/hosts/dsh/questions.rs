@@ -44,6 +44,16 @@ impl Home for DshHome<'_> {
         super::replay::replay(sources, talk);
     }
 
+    fn shared_places(&self) -> &'static [(&'static str, What)] {
+        &[
+            ("attachments", What::Attachment),
+            ("cache", What::Cache),
+            ("storages", What::Records),
+            ("storages/workspace.json", What::Index),
+            ("storages/schedule.json", What::Schedule),
+        ]
+    }
+
     fn text_places(&self) -> TextPlaces {
         let attachments = self
             .layout

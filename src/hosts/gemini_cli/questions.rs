@@ -40,6 +40,10 @@ impl Home for GeminiHome<'_> {
         super::replay::replay(self, sources, talk);
     }
 
+    fn shared_places(&self) -> &'static [(&'static str, What)] {
+        &[("history", What::Checkpoint), ("tmp/background-processes", What::Attachment)]
+    }
+
     fn text_places(&self) -> TextPlaces {
         let (root, inventory, logs) = (&self.roots.root, self.inventory(), &self.logs);
         let prompts = logs.projects.iter().flat_map(|project| &project.prompts);

@@ -60,6 +60,19 @@ impl Home for OpenClawHome<'_> {
         super::replay::replay(self, sources, talk);
     }
 
+    fn shared_places(&self) -> &'static [(&'static str, What)] {
+        &[
+            ("media", What::Attachment),
+            ("attachments", What::Attachment),
+            ("workspace/media", What::Attachment),
+            ("workspace/memory", What::Memory),
+            ("logs", What::Log),
+            ("cron", What::Schedule),
+            ("cache", What::Cache),
+            ("tmp", What::Temp),
+        ]
+    }
+
     fn text_places(&self) -> TextPlaces {
         places::text_places(self)
     }

@@ -17,12 +17,16 @@ const HOSTS_PROMPTS: [&str; 3] =
 /// How the lines begin that it adds before a prompt, and after one.
 const LINES_BEFORE: [&str; 3] = ["System: [", "[media attached", "To send an image back"];
 const LINES_AFTER: [&str; 3] = ["Current time: ", "Reference UTC: ", "Begin. Execute the assigned task"];
+/// Under these models it records a reply once more, as it was delivered.
+const MIRRORS: [&str; 2] = ["delivery-mirror", "gateway-injected"];
 const INTERNAL: [&str; 2] = ["<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>", "<<<END_OPENCLAW_INTERNAL_CONTEXT>>>"];
 
 pub(super) fn replay(home: &OpenClawHome, sources: &Sources, talk: &mut Talk) {
+    let mut last_reply = String::new();
+    let mut event = |talk: &mut Talk, event: &Container| read_event(talk, event, &mut last_reply);
     for log in &sources.logs {
         talk.begin();
-        talk.read_log(&log.place, event);
+        talk.read_log(&log.place, &mut event);
     }
     let agent = home.agent_of(&sources.name).unwrap_or_default();
     for tables in home.session_databases().filter(|it| it.serves(agent)) {
@@ -30,7 +34,7 @@ pub(super) fn replay(home: &OpenClawHome, sources: &Sources, talk: &mut Talk) {
             for (id, (table, columns, order)) in sources.ids.iter().flat_map(|id| TABLES.map(|it| (id, it))) {
                 talk.begin();
                 database.rows_in_order(table, columns, (("session_id", id), order), |row| {
-                    row.cells().for_each(|cell| talk.read_cell(&tables.place, cell, event));
+                    row.cells().for_each(|cell| talk.read_cell(&tables.place, cell, &mut event));
                 })?;
             }
             Ok(())
@@ -38,7 +42,7 @@ pub(super) fn replay(home: &OpenClawHome, sources: &Sources, talk: &mut Talk) {
     }
 }
 
-fn event(talk: &mut Talk, event: &Container) {
+fn read_event(talk: &mut Talk, event: &Container, last_reply: &mut String) {
     let (id, message) = (event.text("id"), event.head_of("message"));
     let at = event.text("timestamp").and_then(|it| time_ms(&it)).or(message.number("timestamp"));
     let all = match &*message.text("role").unwrap_or_default() {
@@ -50,7 +54,15 @@ fn event(talk: &mut Talk, event: &Container) {
         "assistant" => {
             let fields = ["input", "output", "cacheRead", "cacheWrite"];
             talk.spend((&id, at), &message.nested("usage"), &fields);
-            Said::all_in(Role::Assistant, &message, "content", str::to_owned)
+            let is_mirror = MIRRORS.iter().any(|model| message.is("model", model));
+            let new =
+                |text: &str| if is_mirror && last_reply.contains(text) { String::new() } else { text.into() };
+            let all = Said::all_in(Role::Assistant, &message, "content", new);
+            if !is_mirror {
+                *last_reply =
+                    all.iter().filter(|it| it.role == Role::Assistant).map(|it| &*it.text).collect();
+            }
+            all
         }
         "toolResult" | "tool" => vec![Said::of(Role::Tool, &message, "content")],
         _ => return,

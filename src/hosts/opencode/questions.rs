@@ -41,6 +41,16 @@ impl Home for OpencodeHome<'_> {
         super::replay::replay(self, sources, talk);
     }
 
+    fn shared_places(&self) -> &'static [(&'static str, What)] {
+        &[
+            ("tool-output", What::Attachment),
+            ("plans", What::Attachment),
+            ("snapshot", What::Checkpoint),
+            ("log", What::Log),
+            (HISTORY, What::History),
+        ]
+    }
+
     fn text_places(&self) -> TextPlaces {
         let root = &self.roots.root;
         let skipped = ["bin", "repos", "worktree", "snapshot", "auth.json", "mcp-auth.json"];

@@ -17,6 +17,9 @@ fn rows(talk: &mut Talk, database: &Database, session: &str) -> view::Result<()>
     database.rows_in_order("message", &["id", "data"], (its, "time_created, id"), |row| {
         let (id, data) = (row.text(0).unwrap_or_default(), Container::head(row.bytes(1)));
         let mut message = Message::new(talk, &id, &data, data.is("role", "user"));
+        if talk.only_counts() {
+            return;
+        }
         let read = database.rows_in_order("part", &["data"], (("message_id", &id), "id"), |row| {
             talk.read_cell(&database.place, row.bytes(0), |_, part| message.add(part));
         });

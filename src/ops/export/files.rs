@@ -7,12 +7,14 @@ use crate::inventory::*;
 use crate::path::Place;
 use crate::plan::{Job, Plan};
 use crate::view::{self, FileKind, Unreadable};
-use crate::wire::What;
+use crate::wire::{Role, What};
 
 #[derive(Default)]
 pub(super) struct Files {
     items: Vec<Attachment>,
     by_session: HashMap<Name, BTreeSet<usize>>,
+    /// The folders in which a host may keep a tool's output that is too long for its log.
+    spills: HashMap<Name, Vec<Place>>,
     pub unreadable: Vec<Unreadable>,
 }
 
@@ -27,6 +29,13 @@ impl Files {
                 .items
                 .push(Attachment { files: files_of_part, ..Attachment::new(part.what, GoesIf::Carried) });
             files.add(going.ledger.owners(&part.mark), files.items.len() - 1);
+        }
+        for part in
+            home.inventory().parts.iter().filter(|part| matches!(part.what, What::Records | What::Temp))
+        {
+            for owner in going.ledger.owners(&part.mark).into_iter().filter(|it| going.job_of(it).is_some()) {
+                files.spills.entry(owner).or_default().push(part.place.clone());
+            }
         }
         files
     }
@@ -56,14 +65,15 @@ impl Files {
         Ok(())
     }
 
-    /// Each with its name. `names` has those that the messages give, for a host that stores files by their hash.
+    /// Each with its name. A host that stores files by their hash has that only in the messages.
     pub(super) fn carried_by(
         &self,
         session: &str,
-        names: &HashMap<String, String>,
+        messages: &[(Said, Option<u64>)],
         unreadable: &mut Vec<Unreadable>,
     ) -> Vec<(String, Place)> {
-        let mut found = Vec::new();
+        let names: HashMap<_, _> = messages.iter().flat_map(|(said, _)| &said.links).cloned().collect();
+        let mut found = self.spilled(session, messages);
         for item in self.by_session.get(session).into_iter().flatten().map(|&at| &self.items[at]) {
             let name = item.links.iter().find_map(|link| names.get(link));
             // The others are its copies.
@@ -80,5 +90,19 @@ impl Files {
             }
         }
         found
+    }
+
+    /// The files in its own folders that a tool's result points to.
+    fn spilled(&self, session: &str, messages: &[(Said, Option<u64>)]) -> Vec<(String, Place)> {
+        let folders = self.spills.get(session).into_iter().flatten();
+        let files = Vec::from_iter(folders.flat_map(|folder| view::files_under(folder, |_| true)));
+        let ends = files.iter().zip(0..).flat_map(|(file, at)| {
+            let folder = file.split().map(|it| it.0.name().into_owned()).unwrap_or_default();
+            ['/', '\\'].map(|separator| (format!("{folder}{separator}{}", file.name()), at))
+        });
+        let (ends, results) =
+            (Needles::new(ends), messages.iter().filter(|(said, _)| said.role == Role::Tool));
+        let named: BTreeSet<usize> = results.flat_map(|(said, _)| ends.in_bytes(&said.text)).collect();
+        named.into_iter().map(|at| (files[at].name().into(), files[at].clone())).collect()
     }
 }

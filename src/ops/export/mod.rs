@@ -3,6 +3,7 @@
 mod document;
 mod files;
 mod names;
+pub(crate) mod rows;
 
 use std::collections::{HashMap, HashSet};
 
@@ -15,6 +16,9 @@ use crate::inventory::{Home, Jobs, Name};
 use crate::plan::Context;
 use crate::view::{self, OpenFolders};
 use crate::wire::{DeleteRequest, ExportFormat, ExportReply, ExportedFile, Kind, Location, Refusal, Role};
+
+/// How much of a title names the document.
+const NAME_CHARS: usize = 50;
 
 pub(crate) struct Exporter<'a> {
     home: &'a dyn Home,
@@ -40,8 +44,7 @@ impl<'a> Exporter<'a> {
         for name in &self.trees[session] {
             let mut talk = self.replays.of(name, None);
             let messages = Vec::from_iter(talk.take_messages());
-            let links = HashMap::from_iter(messages.iter().flat_map(|(said, _)| &said.links).cloned());
-            files.extend(self.files.carried_by(name, &links, &mut unreadable));
+            files.extend(self.files.carried_by(name, &messages, &mut unreadable));
             files.extend(talk.damaged.into_iter().map(|log| (log.name().into_owned(), log)));
             unreadable.append(&mut talk.unreadable);
             chats.push(self.chat(name, messages.into_iter().map(Entry::from).collect()));
@@ -58,8 +61,13 @@ impl<'a> Exporter<'a> {
             ExportFormat::Markdown => (document.markdown(), "md"),
             ExportFormat::Json => (document.json(), "json"),
         };
-        let (name, unreadable) = (names::safe(&format!("{top}.{ending}")), view::once_each(unreadable));
-        Ok(ExportReply { text, name, attachments, unreadable, ..ExportReply::default() })
+        let start =
+            String::from_iter(document.chat.title.iter().flat_map(|title| title.chars().take(NAME_CHARS)));
+        let name = names::safe(&format!("{}.{ending}", if start.is_empty() { &*top } else { &start }));
+        let messages =
+            [&document.chat].into_iter().chain(&document.subagents).map(|it| it.messages.len() as u64).sum();
+        let unreadable = view::once_each(unreadable);
+        Ok(ExportReply { text, name, messages, attachments, unreadable, ..ExportReply::default() })
     }
 
     fn chat(&self, name: &Name, messages: Vec<Entry>) -> Chat {

@@ -4,6 +4,7 @@ mod access;
 mod files;
 mod lock;
 mod patience;
+mod private;
 pub(crate) mod process;
 pub(crate) mod sqlite;
 
@@ -15,6 +16,7 @@ use std::os::windows::io::{FromRawHandle, OwnedHandle};
 pub(crate) use access::copy_access;
 pub(crate) use files::*;
 pub(crate) use lock::Lock;
+pub(crate) use private::create_private_folder;
 use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE};
 
 /// Takes over what a call that opens a handle has just returned, or gives that call's error.

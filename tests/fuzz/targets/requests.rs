@@ -11,6 +11,9 @@ pub(super) fn check(input: &[u8]) -> bool {
     match parse(input) {
         Request::Delete(request) => judge(input, "delete", request),
         Request::List(request) => judge(input, "list", request),
+        Request::Show(request) => judge(input, "show", request),
+        Request::Export(request) => judge(input, "export", request),
+        Request::Usage(request) => judge(input, "usage", request),
         Request::Sweep(request) => judge(input, "sweep", request),
         Request::Find(request) => judge(input, "find", request),
         Request::Info(request) => judge(input, "info", request),
@@ -51,6 +54,7 @@ fn is_default(name: &str, value: &Value) -> bool {
     match name {
         "cascade" => *value == true,
         "verify" => *value == "unclaimed",
+        "format" => *value == "markdown",
         "sessions" => false,
         _ => *value == false || *value == json!([]),
     }

@@ -10,6 +10,7 @@ mod reading;
 mod refusals;
 mod search;
 mod search_limits;
+mod showing;
 mod sweep;
 mod wrong_root;
 

@@ -12,10 +12,10 @@ const SECRET: &str = "door code 4711";
 const ANSWERS: [(&str, &str); 3] =
     [("(hidden):", "door code 4711\r"), ("esc quits", "\x1b[C\r"), ("(y/N)", "y\r")];
 
-struct DemoUser(Home);
+pub struct DemoUser(pub Home);
 
 impl DemoUser {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let home = Home::new("openclaw");
         sessdel(&[&home], &["demo", "--build", "user"]).exits(0);
         home.write("user/secret.txt", SECRET);
@@ -23,14 +23,14 @@ impl DemoUser {
     }
 
     /// Runs a line in a shell, says yes to all, and gives the screen.
-    fn enters(&self, line: &str) -> String {
+    pub fn enters(&self, line: &str) -> String {
         let script = format!(
             r#"sessdel() {{ case $1 in {}) set -- "$@" --temp-dir "$TMPDIR";; esac; "$SESSDEL" "$@"; }}; {line}"#,
             HOME_COMMANDS.join("|")
         );
         let mut shell = self.0.command("sh");
         shell.args(["-c", &script]).current_dir(self.0.path("user")).env("HOME", self.0.path("user"));
-        shell.env("SESSDEL", SESSDEL).env_remove("NO_COLOR");
+        shell.env("SESSDEL", SESSDEL).env_remove("NO_COLOR").env_remove("PAGER");
         let mut terminal = Terminal::start(&shell, 100);
         let mut answers = &ANSWERS[..];
         loop {
@@ -85,7 +85,20 @@ fn the_readmes_transcript_is_part_of_the_manuals() {
 fn the_examples_in_help_work_and_the_manual_has_every_flag() {
     let home = Home::new("openclaw");
     let flags = Regex::new("--[a-z-]+").unwrap();
-    for name in ["help", "list", "delete", "prune", "sweep", "find", "demo", "call", "completions"] {
+    for name in [
+        "help",
+        "list",
+        "show",
+        "export",
+        "usage",
+        "delete",
+        "prune",
+        "sweep",
+        "find",
+        "demo",
+        "call",
+        "completions",
+    ] {
         let args = if name == "help" { vec![name] } else { vec!["help", name] };
         let help = sessdel(&[&home], &args).exits(0).stdout;
         for flag in flags.find_iter(&help) {

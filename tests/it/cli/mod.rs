@@ -23,6 +23,10 @@ mod plumbing;
 #[cfg(unix)]
 mod prompts;
 mod prune;
+mod reading;
+#[cfg(unix)]
+mod recipes;
+mod records;
 mod selectors;
 mod sweep;
 #[cfg(unix)]
@@ -34,7 +38,7 @@ use std::process::{Command, Stdio};
 use crate::support::*;
 
 const SESSDEL: &str = env!("CARGO_BIN_EXE_sessdel");
-const HOME_COMMANDS: [&str; 5] = ["list", "delete", "prune", "sweep", "find"];
+const HOME_COMMANDS: [&str; 8] = ["show", "export", "usage", "list", "delete", "prune", "sweep", "find"];
 
 /// `sessdel ARGS`, for a user whose hosts keep their state in `homes`.
 fn command(homes: &[&Home], args: &[&str]) -> Command {
@@ -53,6 +57,7 @@ fn command(homes: &[&Home], args: &[&str]) -> Command {
     if HOME_COMMANDS.contains(&args[0]) && !args.contains(&"--temp-dir") {
         command.arg("--temp-dir").arg(homes[0].temp_dir());
     }
+    command.env_remove("PAGER");
     command.env("TZ", "UTC").env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
     command
 }

@@ -22,7 +22,7 @@ pub fn run(ui: &Ui, args: &DeleteArgs) -> Result<Exit, Failure> {
     let homes = lookup::homes(ui, &args.home, args.consent.yes)?;
     // The picker shows no sub-agents and its search is fuzzy, so `--yes` does not skip the question after it.
     let consent = Consent { yes: args.consent.yes && !picks, ..args.consent };
-    let deletion = Deletion::new(&homes, consent, args.reach, backends)?;
+    let deletion = Deletion::new(&homes, consent, args.reach, backends)?.recording(&args.records)?;
     if !args.sessions.is_empty() {
         return Ok(finish(ui, &by_name(ui, &deletion, &args.sessions)));
     }

@@ -45,7 +45,7 @@ fn find(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
     let homes = lookup::homes(ui, &args.home, args.consent.yes)?;
     let text = read_text(ui, args)?;
     let ui = &ui.hiding(&text);
-    let mut deletion = Deletion::new(&homes, args.consent, args.reach, backends)?;
+    let mut deletion = Deletion::new(&homes, args.consent, args.reach, backends)?.recording(&args.records)?;
     let search = Findings::search(ui, &homes, &text);
     let holders = search.show(ui, &homes, "Found in");
     if !args.delete {

@@ -2,10 +2,13 @@ pub mod call;
 pub mod completions;
 pub mod delete;
 pub mod demo;
+pub mod export;
 pub mod find;
 pub mod list;
 pub mod prune;
+pub mod show;
 pub mod sweep;
+pub mod usage;
 
 use std::io::{self, Read};
 

@@ -12,7 +12,8 @@ pub fn run(ui: &Ui, args: &PruneArgs) -> Result<Exit, Failure> {
     let backends = Backends::new(&args.backends, &args.home)?;
     let homes = lookup::homes(ui, &args.home, args.consent.yes)?;
     let idle_since = Some(args.older_than);
-    let deletion = Deletion { idle_since, ..Deletion::new(&homes, args.consent, args.reach, backends)? };
+    let deletion = Deletion { idle_since, ..Deletion::new(&homes, args.consent, args.reach, backends)? }
+        .recording(&args.records)?;
     let listing = Listing::read(ui, &homes, &args.selectors, |request| {
         request.idle_since = idle_since;
         request.kinds = Some(args.kinds.clone());

@@ -10,6 +10,7 @@ use crate::backends::Backends;
 use crate::failure::{Cause, Exit, Failure, Verdict};
 use crate::freed::{self, Before};
 use crate::homes::{self, HostRoot, Tagged};
+use crate::records::{Entry, Records, Report};
 use crate::ui::{Ui, count, size};
 use crate::{interrupt, lookup};
 
@@ -62,6 +63,7 @@ impl<'a> SweepJson<'a> {
 pub fn run(ui: &Ui, args: &SweepArgs) -> Result<Exit, Failure> {
     let mut sweep = Sweep { args, backends: Backends::new(&args.backends, &args.home)? };
     let homes = lookup::homes(ui, &args.home, args.consent.yes)?;
+    let records = Records::new(&args.records, &homes, &sweep.backends, args.consent)?;
     let question = ui.for_question(args.consent);
     let preview = |sweep: &Sweep| {
         let all = Vec::from_iter(homes.iter().map(|home| Swept::preview(ui, sweep, home)));
@@ -81,6 +83,7 @@ pub fn run(ui: &Ui, args: &SweepArgs) -> Result<Exit, Failure> {
         if !args.consent.yes && all.iter().any(Swept::has_work) {
             question.confirm(&format!("Permanently clear {}?", total(&all)))?;
         }
+        record_plan(ui, &records, &sweep, &homes, &all)?;
         let before = Before::measure(all.iter().map(|plan| &plan.changes));
         // With nothing to show, there may still be an outdated intent record to drop.
         let is_due = |plan: &Swept| plan.has_work() || (args.consent.yes && plan.failure.is_none());
@@ -101,9 +104,50 @@ pub fn run(ui: &Ui, args: &SweepArgs) -> Result<Exit, Failure> {
     }
     all.iter().for_each(|swept| ui.kept_after_sweep(swept.home, &swept.changes.kept));
 
-    let json = SweepJson::new(&all, args.consent.dry_run, freed);
+    let mut json = SweepJson::new(&all, args.consent.dry_run, freed);
+    if let Some(Err(failure)) = records.receipt.map(|receipt| receipt.finish(ui, &report(&homes, &all))) {
+        ui.error(&failure);
+        json.verdict = Some(failure).into();
+    }
     ui.json(&json);
     Ok(json.verdict.exit())
+}
+
+/// The last step before anything is removed.
+fn record_plan(
+    ui: &Ui,
+    records: &Records,
+    sweep: &Sweep,
+    homes: &[HostRoot],
+    all: &[Swept],
+) -> Result<(), Failure> {
+    records.check_spared(all.iter().flat_map(|plan| &plan.changes.removed))?;
+    if let Some(exports) = records.exports.as_ref().filter(|_| all.iter().any(Swept::has_work)) {
+        for plan in all.iter().filter(|plan| plan.has_work()) {
+            exports.leftovers(plan.home, &sweep.request(plan.home, true), &plan.changes.removed)?;
+        }
+        ui.say("Copied the leftovers to:");
+        ui.path(&exports.folder().display().to_string());
+    }
+    records.receipt.as_ref().map_or(Ok(()), |receipt| receipt.begin(ui, &report(homes, all)))
+}
+
+fn report<'a>(homes: &'a [HostRoot], all: &'a [Swept]) -> Report<'a> {
+    let entry = |Swept { home, failure, changes, .. }: &'a Swept| Entry {
+        home: Some(home),
+        session: None,
+        descendants: &[],
+        failure: failure.as_ref(),
+        erased: None,
+        changes,
+    };
+    Report {
+        failure: Failure::worst(all.iter().filter_map(|swept| swept.failure.as_ref())),
+        homes,
+        entries: all.iter().map(entry).collect(),
+        warnings: all.iter().flat_map(|swept| &swept.warnings).collect(),
+        searched: None,
+    }
 }
 
 fn total(all: &[Swept]) -> String {
@@ -113,11 +157,15 @@ fn total(all: &[Swept]) -> String {
 
 impl Sweep<'_> {
     fn send(&self, home: &HostRoot, dry_run: bool) -> SweepReply {
+        session_delete::sweep(&self.request(home, dry_run))
+    }
+
+    fn request(&self, home: &HostRoot, dry_run: bool) -> SweepRequest {
         let mut request = SweepRequest::new(home.location.clone());
         request.orphans = self.args.orphans;
         request.backend_roots = self.backends.roots.clone();
         request.dry_run = dry_run;
-        session_delete::sweep(&request)
+        request
     }
 }
 
@@ -135,7 +183,7 @@ impl<'a> Swept<'a> {
     }
 
     fn carry_out(&self, ui: &Ui, sweep: &Sweep) -> Result<Self, Failure> {
-        if !sweep.args.consent.yes {
+        if !sweep.args.consent.yes || sweep.args.records.export.is_some() {
             self.check_nothing_was_added(ui, sweep)?;
         }
         let reply = interrupt::shielded(|| ui.waiting("Sweeping", || sweep.send(self.home, false)))?;

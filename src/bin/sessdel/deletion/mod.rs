@@ -5,6 +5,7 @@ mod copies;
 mod erasure;
 mod outcome;
 mod recheck;
+mod records;
 mod show;
 mod steps;
 mod summary;
@@ -17,6 +18,7 @@ use crate::args::{Consent, Reach};
 use crate::backends::Backends;
 use crate::failure::Failure;
 use crate::homes::HostRoot;
+use crate::records::Records;
 use crate::time;
 
 pub struct Deletion<'a> {
@@ -29,6 +31,7 @@ pub struct Deletion<'a> {
     pub idle_since: Option<u64>,
     /// When we began to read what the user is shown. A conversation that is used after this is refused.
     pub seen_at: u64,
+    pub records: Records,
 }
 
 impl<'a> Deletion<'a> {
@@ -42,7 +45,15 @@ impl<'a> Deletion<'a> {
         if reach.require_erased && reach.verify() == Verify::Off {
             return Err(Failure::usage("--require-erased needs the search that --verify off leaves out."));
         }
-        Ok(Self { homes, consent, reach, backends, idle_since: None, seen_at: time::now() })
+        Ok(Self {
+            homes,
+            consent,
+            reach,
+            backends,
+            idle_since: None,
+            seen_at: time::now(),
+            records: Records::default(),
+        })
     }
 
     /// A dry run, with no search: only one whose findings are shown is worth its time.

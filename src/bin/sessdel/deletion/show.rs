@@ -32,6 +32,12 @@ impl Summary<'_> {
             ui.blank();
             ui.changes(home, &changes);
             ui.blank();
+            if let Some((_, tokens)) = self.tokens.iter().find(|it| it.0 == home && it.1 > 0) {
+                let tokens = indicatif::HumanCount(*tokens);
+                ui.say(&format!(
+                    "Usage totals that are added up from these logs will fall by {tokens} tokens."
+                ));
+            }
         }
     }
 
@@ -101,7 +107,7 @@ impl Summary<'_> {
 }
 
 /// The names that are shown as another's descendants. If A is beneath B and B beneath A, one keeps its row.
-fn shown_beneath_another<'a>(going: &[&'a Outcome]) -> HashSet<&'a String> {
+pub(super) fn shown_beneath_another<'a>(going: &[&'a Outcome]) -> HashSet<&'a String> {
     let mut largest_first = going.to_vec();
     largest_first.sort_by_key(|one| std::cmp::Reverse(one.descendants.len()));
     let mut covered = HashSet::new();

@@ -24,6 +24,7 @@ impl<'a> Deletion<'a> {
         summary.show_problems(ui);
         if self.consent.dry_run || summary.count() == 0 {
             summary.show_result(ui, self.homes);
+            self.record_result(ui, chosen, &mut summary);
             return summary;
         }
         if !self.consent.yes {
@@ -42,11 +43,17 @@ impl<'a> Deletion<'a> {
                 summary.withdraw(&failure);
             }
         }
+        if let Err(failure) = self.record_plan(ui, chosen, &mut summary) {
+            ui.error(&failure);
+            summary.withdraw(&failure);
+            return summary;
+        }
         let before = Before::measure(summary.going().map(|one| &one.changes));
         batches::delete(ui, self, &mut summary);
         summary.freed = before.map(|before| before.freed(summary.results.iter().map(|one| &one.changes)));
         summary.show_problems(ui);
         summary.show_result(ui, self.homes);
+        self.record_result(ui, chosen, &mut summary);
         summary
     }
 
@@ -90,6 +97,7 @@ impl<'a> Deletion<'a> {
                 self.request(home, here.iter().map(|one| one.session.clone()).collect(), &summary.backends);
             if self.consent.dry_run || !self.consent.yes {
                 request.verify = self.reach.verify();
+                request.count_tokens = true;
             }
             if self.consent.will_ask() {
                 request.if_idle_since = Some(self.idle_limit(here.iter().flat_map(|one| &one.info)));

@@ -10,6 +10,7 @@ use crate::args::Reach;
 use crate::backends::Backends;
 use crate::failure::{Failure, Verdict};
 use crate::homes::{HostRoot, Tagged};
+use crate::records::Exported;
 use crate::ui::{count_with_remains, size};
 
 pub struct Summary<'a> {
@@ -21,7 +22,12 @@ pub struct Summary<'a> {
     pub(super) reach: Reach,
     pub(super) backends: Backends,
     pub(super) homes_of_chosen_copies: Vec<&'a HostRoot>,
-    searched: Searched,
+    pub(super) searched: Searched,
+    /// By how much each home's usage totals will fall, if the preview counted that.
+    pub(super) tokens: Vec<(&'a HostRoot, u64)>,
+    pub(super) exported: Vec<Exported<'a>>,
+    /// Why the receipt could not be finished.
+    pub(super) unrecorded: Option<Failure>,
     pub(super) freed: Option<u64>,
 }
 
@@ -37,6 +43,10 @@ pub struct SummaryJson<'a> {
     warnings: &'a [Tagged<'a, Warning>],
     results: &'a [Outcome<'a>],
     searched: Searched,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tokens: Option<u64>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    exported: &'a [Exported<'a>],
 }
 
 impl<'a> Summary<'a> {
@@ -51,6 +61,9 @@ impl<'a> Summary<'a> {
             backends,
             homes_of_chosen_copies: Vec::new(),
             searched: Searched::default(),
+            tokens: Vec::new(),
+            exported: Vec::new(),
+            unrecorded: None,
             freed: None,
         }
     }
@@ -63,6 +76,7 @@ impl<'a> Summary<'a> {
 
     /// Adds what a reply says of all its results.
     pub(super) fn note(&mut self, home: &'a HostRoot, reply: &DeleteReply) {
+        self.tokens.extend(reply.tokens.map(|tokens| (home, tokens)));
         self.searched.files += reply.searched.files;
         self.searched.bytes += reply.searched.bytes;
         for warning in &reply.warnings {
@@ -82,7 +96,7 @@ impl<'a> Summary<'a> {
     }
 
     pub fn verdict(&self) -> Verdict {
-        let failures = self.results.iter().filter_map(|one| one.verdict.failure());
+        let failures = self.results.iter().filter_map(|one| one.verdict.failure()).chain(&self.unrecorded);
         Failure::worst(failures.filter(|failure| !self.is_skip(failure))).or_else(|| self.unmet()).into()
     }
 
@@ -95,6 +109,8 @@ impl<'a> Summary<'a> {
             warnings: &self.warnings,
             results: &self.results,
             searched: self.searched,
+            tokens: self.dry_run.then(|| self.tokens.iter().map(|it| it.1).fold(0, u64::saturating_add)),
+            exported: &self.exported,
         }
     }
 

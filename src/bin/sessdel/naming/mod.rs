@@ -22,14 +22,19 @@ const OWN_NAMES: [(&str, &str, &str); 3] = [
 ];
 
 /// For a command that only reads. A note says which one it took, unless `text` is its name.
-#[allow(dead_code)]
 pub fn one<'a>(ui: &Ui, homes: &'a [HostRoot], text: &str) -> Result<Conversation<'a>, Failure> {
+    Ok(each(ui, homes, &[text.into()])?.remove(0))
+}
+
+/// The same for several. It fails unless each means one.
+pub fn each<'a>(ui: &Ui, homes: &'a [HostRoot], texts: &[String]) -> Result<Vec<Conversation<'a>>, Failure> {
     let catalogue = Catalogue::read(ui, homes);
-    match (catalogue.meaning(text), &catalogue.unread) {
+    let find = |text: &String| match (catalogue.meaning(text), &catalogue.unread) {
         (Meaning::One(one), _) => Ok(take(ui, text, one)),
         (Meaning::Unknown(_), Some(failure)) => Err(failure.clone()),
         (meaning, _) => Err(refusal(text, &meaning, homes, Reason::Unknown)),
-    }
+    };
+    texts.iter().map(find).collect()
 }
 
 fn take<'a>(ui: &Ui, text: &str, one: &Conversation<'a>) -> Conversation<'a> {

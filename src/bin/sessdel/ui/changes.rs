@@ -71,7 +71,7 @@ fn group<'a>(all: &[&'a Changes]) -> Groups<'a> {
     groups
 }
 
-fn words(what: What) -> String {
+pub(super) fn words(what: What) -> String {
     match what {
         // Alone, it would pass for the conversation's own.
         What::History => "prompt history".into(),

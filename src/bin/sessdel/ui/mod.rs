@@ -1,9 +1,11 @@
 //! All that the user sees. Results go to stdout; questions, progress and problems go to stderr.
 
+pub mod bars;
 mod changes;
 mod demo;
 mod json;
 mod kept;
+mod messages;
 mod names;
 pub mod picker;
 mod progress;
@@ -72,6 +74,11 @@ impl Ui {
 
     pub fn caution(&self, sentence: &str) {
         self.line(&style(text::wrap(&self.clean(sentence), self.width(), "")).yellow().to_string());
+    }
+
+    /// On a line of its own and never wrapped, so that it can be copied.
+    pub fn path(&self, path: &str) {
+        self.line(&format!("  {}", self.clean(path)));
     }
 
     pub fn blank(&self) {
@@ -146,7 +153,7 @@ impl Ui {
         text::escape(&self.mask(text), |letter| letter.escape_default().to_string())
     }
 
-    fn mask(&self, text: &str) -> String {
+    pub fn mask(&self, text: &str) -> String {
         self.secret.as_ref().map_or_else(|| text.into(), |secret| text.replace(secret, "***"))
     }
 }
