@@ -21,6 +21,7 @@ mod inventory;
 #[path = "../tests/isolation/mod.rs"]
 mod isolation;
 mod limits;
+mod masking;
 mod ops;
 mod parallel;
 mod path;
@@ -32,5 +33,6 @@ mod view;
 mod wire;
 
 pub use api::reading::*;
+pub use api::{Look, look, redact};
 pub use api::{call, call_beside_other_sqlite, delete, endpoint, find, info, list, sweep};
 pub use wire::*;

@@ -34,3 +34,12 @@ pub(crate) const MAX_SEARCHED_CELL_BYTES: i32 = 64 << 20;
 pub(crate) const MAX_SAMPLES: usize = 4_000;
 /// Samples come from this much of each log.
 pub(crate) const MAX_SAMPLED_BYTES: u64 = 32 << 20;
+
+/// A shorter text would be replaced in places that the user did not mean.
+pub(crate) const MIN_REDACTED_CHARS: usize = 8;
+/// For `texts`, and for the keys that `secrets` finds.
+pub(crate) const MAX_TEXTS: usize = 1_000;
+/// For all of `texts` together. Each is searched for in dozens of spellings.
+pub(crate) const MAX_TEXTS_BYTES: usize = 256 << 10;
+/// The distinct values that a redaction's pattern may stand for.
+pub(crate) const MAX_PATTERN_VALUES: usize = 100;

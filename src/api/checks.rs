@@ -8,9 +8,7 @@ use crate::limits::{MAX_BATCH, MAX_DEPTH, MAX_TEXT_BYTES};
 use crate::path::{Place, Roots};
 use crate::sys;
 use crate::view::{self, FileKind};
-use crate::wire::{
-    DeleteRequest, FindRequest, HostStore, ListRequest, Location, Reason, Refusal, SweepRequest, invalid,
-};
+use crate::wire::{DeleteRequest, HostStore, ListRequest, Location, Reason, Refusal, SweepRequest, invalid};
 
 pub(super) fn check_delete(request: &DeleteRequest) -> Result<(), Refusal> {
     require(request.sessions.len() <= MAX_BATCH, format!("`sessions` has more than {MAX_BATCH} items"))?;
@@ -50,11 +48,6 @@ pub(super) fn check_list(request: &ListRequest) -> Result<(), Refusal> {
         require(value.as_ref().is_none_or(|it| !it.trim().is_empty()), format!("`{field}` is empty"))?;
     }
     require(request.project.as_deref().is_none_or(is_usable), "`project` needs an absolute path")
-}
-
-pub(super) fn check_find(request: &FindRequest) -> Result<(), Refusal> {
-    require(!request.text.is_empty(), "`text` is empty")?;
-    require(request.text.len() <= MAX_TEXT_BYTES, format!("`text` is longer than {MAX_TEXT_BYTES} bytes"))
 }
 
 pub(super) fn locate(location: &Location) -> Result<(&'static dyn Host, Roots), Refusal> {
@@ -137,6 +130,6 @@ fn is_usable(path: &Path) -> bool {
     path.is_absolute() && !path.as_os_str().as_encoded_bytes().contains(&0)
 }
 
-fn require(holds: bool, cause: impl std::fmt::Display) -> Result<(), Refusal> {
+pub(super) fn require(holds: bool, cause: impl std::fmt::Display) -> Result<(), Refusal> {
     if holds { Ok(()) } else { Err(invalid(cause)) }
 }

@@ -2,14 +2,18 @@
 
 mod backends;
 mod checks;
+mod finding;
 pub(crate) mod reading;
+mod redaction;
 
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use backends::Backends;
-use checks::{check_delete, check_find, check_list, check_paths, check_sweep, host_named, locate};
+use checks::{check_delete, check_list, check_paths, check_sweep, host_named, locate};
+pub use finding::{Look, find, look};
+pub use redaction::redact;
 
 use crate::engine::{self, Report};
 use crate::hosts::{self, Host};
@@ -35,6 +39,7 @@ pub fn call(request: impl AsRef<[u8]>) -> String {
         Request::Usage(request) => answer(request, reading::usage),
         Request::Sweep(request) => answer(request, sweep),
         Request::Find(request) => answer(request, find),
+        Request::Redact(request) => answer(request, redact),
         Request::Info(request) => answer(request, info),
     })
     .unwrap_or_else(|_| answer(Err(bug()), delete))
@@ -149,16 +154,6 @@ pub fn sweep(request: &SweepRequest) -> SweepReply {
     SweepReply { dry_run: request.dry_run, ..reply.unwrap_or_else(Reply::refused) }
 }
 
-/// Searches every place where the host keeps text.
-pub fn find(request: &FindRequest) -> FindReply {
-    guarded(|| {
-        check_find(request)?;
-        let (host, roots) = locate(&request.location)?;
-        Ok(ops::find::find(&*host.read(&roots, Asked::Find, &Context::default()), &roots, &request.text))
-    })
-    .unwrap_or_else(Reply::refused)
-}
-
 /// The library's version, and the hosts' homes on this machine.
 pub fn info(request: &InfoRequest) -> InfoReply {
     let reply = guarded(|| {
@@ -220,10 +215,14 @@ fn change(
 }
 
 /// Another root with the environment's temp folder may be a copy of the host's own home.
+fn original_of(host: &dyn Host, location: &Location, roots: &Roots) -> Option<std::path::PathBuf> {
+    host.default_root().filter(|root| !roots.is_default_root && location.temp_dir.is_none() && root.is_dir())
+}
+
 fn spare_original(plan: &mut Plan, host: &dyn Host, location: &Location, roots: &Roots) {
-    let may_be_copy =
-        !roots.is_default_root && location.temp_dir.is_none() && ops::original::has_temp_steps(plan, roots);
-    if let Some(original) = may_be_copy.then(|| host.default_root()).flatten().filter(|root| root.is_dir()) {
+    if let Some(original) =
+        original_of(host, location, roots).filter(|_| ops::original::has_temp_steps(plan, roots))
+    {
         let (original, nobody) = (Roots::grant(&original, &[], &[]), Context::default());
         ops::original::spare_temp_files(plan, roots, host.read(&original, Asked::Find, &nobody).inventory());
     }

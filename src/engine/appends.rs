@@ -60,6 +60,12 @@ impl Turn {
         Ok(turn)
     }
 
+    /// For a file whose writers take no lock.
+    pub(super) fn without_lock(store: &Place) -> io::Result<Self> {
+        let old = if sys::OPEN_FILE_BLOCKS_RENAME { None } else { open(store)? };
+        Ok(Self { store: store.clone(), lock: None, has_folder: false, old })
+    }
+
     fn make_folder(&mut self) -> io::Result<()> {
         let place = self.store.with_suffix(".lock");
         let (folder, name) = Folder::around(&place)?.ok_or(io::ErrorKind::NotFound)?;

@@ -6,6 +6,7 @@ mod compact;
 mod guards;
 mod journal;
 mod lock_file;
+mod masking;
 mod pace;
 mod pid_file;
 mod premises;
@@ -24,6 +25,7 @@ use std::time::{Duration, SystemTime};
 
 use guards::Guards;
 use journal::Journal;
+pub(crate) use masking::Redactor;
 use premises::Premises;
 use progress::Progress;
 pub(crate) use report::Report;

@@ -110,8 +110,18 @@ pub(super) fn replace(
     expected: Option<Stamp>,
     fill: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> io::Result<bool> {
+    replace_through(place, place, expected, fill)
+}
+
+/// The same, with a temp file that is named after `stand_in`, which is in the same folder.
+pub(super) fn replace_through(
+    stand_in: &Place,
+    place: &Place,
+    expected: Option<Stamp>,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<bool> {
     let (folder, name) = Folder::around(place)?.ok_or(io::ErrorKind::NotFound)?;
-    let temp = new_temp(place);
+    let temp = new_temp(stand_in);
     let (_, temp_name) = temp.split().expect("it is beside a file");
     let attempt = || {
         let mut file = match sys::create_private(&folder.dir, temp_name) {

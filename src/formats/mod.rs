@@ -43,6 +43,24 @@ pub(crate) fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
+/// Chinese in UTF-16 has no zero byte, so there only the BOM tells.
+pub(crate) fn has_utf16_bom(bytes: &[u8]) -> bool {
+    matches!(bytes, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..])
+}
+
+/// For bytes that begin with that BOM, which stays. Each unit that is no Unicode gives one U+FFFD.
+pub(crate) fn from_utf16(bytes: &[u8]) -> String {
+    let unit = if bytes[0] == 0xFF { u16::from_le_bytes } else { u16::from_be_bytes };
+    String::from_utf16_lossy(&Vec::from_iter(bytes.as_chunks().0.iter().copied().map(unit)))
+}
+
+/// Whether it has only the letters of base64, as an image in a message has.
+pub(crate) fn is_base64(bytes: &[u8]) -> bool {
+    let start = bytes.strip_prefix(b"data:").and_then(|_| memchr::memmem::find(bytes, b";base64,"));
+    let letters = &bytes[start.map_or(0, |at| at + ";base64,".len())..];
+    letters.iter().all(|it| it.is_ascii_alphanumeric() || b"+/=-_".contains(it))
+}
+
 /// The same bytes, as ranges that are in order and do not overlap.
 pub(crate) fn merged(mut cuts: Vec<Range<usize>>) -> Vec<Range<usize>> {
     cuts.sort_by_key(|cut| cut.start);

@@ -2,6 +2,7 @@
 
 use super::address::Address;
 use super::attachment::Attachments;
+use super::contents::Contents;
 use super::data::Name;
 use super::going::Going;
 use super::history::{HistoryLine, InMemory};
@@ -17,6 +18,7 @@ use crate::wire::{DeleteRequest, HostCall, SweepRequest, What, Why};
 pub(crate) enum Asked<'a> {
     List,
     Find,
+    Redact,
     Delete(&'a DeleteRequest),
     Sweep(&'a SweepRequest),
 }
@@ -108,6 +110,8 @@ pub(crate) trait Home: Ledger {
     fn shared_places(&self) -> &'static [(&'static str, What)];
 
     fn text_places(&self) -> TextPlaces;
+
+    fn contents(&self) -> Contents;
 
     /// The locks that its writer holds. One that is held means `active`, and a delete takes them all.
     fn guards(&self, _name: &str) -> Vec<Guard> {

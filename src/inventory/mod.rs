@@ -2,6 +2,7 @@
 
 mod address;
 mod attachment;
+mod contents;
 mod data;
 mod going;
 mod history;
@@ -15,6 +16,6 @@ mod survey;
 mod talk;
 
 pub(crate) use self::{
-    address::*, attachment::*, data::*, going::*, history::*, home::*, ledger::*, lineages::*, mentions::*,
-    projects::*, said::*, survey::*, talk::*,
+    address::*, attachment::*, contents::*, data::*, going::*, history::*, home::*, ledger::*, lineages::*,
+    mentions::*, projects::*, said::*, survey::*, talk::*,
 };

@@ -49,7 +49,7 @@ pub(super) fn walk(
         // A session may have any name.
         let is_code =
             || folder.name() == "node_modules" && inventory.parts.iter().all(|it| it.place != *folder);
-        !skipped.contains(&path) && !passed_over.contains(&path) && !is_code() && enter(folder)
+        !skipped.contains(&path) && !passed_over.contains(&path) && enter(folder) && !is_code()
     };
     let tops = [&roots.root].into_iter().chain(&places.tops).chain(outside).chain(extra).map(Place::unnoted);
     let (mut seen, mut found) = (HashSet::new(), Vec::new());
@@ -74,4 +74,17 @@ pub(super) fn owners_of_row(ledger: &dyn Ledger, database: &Tables, table: &str,
     let columns = database.tables.iter().filter(|known| known.name == table);
     let marks = columns.filter_map(|table| Some(ledger.mark_of_row(database, table, &cell(table.column)?)));
     marks.flat_map(|mark| ledger.owners(&mark)).collect()
+}
+
+/// The same or, where none does or we do not know the database, the host's guess.
+pub(super) fn likely_owners_of_row(
+    home: &dyn Home,
+    database: Option<&Tables>,
+    table: &str,
+    cell: Cells,
+) -> Vec<Name> {
+    let described =
+        database.map(|it| owners_of_row(home, it, table, cell)).filter(|owners| !owners.is_empty());
+    let guessed = || home.guess_owner_of_row(database.and_then(|it| it.agent.as_deref()), cell);
+    described.unwrap_or_else(|| Vec::from_iter(guessed()))
 }

@@ -2,6 +2,7 @@
 
 mod cuts;
 mod intent;
+mod masking;
 mod premise;
 mod step;
 
@@ -10,6 +11,7 @@ use std::time::Duration;
 
 pub(crate) use cuts::cuts;
 pub(crate) use intent::{Context, Intent, IntentMember};
+pub(crate) use masking::{Change, Digest, FileChange, Move, Outcome, Redaction, RowChange};
 pub(crate) use premise::{Allowed, Premise, Test};
 pub(crate) use step::{Action, Outline, RowEdit, Stage, Step};
 

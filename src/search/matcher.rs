@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use aho_corasick::{AhoCorasick, Input, MatchKind};
 
 use super::spellings;
+use crate::formats::has_utf16_bom;
 use crate::formats::needles::for_each_window;
 
 /// The terms that were found, by their position.
@@ -47,11 +48,6 @@ fn automaton(patterns: impl IntoIterator<Item = impl AsRef<[u8]>>) -> AhoCorasic
         .expect("the terms fit in memory")
 }
 
-/// Chinese in UTF-16 has no zero byte, so there only the BOM tells.
-fn has_utf16_bom(bytes: &[u8]) -> bool {
-    matches!(bytes, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..])
-}
-
 impl Matcher {
     pub(crate) fn new<'a>(terms: impl IntoIterator<Item = (&'a str, Fit)>) -> Self {
         let (mut fits, mut distinct) = (Vec::new(), BTreeMap::<String, Vec<usize>>::new());
@@ -65,6 +61,30 @@ impl Matcher {
             fits,
             wide: OnceLock::new(),
         }
+    }
+
+    /// For one term that has these spellings.
+    pub(crate) fn any_of(spellings: impl IntoIterator<Item = String>) -> Self {
+        let distinct = BTreeSet::from_iter(spellings);
+        Self {
+            narrow: automaton(&distinct),
+            spellings: distinct.into_iter().map(|spelling| (spelling, vec![0])).collect(),
+            fits: vec![Fit::Anywhere],
+            wide: OnceLock::new(),
+        }
+    }
+
+    /// For any of these texts, in whatever way it was saved.
+    pub(crate) fn of_texts(texts: &[String]) -> Self {
+        Self::any_of(
+            texts.iter().flat_map(|text| spellings::all(text).into_iter().chain(spellings::in_base64(text))),
+        )
+    }
+
+    pub(crate) fn is_in(&self, bytes: &[u8]) -> bool {
+        let mut hits = Hits::new();
+        self.in_bytes(bytes, &mut hits);
+        !hits.is_empty()
     }
 
     pub(crate) fn in_bytes(&self, bytes: &[u8], hits: &mut Hits) {

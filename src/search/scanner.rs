@@ -4,8 +4,6 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rusqlite::limits::Limit;
-
 use super::matcher::{Hits, Matcher};
 use crate::limits::MAX_SEARCHED_CELL_BYTES;
 use crate::path::Place;
@@ -113,10 +111,7 @@ impl<'a> Scanner<'a> {
         among: Option<(&str, &[String])>,
         mut each: impl FnMut(Hits, &dyn Fn(&str) -> Option<String>),
     ) -> view::Result<()> {
-        database
-            .connection
-            .set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_SEARCHED_CELL_BYTES)
-            .at(&database.place)?;
+        database.limit_cells(MAX_SEARCHED_CELL_BYTES)?;
         let (columns, mut first_error) = (database.columns(table)?, None);
         let read = database.whole_rows(table, among, |row| {
             let mut hits = Hits::new();
@@ -133,7 +128,7 @@ impl<'a> Scanner<'a> {
         first_error.map_or(read, |error| Err(error).at(&database.place))
     }
 
-    fn row(&self, row: &Row, hits: &mut Hits) -> io::Result<()> {
+    pub(crate) fn row(&self, row: &Row, hits: &mut Hits) -> io::Result<()> {
         let (mut bytes, mut read) = (0, Ok(()));
         for cell in row.cells().filter(|cell| !cell.is_empty()) {
             match view::decoded_cell(cell) {

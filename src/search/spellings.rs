@@ -3,8 +3,41 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+/// What a text becomes before any JSON: with other line breaks, in a URL, in markup, and in a Rust program's log.
+pub(crate) fn forms(text: &str) -> BTreeSet<String> {
+    const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+    let (unix, logged) = (text.replace("\r\n", "\n"), format!("{text:?}"));
+    BTreeSet::from([
+        text.into(),
+        unix.replace('\n', "\r\n"),
+        unix.replace('\n', " "),
+        unix,
+        utf8_percent_encode(text, IN_URL).to_string(),
+        text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"),
+        logged[1..logged.len() - 1].into(),
+    ])
+}
+
+/// Every form in every spelling.
+pub(crate) fn all(text: &str) -> BTreeSet<String> {
+    forms(text).iter().flat_map(|form| of(form)).collect()
+}
+
+/// The letters that it gives inside a longer base64 text, for each of the three places where it can begin.
+/// None for a text so short that they would turn up by chance.
+pub(crate) fn in_base64(text: &str) -> Vec<String> {
+    let groups = |skipped: usize| {
+        let rest = &text.as_bytes()[skipped..];
+        BASE64_STANDARD_NO_PAD.encode(&rest[..rest.len() / 3 * 3])
+    };
+    if text.len() < 11 { Vec::new() } else { (0..3).map(groups).collect() }
+}
+
 /// The text as it is, in a JSON string, and in JSON nested in such a string.
-pub(super) fn of(text: &str) -> BTreeSet<String> {
+pub(crate) fn of(text: &str) -> BTreeSet<String> {
     let mut spellings = BTreeSet::from([text.to_owned()]);
     if text.bytes().any(|byte| !byte.is_ascii() || byte.is_ascii_control() || br#""\/<>&'"#.contains(&byte)) {
         for _ in 0..2 {
@@ -15,7 +48,7 @@ pub(super) fn of(text: &str) -> BTreeSet<String> {
 }
 
 /// As the usual writers do: with or without `\u` for what is not ASCII, `\/` for a slash, and `\u` for markup.
-fn in_json(text: &str) -> [String; 7] {
+pub(crate) fn in_json(text: &str) -> [String; 7] {
     let quoted = serde_json::Value::from(text).to_string();
     let json = &quoted[1..quoted.len() - 1];
     let is_wide = |letter: char| !letter.is_ascii();

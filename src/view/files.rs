@@ -182,6 +182,12 @@ impl OpenFile {
         }
     }
 
+    /// Reads it from a position on, as far as its stamp saw it.
+    pub(crate) fn rest_from(&self, position: u64) -> io::Result<impl io::BufRead> {
+        self.seek_to(position)?;
+        Ok(io::BufReader::new(self.take(self.stamp.len.saturating_sub(position))))
+    }
+
     /// For the engine, which copies in the kernel and reports its own errors.
     pub(crate) fn into_content(self) -> Content {
         self.content

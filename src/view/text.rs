@@ -10,7 +10,7 @@ use crate::limits::max_decompressed;
 use crate::path::Place;
 
 pub(crate) const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
-const GZIP_MAGIC: [u8; 3] = [0x1F, 0x8B, 0x08];
+pub(crate) const GZIP_MAGIC: [u8; 3] = [0x1F, 0x8B, 0x08];
 
 /// The text of `len` bytes of input, through every zstd frame or gzip member if it starts with one.
 fn decoded<'a>(input: impl Read + 'a, len: u64) -> io::Result<Box<dyn Read + 'a>> {

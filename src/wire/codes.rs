@@ -78,6 +78,16 @@ pub enum Why {
     Snapshot,
     /// The conversation was shared, and `path` is the URL of that page.
     Published,
+    /// It has the host's settings, instructions or credentials, which a redaction never edits.
+    Config,
+    /// The conversation in `session` is open, or a process is writing to this file.
+    Active,
+    /// The text is in an id, a path, or the name of a field or a file.
+    Structure,
+    /// The text is in reasoning that the model's provider has signed, and would refuse if it differed.
+    Signed,
+    /// The text is in an image, in base64 or in other encoded data.
+    Encoded,
 }
 
 /// The kind of place that was removed, edited or kept.

@@ -4,6 +4,7 @@ mod codes;
 mod endpoint;
 mod parse;
 mod reading;
+mod redact;
 mod reply;
 mod request;
 #[cfg(test)]
@@ -13,5 +14,6 @@ pub use codes::*;
 pub use endpoint::Endpoint;
 pub(crate) use parse::{Request, invalid, parse};
 pub use reading::*;
+pub use redact::*;
 pub use reply::*;
 pub use request::*;

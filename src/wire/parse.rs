@@ -17,6 +17,7 @@ pub(crate) enum Request {
     Usage(Result<UsageRequest, Refusal>),
     Sweep(Result<SweepRequest, Refusal>),
     Find(Result<FindRequest, Refusal>),
+    Redact(Result<RedactRequest, Refusal>),
     Info(Result<InfoRequest, Refusal>),
 }
 
@@ -31,6 +32,7 @@ enum Op {
     Usage,
     Sweep,
     Find,
+    Redact,
     Info,
 }
 
@@ -64,7 +66,8 @@ pub(crate) fn parse(json: &[u8]) -> Request {
         Ok((Op::Export, members)) => Request::Export(typed(members)),
         Ok((Op::Usage, members)) => Request::Usage(typed(members)),
         Ok((Op::Sweep, members)) => Request::Sweep(typed(members)),
-        Ok((Op::Find, members)) => Request::Find(typed(members)),
+        Ok((Op::Find, members)) => Request::Find(typed(members).map_err(without_value)),
+        Ok((Op::Redact, members)) => Request::Redact(typed(members).map_err(without_value)),
         Ok((Op::Info, members)) => Request::Info(typed(members)),
         Err(refusal) => Request::Delete(Err(refusal)),
     }
@@ -97,6 +100,15 @@ fn typed<T: DeserializeOwned>(Members(members): Members) -> Result<T, Refusal> {
 fn invalid_value(error: impl ToString) -> Refusal {
     let cause = error.to_string();
     invalid(cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause))
+}
+
+/// Serde quotes a value of the wrong type, which here may be a secret.
+fn without_value(mut refusal: Refusal) -> Refusal {
+    const CAUSE: &str = "invalid type";
+    if let Some((start, end)) = refusal.message.find(CAUSE).zip(refusal.message.rfind(", expected")) {
+        refusal.message.replace_range(start..end.max(start), CAUSE);
+    }
+    refusal
 }
 
 pub(crate) fn invalid(cause: impl std::fmt::Display) -> Refusal {

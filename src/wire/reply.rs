@@ -287,6 +287,9 @@ pub struct FindReply {
     pub matches: Vec<Match>,
     /// Places that could not be searched in full. The text may be there.
     pub unreadable: Vec<Failed>,
+    /// The folders that it does not search: installed code, and the user's own files.
+    #[serde(default)]
+    pub skipped: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

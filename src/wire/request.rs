@@ -270,13 +270,25 @@ impl SweepRequest {
 pub struct FindRequest {
     #[serde(flatten)]
     pub location: Location,
-    /// The exact text, in its letter case.
+    /// The exact text. Give one of `text`, `texts`, `pattern` and `secrets`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub text: String,
+    /// Any of these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub texts: Vec<String>,
+    /// A regular expression, as Rust's `regex` reads it.
+    #[serde(default, deserialize_with = "not_null", skip_serializing_if = "Option::is_none")]
+    pub pattern: Option<String>,
+    /// Well-known shapes of keys and tokens.
+    #[serde(default)]
+    pub secrets: bool,
+    #[serde(default)]
+    pub ignore_case: bool,
 }
 
 impl FindRequest {
     pub fn new(location: Location, text: String) -> Self {
-        Self { location, text }
+        Self { location, text, texts: Vec::new(), pattern: None, secrets: false, ignore_case: false }
     }
 }
 

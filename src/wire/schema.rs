@@ -22,6 +22,8 @@ fn generate() -> Value {
         "sweepReply": generator.subschema_for::<SweepReply>(),
         "findRequest": generator.subschema_for::<FindRequest>(),
         "findReply": generator.subschema_for::<FindReply>(),
+        "redactRequest": generator.subschema_for::<RedactRequest>(),
+        "redactReply": generator.subschema_for::<RedactReply>(),
         "infoRequest": generator.subschema_for::<InfoRequest>(),
         "infoReply": generator.subschema_for::<InfoReply>(),
     });

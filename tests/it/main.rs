@@ -30,6 +30,7 @@ mod openclaw;
 mod opencode;
 mod properties;
 mod races;
+mod redaction;
 mod reference;
 mod released_intents;
 #[cfg(feature = "cli")]

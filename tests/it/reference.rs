@@ -19,7 +19,7 @@ fn each_request_gets_the_reply_shown() {
     let blocks = include_str!("../../docs/json.md").split("```json\n").skip(1);
     let blocks: Vec<Value> =
         blocks.map(|block| serde_json::from_str(block.split_once("```").unwrap().0).unwrap()).collect();
-    assert_eq!(blocks.len(), 12, "a request and a reply for each operation");
+    assert_eq!(blocks.len(), 14, "a request and a reply for each operation");
     for example in blocks.chunks(2) {
         let home = OpenClaw::new();
         let trip = home.chat("trip");

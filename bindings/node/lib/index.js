@@ -58,9 +58,26 @@ function sweep(host, options) {
   return operate({ op: 'sweep', host }, options);
 }
 
+/**
+ * Anything else is sent as `text`, for the library to refuse.
+ * @param {Api.Sought} sought
+ */
+function fieldsOf(sought) {
+  if (Array.isArray(sought)) return { texts: sought };
+  if (!isPlainObject(sought)) return { text: sought };
+  // Only these, so that a `root` or a `dryRun` in the wrong argument is refused and not lost.
+  const isShape = Object.keys(sought).every((name) => name === 'pattern' || name === 'secrets');
+  return isShape ? sought : { text: sought };
+}
+
 /** @type {typeof Api.find} */
-function find(host, text, options) {
-  return operate({ op: 'find', host, text }, options);
+function find(host, sought, options) {
+  return operate({ op: 'find', host, ...fieldsOf(sought) }, options);
+}
+
+/** @type {typeof Api.redact} */
+function redact(host, sought, options) {
+  return operate({ op: 'redact', host, ...fieldsOf(sought) }, options);
 }
 
 /** @type {typeof Api.info} */
@@ -68,4 +85,4 @@ function info(options) {
   return operate({ op: 'info' }, options);
 }
 
-module.exports = { call, deleteSession, deleteSessions, listSessions, showSession, exportSession, usage, sweep, find, info };
+module.exports = { call, deleteSession, deleteSessions, listSessions, showSession, exportSession, usage, sweep, find, redact, info };

@@ -11,6 +11,8 @@ import type {
   ListReply,
   ListRequest,
   Reason,
+  RedactReply,
+  RedactRequest,
   SessionResult,
   ShowReply,
   ShowRequest,
@@ -45,7 +47,11 @@ export type ShowOptions = Omit<ShowRequest, 'op' | 'host' | 'session'>;
 export type ExportOptions = Omit<ExportRequest, 'op' | 'host' | 'session'>;
 export type UsageOptions = Omit<UsageRequest, 'op' | 'host'>;
 export type SweepOptions = Omit<SweepRequest, 'op' | 'host'>;
-export type FindOptions = Omit<FindRequest, 'op' | 'host' | 'text'>;
+/** A text, any of several, a regular expression in Rust's syntax, or keys and tokens of well-known shapes. */
+export type Sought = string | string[] | { pattern: string } | { secrets: true };
+type SoughtFields = 'text' | 'texts' | 'pattern' | 'secrets';
+export type FindOptions = Omit<FindRequest, 'op' | 'host' | SoughtFields>;
+export type RedactOptions = Omit<RedactRequest, 'op' | 'host' | SoughtFields>;
 export type InfoOptions = Omit<InfoRequest, 'op'>;
 export type Reply = DeleteReply | ListReply | SweepReply | FindReply | InfoReply;
 
@@ -62,6 +68,7 @@ export function call(request: ExportRequest & { op: 'export' }): Promise<Answer<
 export function call(request: UsageRequest & { op: 'usage' }): Promise<Answer<UsageReply>>;
 export function call(request: SweepRequest & { op: 'sweep' }): Promise<Answer<SweepReply>>;
 export function call(request: FindRequest & { op: 'find' }): Promise<Answer<FindReply>>;
+export function call(request: RedactRequest & { op: 'redact' }): Promise<Answer<RedactReply>>;
 export function call(request: InfoRequest & { op: 'info' }): Promise<Answer<InfoReply>>;
 export function call(request: string): Promise<Answer<Reply>>;
 
@@ -91,7 +98,10 @@ export function usage(host: HostName, options?: UsageOptions): Promise<Answer<Us
 export function sweep(host: HostName, options?: SweepOptions): Promise<Answer<SweepReply>>;
 
 /** Finds the places that hold a text. */
-export function find(host: HostName, text: string, options?: FindOptions): Promise<Answer<FindReply>>;
+export function find(host: HostName, sought: Sought, options?: FindOptions): Promise<Answer<FindReply>>;
+
+/** Replaces a text wherever the host keeps conversations, and keeps those. `kept` says where it is left. */
+export function redact(host: HostName, sought: Sought, options?: RedactOptions): Promise<Answer<RedactReply>>;
 
 /** Gives the library's version, the hosts' names, and their homes on this machine. For every host's, pass `allHosts`. */
 export function info(options?: InfoOptions): Promise<Answer<InfoReply>>;

@@ -62,7 +62,12 @@ export type Why =
   | 'found'
   | 'in-memory'
   | 'snapshot'
-  | 'published';
+  | 'published'
+  | 'config'
+  | 'active'
+  | 'structure'
+  | 'signed'
+  | 'encoded';
 export type WarningCode =
   'host-running' | 'orphans' | 'mentions-unchecked' | 'store-moved' | 'removes-worktree' | 'search-incomplete';
 /**
@@ -100,6 +105,8 @@ export interface Wire {
   infoRequest?: InfoRequest;
   listReply?: ListReply;
   listRequest?: ListRequest;
+  redactReply?: RedactReply;
+  redactRequest?: RedactRequest;
   showReply?: ShowReply;
   showRequest?: ShowRequest;
   sweepReply?: SweepReply;
@@ -397,6 +404,10 @@ export interface FindReply {
   ok: boolean;
   reason?: Reason;
   /**
+   * The folders that it does not search: installed code, and the user's own files.
+   */
+  skipped?: string[];
+  /**
    * Places that could not be searched in full. The text may be there.
    */
   unreadable: Failed[];
@@ -425,19 +436,32 @@ export interface FindRequest {
    * One of `info`'s `knownHosts`, such as `openclaw`.
    */
   host: KnownHost | (string & {});
+  ignoreCase?: boolean;
   op?: 'find';
+  /**
+   * A regular expression, as Rust's `regex` reads it.
+   */
+  pattern?: string;
   /**
    * The host's state directory. Default: as the host finds it.
    */
   root?: string;
   /**
+   * Well-known shapes of keys and tokens.
+   */
+  secrets?: boolean;
+  /**
    * The directory that holds the host's temp folders. Default: as the host finds it.
    */
   tempDir?: string;
   /**
-   * The exact text, in its letter case.
+   * The exact text. Give one of `text`, `texts`, `pattern` and `secrets`.
    */
-  text: string;
+  text?: string;
+  /**
+   * Any of these.
+   */
+  texts?: string[];
 }
 /**
  * Whether it worked. `reason` and `message` are there exactly when `ok` is false.
@@ -599,6 +623,86 @@ export interface ListRequest {
    * The directory that holds the host's temp folders. Default: as the host finds it.
    */
   tempDir?: string;
+}
+/**
+ * Where a path or a name has the text in it, that part is given as `*`.
+ */
+export interface RedactReply {
+  dryRun: boolean;
+  edited: Redacted[];
+  failed: Failed[];
+  /**
+   * Where the text still is, or may be.
+   */
+  kept: Kept[];
+  message?: string;
+  ok: boolean;
+  reason?: Reason;
+  /**
+   * The folders that it does not search.
+   */
+  skipped: string[];
+  warnings: Warning[];
+}
+/**
+ * A place in which the text was replaced.
+ */
+export interface Redacted {
+  /**
+   * How often. 0 for a database that was only compacted, and for a record that only got a file's new hash.
+   */
+  count: number;
+  path: string;
+  /**
+   * The conversation that this place belongs to, where known.
+   */
+  session?: string;
+  table?: string;
+  what: What;
+}
+/**
+ * Replaces a text wherever the host keeps conversations, and keeps every conversation.
+ */
+export interface RedactRequest {
+  /**
+   * Same checks, same reply, no change.
+   */
+  dryRun?: boolean;
+  /**
+   * Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+   * may also be the file of its search database, and for opencode its state folder.
+   */
+  extraRoots?: string[];
+  /**
+   * One of `info`'s `knownHosts`, such as `openclaw`.
+   */
+  host: KnownHost | (string & {});
+  /**
+   * Sessions that the caller knows to be live. They are kept as `active`.
+   */
+  liveSessions?: string[];
+  op?: 'redact';
+  /**
+   * A regular expression. It stands for the distinct values that it matches, at most 100.
+   */
+  pattern?: string;
+  /**
+   * The host's state directory. Default: as the host finds it.
+   */
+  root?: string;
+  /**
+   * Every key and token of a well-known shape.
+   */
+  secrets?: boolean;
+  /**
+   * The directory that holds the host's temp folders. Default: as the host finds it.
+   */
+  tempDir?: string;
+  /**
+   * The exact text, of 8 characters or more. Give one of `text`, `texts`, `pattern` and `secrets`.
+   */
+  text?: string;
+  texts?: string[];
 }
 /**
  * Whether it worked. `reason` and `message` are there exactly when `ok` is false.

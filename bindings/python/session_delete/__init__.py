@@ -21,6 +21,7 @@ from .wire import (
     Kind,
     KnownHost,
     ListReply,
+    RedactReply,
     ShowReply,
     SweepReply,
     UsageReply,
@@ -38,6 +39,7 @@ __all__ = [
     "find",
     "info",
     "list_sessions",
+    "redact",
     "show_session",
     "sweep",
     "usage",
@@ -211,17 +213,41 @@ def sweep(
     return cast(SweepReply, run({**request, **_given(root=root, tempDir=temp_dir, backendRoots=backend_roots)}))
 
 
+def _sought(text: str | Sequence[str] | None, pattern: str | None, secrets: bool) -> dict[str, object]:
+    texts = {"text": text} if isinstance(text, str) else _given(texts=text)
+    return {**texts, **_given(pattern=pattern, secrets=secrets or None)}
+
+
 def find(
     host: HostName,
-    text: str,
+    text: str | Sequence[str] | None = None,
     *,
+    pattern: str | None = None,
+    secrets: bool = False,
+    ignore_case: bool = False,
     root: StrPath | None = None,
     temp_dir: StrPath | None = None,
     extra_roots: Sequence[StrPath] = (),
 ) -> FindReply:
-    """Finds the places that hold a text."""
-    options = _given(root=root, tempDir=temp_dir)
-    return cast(FindReply, run({"op": "find", "host": host, "text": text, "extraRoots": extra_roots, **options}))
+    """Finds the places that hold a text, any of several, a regular expression, or keys of well-known shapes."""
+    request = {"op": "find", "host": host, "extraRoots": extra_roots, **_given(ignoreCase=ignore_case or None)}
+    return cast(FindReply, run({**request, **_sought(text, pattern, secrets), **_given(root=root, tempDir=temp_dir)}))
+
+
+def redact(
+    host: HostName,
+    text: str | Sequence[str] | None = None,
+    *,
+    pattern: str | None = None,
+    secrets: bool = False,
+    root: StrPath | None = None,
+    temp_dir: StrPath | None = None,
+    extra_roots: Sequence[StrPath] = (),
+    dry_run: bool = False,
+) -> RedactReply:
+    """Replaces a text wherever the host keeps conversations, and keeps those. "kept" says where it is left."""
+    request = {"op": "redact", "host": host, "extraRoots": extra_roots, "dryRun": dry_run}
+    return cast(RedactReply, run({**request, **_sought(text, pattern, secrets), **_given(root=root, tempDir=temp_dir)}))
 
 
 def info(

@@ -60,18 +60,31 @@ class FindRequest(TypedDict):
     """
     One of `info`'s `knownHosts`, such as `openclaw`.
     """
+    ignoreCase: NotRequired[bool]
     op: NotRequired[Literal["find"]]
+    pattern: NotRequired[str]
+    """
+    A regular expression, as Rust's `regex` reads it.
+    """
     root: NotRequired[str]
     """
     The host's state directory. Default: as the host finds it.
+    """
+    secrets: NotRequired[bool]
+    """
+    Well-known shapes of keys and tokens.
     """
     tempDir: NotRequired[str]
     """
     The directory that holds the host's temp folders. Default: as the host finds it.
     """
-    text: str
+    text: NotRequired[str]
     """
-    The exact text, in its letter case.
+    The exact text. Give one of `text`, `texts`, `pattern` and `secrets`.
+    """
+    texts: NotRequired[list[str]]
+    """
+    Any of these.
     """
 
 
@@ -196,6 +209,48 @@ Reason: TypeAlias = Literal[
 """
 Why a request, or one session of it, did not succeed.
 """
+
+
+class RedactRequest(TypedDict):
+    dryRun: NotRequired[bool]
+    """
+    Same checks, same reply, no change.
+    """
+    extraRoots: NotRequired[list[str]]
+    """
+    Folders outside the root where the host's config keeps a store or workspace. For DSH, an item
+    may also be the file of its search database, and for opencode its state folder.
+    """
+    host: str
+    """
+    One of `info`'s `knownHosts`, such as `openclaw`.
+    """
+    liveSessions: NotRequired[list[str]]
+    """
+    Sessions that the caller knows to be live. They are kept as `active`.
+    """
+    op: NotRequired[Literal["redact"]]
+    pattern: NotRequired[str]
+    """
+    A regular expression. It stands for the distinct values that it matches, at most 100.
+    """
+    root: NotRequired[str]
+    """
+    The host's state directory. Default: as the host finds it.
+    """
+    secrets: NotRequired[bool]
+    """
+    Every key and token of a well-known shape.
+    """
+    tempDir: NotRequired[str]
+    """
+    The directory that holds the host's temp folders. Default: as the host finds it.
+    """
+    text: NotRequired[str]
+    """
+    The exact text, of 8 characters or more. Give one of `text`, `texts`, `pattern` and `secrets`.
+    """
+    texts: NotRequired[list[str]]
 
 
 Role: TypeAlias = Literal["user", "assistant", "tool"]
@@ -377,6 +432,11 @@ Why: TypeAlias = Literal[
     "in-memory",
     "snapshot",
     "published",
+    "config",
+    "active",
+    "structure",
+    "signed",
+    "encoded",
 ]
 """
 Why a place still holds some of a conversation.
@@ -419,6 +479,10 @@ class FindReply(TypedDict):
     message: NotRequired[str]
     ok: bool
     reason: NotRequired[Reason]
+    skipped: NotRequired[list[str]]
+    """
+    The folders that it does not search: installed code, and the user's own files.
+    """
     unreadable: list[Failed]
     """
     Places that could not be searched in full. The text may be there.
@@ -503,6 +567,20 @@ class Message(TypedDict):
     """
     As stored: escape it before showing it.
     """
+
+
+class Redacted(TypedDict):
+    count: int
+    """
+    How often. 0 for a database that was only compacted, and for a record that only got a file's new hash.
+    """
+    path: str
+    session: NotRequired[str]
+    """
+    The conversation that this place belongs to, where known.
+    """
+    table: NotRequired[str]
+    what: What
 
 
 class Removed(TypedDict):
@@ -744,6 +822,24 @@ class DeleteRequest(TypedDict):
     """
 
 
+class RedactReply(TypedDict):
+    dryRun: bool
+    edited: list[Redacted]
+    failed: list[Failed]
+    kept: list[Kept]
+    """
+    Where the text still is, or may be.
+    """
+    message: NotRequired[str]
+    ok: bool
+    reason: NotRequired[Reason]
+    skipped: list[str]
+    """
+    The folders that it does not search.
+    """
+    warnings: list[Warning]
+
+
 class SweepReply(TypedDict):
     bytes: int
     """
@@ -771,6 +867,8 @@ class Wire(TypedDict):
     infoRequest: NotRequired[InfoRequest]
     listReply: NotRequired[ListReply]
     listRequest: NotRequired[ListRequest]
+    redactReply: NotRequired[RedactReply]
+    redactRequest: NotRequired[RedactRequest]
     showReply: NotRequired[ShowReply]
     showRequest: NotRequired[ShowRequest]
     sweepReply: NotRequired[SweepReply]

@@ -10,6 +10,7 @@ use session_delete::{InfoRequest, Kind, Verify};
 use crate::commands::{export::ExportArgs, show::ShowArgs, usage::UsageArgs};
 use crate::records::RecordFlags;
 use crate::selectors::Selectors;
+use crate::sought::Sought;
 use crate::time::parse_cutoff;
 
 /// What `--host` takes beside the names of the hosts.
@@ -118,8 +119,24 @@ With --delete: 0 it was found and is now gone, 3 some of it remains.
 Examples:
   sessdel find
   sessdel find 'door code 4711'
+  sessdel find --pattern 'code [0-9]{4}'
+  sessdel find --ignore-case --text 'door code' --text 4711
   sessdel find --delete --yes < secret.txt")]
     Find(FindArgs),
+
+    /// Take a text, such as a pasted key, out of every conversation, and keep the conversations
+    #[command(after_help = "\
+It asks for the text without showing it, or reads it from stdin. Settings, instruction files and open
+conversations are listed, and not edited. It covers every host, also with --yes or --json.
+
+Exit codes: 0 it is nowhere now, 1 refused, 3 some of it remains.
+
+Examples:
+  sessdel redact
+  sessdel redact --secrets --dry-run
+  sessdel redact --pattern 'code [0-9]{4}' --dry-run
+  sessdel redact --yes < secret.txt")]
+    Redact(RedactArgs),
 
     /// Delete from throwaway homes, and show the files before and after
     #[command(after_help = "\
@@ -153,6 +170,7 @@ impl Command {
             | Self::Export(ExportArgs { output, .. })
             | Self::Usage(UsageArgs { output, .. })
             | Self::Sweep(SweepArgs { output, .. })
+            | Self::Redact(RedactArgs { output, .. })
             | Self::Find(FindArgs { output, .. }) => *output,
             Self::Demo(_) | Self::Call | Self::Completions { .. } => Output::default(),
         }
@@ -266,9 +284,11 @@ pub struct SweepArgs {
 #[command(mut_group("BackendFlags", |group| group.requires("delete")))]
 #[command(mut_group("RecordFlags", |group| group.requires("delete")))]
 pub struct FindArgs {
-    /// The exact text. Leave it out to keep it from your shell's history: it is then read from a hidden
-    /// prompt, or from stdin
-    pub text: Option<String>,
+    #[command(flatten)]
+    pub sought: Sought,
+    /// Find it in any letter case
+    #[arg(short, long, conflicts_with = "secrets")]
+    pub ignore_case: bool,
     /// Offer to delete the conversations that hold it, then search again. With --yes, a main chat goes too
     #[arg(long)]
     pub delete: bool,
@@ -280,6 +300,18 @@ pub struct FindArgs {
     pub backends: BackendFlags,
     #[command(flatten)]
     pub records: RecordFlags,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub home: HomeFlags,
+}
+
+#[derive(Args)]
+pub struct RedactArgs {
+    #[command(flatten)]
+    pub sought: Sought,
+    #[command(flatten)]
+    pub consent: Consent,
     #[command(flatten)]
     pub output: Output,
     #[command(flatten)]

@@ -115,8 +115,20 @@ impl Verdict {
     }
 }
 
+impl From<session_delete::Refusal> for Failure {
+    fn from(refusal: session_delete::Refusal) -> Self {
+        Self::new(Cause::Library(refusal.reason), refusal.message)
+    }
+}
+
 impl From<Option<Failure>> for Verdict {
     fn from(failure: Option<Failure>) -> Self {
         Self { ok: failure.is_none(), failure }
+    }
+}
+
+impl Default for Verdict {
+    fn default() -> Self {
+        None.into()
     }
 }

@@ -12,6 +12,15 @@ use crate::ui::{Ui, count};
 
 /// The homes that the flags ask for: at least one. `yes` is whether `--yes` was given.
 pub fn homes(ui: &Ui, flags: &HomeFlags, yes: bool) -> Result<Vec<HostRoot>, Failure> {
+    homes_for(ui, flags, yes || ui.is_json())
+}
+
+/// The same for a command that came with the later hosts, and so takes them all.
+pub fn all_homes(ui: &Ui, flags: &HomeFlags) -> Result<Vec<HostRoot>, Failure> {
+    homes_for(ui, flags, false)
+}
+
+fn homes_for(ui: &Ui, flags: &HomeFlags, may_be_old_script: bool) -> Result<Vec<HostRoot>, Failure> {
     if let ([host], Some(root)) = (flags.host.as_slice(), &flags.root)
         && host != ALL_HOSTS
     {
@@ -21,7 +30,7 @@ pub fn homes(ui: &Ui, flags: &HomeFlags, yes: bool) -> Result<Vec<HostRoot>, Fai
     let is_default = flags.root.is_none() && flags.profile.is_none();
     let mut left_out = Vec::new();
     // A script that was written for the first hosts must not start on the later ones.
-    if flags.root.is_none() && flags.host.is_empty() && (yes || ui.is_json()) {
+    if flags.root.is_none() && flags.host.is_empty() && may_be_old_script {
         let unasked = info(flags, |_| ())?;
         (found, left_out) = found.into_iter().partition(|home| unasked.contains(home));
     }

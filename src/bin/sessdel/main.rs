@@ -14,6 +14,7 @@ mod lookup;
 mod naming;
 mod records;
 mod selectors;
+mod sought;
 mod time;
 mod ui;
 
@@ -43,6 +44,7 @@ fn main() -> ExitCode {
         Command::Prune(args) => prune::run(&ui, args),
         Command::Sweep(args) => sweep::run(&ui, args),
         Command::Find(args) => find::run(&ui, args),
+        Command::Redact(args) => commands::redact::run(&ui, args),
         Command::Demo(args) => demo::run(&ui, args),
         Command::Call => call::run(&ui),
         Command::Completions { shell } => completions::run(&ui, *shell),

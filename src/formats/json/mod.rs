@@ -3,6 +3,7 @@
 //! serde_json checks each value. We only step between them, because its typed readers reject what JavaScript
 //! writes and reads back: lone surrogates, doubled names and any depth of nesting.
 
+mod escapes;
 mod repeats;
 mod splice;
 mod stream;
@@ -10,6 +11,7 @@ mod stream;
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub(crate) use escapes::{for_each_unit, strings, unescaped};
 pub(crate) use repeats::Repeats;
 use serde::de::{Deserializer, IgnoredAny, Visitor};
 pub(crate) use splice::{By, LINES, Layout, Selector, cuts, line};
@@ -218,6 +220,11 @@ impl<'a> Container<'a> {
         self.children
             .iter()
             .map(|child| (&*child.name, Value { bytes: self.bytes, start: child.value.start }))
+    }
+
+    /// The same, with where each value lies in the document.
+    pub(crate) fn located(&self) -> impl Iterator<Item = (&str, Value<'a>, Range<usize>)> {
+        self.members().zip(&self.children).map(|((name, value), child)| (name, value, child.value.clone()))
     }
 
     /// The members that are objects or arrays themselves.

@@ -1,5 +1,6 @@
 //! Claude Code: a transcript for each session in its project's folder, and many side files that bear its id.
 
+mod contents;
 mod home;
 mod layout;
 mod projects;

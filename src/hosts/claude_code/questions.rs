@@ -63,6 +63,10 @@ impl Home for ClaudeHome<'_> {
         ]
     }
 
+    fn contents(&self) -> Contents {
+        super::contents::of(self)
+    }
+
     fn text_places(&self) -> TextPlaces {
         let (root, settings) = (&self.roots.root, layout::settings_beside(&self.roots.root));
         let notes = self.projects.memories.iter().map(|folder| (folder.clone(), Why::Note));

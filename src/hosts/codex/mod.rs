@@ -1,5 +1,6 @@
 //! Codex: a log, its rollout, for each thread, and several databases that repeat it.
 
+mod contents;
 mod databases;
 mod events;
 mod home;

@@ -86,6 +86,10 @@ impl Home for CodexHome<'_> {
         ]
     }
 
+    fn contents(&self) -> Contents {
+        super::contents::of(self)
+    }
+
     fn text_places(&self) -> TextPlaces {
         let root = &self.roots.root;
         let hook_outputs = self.roots.temp_dirs.iter().map(|temp| temp.at("hook_outputs"));

@@ -60,7 +60,7 @@ impl<'a> DshHome<'a> {
         home.describe_sessions(asked, context, recorded);
         match asked {
             Asked::List => home.note_for_list(),
-            Asked::Find => home.add_for_find(),
+            Asked::Find | Asked::Redact => home.add_for_find(),
             Asked::Delete(_) | Asked::Sweep(_) => home.check_for_change(asked),
         }
         home
@@ -175,7 +175,7 @@ impl<'a> DshHome<'a> {
     }
 
     /// False if logs that we do not read may use an attachment, such as those of a home whose store a patch borrows.
-    fn sees_every_log(&self) -> bool {
+    pub(super) fn sees_every_log(&self) -> bool {
         let mut beside = self.layout.places(Content::Attachments).map(|home| home.at("sessions"));
         self.layout.hides(Content::Logs).is_none()
             && self.layout.unread.is_empty()

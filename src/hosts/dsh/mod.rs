@@ -2,6 +2,7 @@
 
 mod attachments;
 mod caller;
+mod contents;
 mod holders;
 mod home;
 mod ids;

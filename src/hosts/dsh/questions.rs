@@ -54,6 +54,10 @@ impl Home for DshHome<'_> {
         ]
     }
 
+    fn contents(&self) -> Contents {
+        super::contents::of(self)
+    }
+
     fn text_places(&self) -> TextPlaces {
         let attachments = self
             .layout

@@ -9,7 +9,7 @@ pub(super) struct Unit {
     pub file: &'static str,
     /// The version that we know, where DSH checks it.
     version: Option<u64>,
-    what: What,
+    pub what: What,
     /// A running DSH rewrites it from memory.
     pub in_memory: Option<CallerStore>,
     is_cache: bool,

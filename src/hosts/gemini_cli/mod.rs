@@ -1,5 +1,6 @@
 //! Gemini CLI: a folder for each project, with logs, histories, and copies that bear no id.
 
+mod contents;
 mod histories;
 mod home;
 mod log;

@@ -44,6 +44,10 @@ impl Home for GeminiHome<'_> {
         &[("history", What::Checkpoint), ("tmp/background-processes", What::Attachment)]
     }
 
+    fn contents(&self) -> Contents {
+        super::contents::of(self)
+    }
+
     fn text_places(&self) -> TextPlaces {
         let (root, inventory, logs) = (&self.roots.root, self.inventory(), &self.logs);
         let prompts = logs.projects.iter().flat_map(|project| &project.prompts);

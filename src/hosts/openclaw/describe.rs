@@ -17,7 +17,7 @@ pub(super) fn describe(home: &mut OpenClawHome) {
     home.inventory.json_stores = indexes(home);
     home.inventory.refusal = refusal(home).cloned().map(Refusal::from);
     home.inventory.gaps.splice(..0, home.unknown_owners.clone());
-    if let Asked::Find = home.asked {
+    if let Asked::Find | Asked::Redact = home.asked {
         add_for_find(home);
     }
 }
@@ -172,7 +172,9 @@ fn add_for_find(home: &mut OpenClawHome) {
     });
     let targets: Vec<Part> = targets.collect();
     home.inventory.parts.extend(targets);
-    home.inventory.gaps.retain(|gap| gap.place.split().is_none());
+    // A redaction cannot edit such a place either.
+    let is_redaction = matches!(home.asked, Asked::Redact);
+    home.inventory.gaps.retain(|gap| is_redaction || gap.place.split().is_none());
     for (_, workspace) in &home.workspaces.outside {
         let error =
             Unreadable::outside(workspace, "it is a workspace outside the root; name it as an extra root");

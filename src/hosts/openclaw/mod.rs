@@ -3,6 +3,7 @@
 //! `layout` has its formats, `ownership` reads them and ties ids to keys, `describe` makes the inventory of that, and
 //! `places` plans what the inventory cannot say.
 
+mod contents;
 mod describe;
 mod exchange;
 mod layout;

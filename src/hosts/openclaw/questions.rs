@@ -73,6 +73,10 @@ impl Home for OpenClawHome<'_> {
         ]
     }
 
+    fn contents(&self) -> Contents {
+        super::contents::of(self)
+    }
+
     fn text_places(&self) -> TextPlaces {
         places::text_places(self)
     }

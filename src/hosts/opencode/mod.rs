@@ -1,6 +1,7 @@
 //! opencode: one database, the JSON files of releases before it, and a state folder elsewhere.
 
 mod content;
+mod contents;
 mod database;
 mod history;
 mod home;

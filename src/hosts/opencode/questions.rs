@@ -51,6 +51,10 @@ impl Home for OpencodeHome<'_> {
         ]
     }
 
+    fn contents(&self) -> Contents {
+        super::contents::of(self)
+    }
+
     fn text_places(&self) -> TextPlaces {
         let root = &self.roots.root;
         let skipped = ["bin", "repos", "worktree", "snapshot", "auth.json", "mcp-auth.json"];

@@ -1,5 +1,6 @@
 //! Opens SQLite databases, beside a host or a caller that has them open.
 
+mod keyed;
 mod queries;
 mod raw;
 mod row;
@@ -7,6 +8,7 @@ mod row;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+pub(crate) use keyed::{RowKey, Shape};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 pub(crate) use queries::{failure, quoted};
 pub(crate) use raw::{has_deleted_bytes, is_database, is_whole_pages, read_raw};
@@ -68,6 +70,14 @@ impl Database {
         }
         database.read_tables()?;
         Ok(Some(database))
+    }
+
+    /// A larger cell is then an error, and is not read into memory.
+    pub(crate) fn limit_cells(&self, bytes: i32) -> Result<()> {
+        self.connection
+            .set_limit(rusqlite::limits::Limit::SQLITE_LIMIT_LENGTH, bytes)
+            .map(drop)
+            .at(&self.place)
     }
 
     fn needs_rollback(&self) -> bool {

@@ -29,6 +29,10 @@ impl Row<'_> {
         self.text(column).or_else(|| Some(self.0.get::<_, i64>(column).ok()?.to_string()))
     }
 
+    pub(crate) fn is_blob(&self, column: usize) -> bool {
+        matches!(self.0.get_ref(column), Ok(ValueRef::Blob(_)))
+    }
+
     pub(crate) fn number(&self, column: usize) -> u64 {
         self.0.get::<_, f64>(column).map_or(0, |number| number as u64)
     }

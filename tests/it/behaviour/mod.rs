@@ -5,8 +5,11 @@
 
 mod coverage;
 mod delete;
+mod finding;
 mod planted;
 mod reading;
+mod redact;
+mod redact_guards;
 mod refusals;
 mod search;
 mod search_limits;

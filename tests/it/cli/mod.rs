@@ -27,6 +27,7 @@ mod reading;
 #[cfg(unix)]
 mod recipes;
 mod records;
+mod redact;
 mod selectors;
 mod sweep;
 #[cfg(unix)]
@@ -38,7 +39,7 @@ use std::process::{Command, Stdio};
 use crate::support::*;
 
 const SESSDEL: &str = env!("CARGO_BIN_EXE_sessdel");
-const HOME_COMMANDS: [&str; 8] = ["show", "export", "usage", "list", "delete", "prune", "sweep", "find"];
+const HOME_COMMANDS: [&str; 9] = ["redact", "show", "export", "usage", "list", "delete", "prune", "sweep", "find"];
 
 /// `sessdel ARGS`, for a user whose hosts keep their state in `homes`.
 fn command(homes: &[&Home], args: &[&str]) -> Command {

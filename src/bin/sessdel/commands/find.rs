@@ -1,9 +1,10 @@
 //! `sessdel find`: where a text is, and whether it is gone.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use serde::Serialize;
-use session_delete::{Failed, FindRequest, Match};
+use session_delete::{Failed, FindRequest, Look, Match};
 
 use crate::args::{Consent, FindArgs};
 use crate::backends::Backends;
@@ -19,12 +20,22 @@ use crate::{lookup, time};
 const NOT_FOUND: Exit = Exit::Refused;
 const TROUBLE: Exit = Exit::Usage;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Findings<'a> {
     #[serde(flatten)]
     verdict: Verdict,
     matches: Vec<Tagged<'a, Match>>,
     unreadable: Vec<Tagged<'a, Failed>>,
+    skipped: Vec<Tagged<'a, Skipped>>,
+    #[serde(skip)]
+    excerpts: BTreeMap<Match, String>,
+    #[serde(skip)]
+    values: BTreeSet<String>,
+}
+
+#[derive(Serialize)]
+struct Skipped {
+    path: String,
 }
 
 /// The last search, and the deletion that came before it.
@@ -41,14 +52,26 @@ pub fn run(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
 }
 
 fn find(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
+    if args.sought.is_shape() && args.consent.yes {
+        let message = "--pattern and --secrets can match what you did not mean, so they delete nothing under --yes. \
+                       Leave --yes out, or use `sessdel redact`.";
+        return Err(Failure::usage(message));
+    }
     let backends = Backends::new(&args.backends, &args.home)?;
     let homes = lookup::homes(ui, &args.home, args.consent.yes)?;
-    let text = read_text(ui, args)?;
-    let ui = &ui.hiding(&text);
+    let mut sought = args.sought.request(ui, "find")?;
+    sought.ignore_case = args.ignore_case;
     let mut deletion = Deletion::new(&homes, args.consent, args.reach, backends)?.recording(&args.records)?;
-    let search = Findings::search(ui, &homes, &text);
+    let (search, ui) = Findings::search(ui, &homes, &sought);
+    let ui = &ui;
+    if args.sought.secrets && !search.values.is_empty() {
+        ui.say(&format!("Found {}:", count(search.values.len(), "key")));
+        ui.values(&search.values);
+        ui.blank();
+    }
     let holders = search.show(ui, &homes, "Found in");
     if !args.delete {
+        search.advise(ui, args, &sought, !holders.is_empty());
         ui.json(&search);
         return Ok(search.exit());
     }
@@ -67,8 +90,14 @@ fn find(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
     let only_looked = args.consent.dry_run || search.matches.is_empty();
     let stopped =
         deleted.failure().is_some_and(|one| matches!(one.reason, Cause::NotConfirmed | Cause::Interrupted));
-    let mut last =
-        if only_looked || stopped || chosen.is_empty() { search } else { Findings::again(ui, &homes, &text) };
+    let mut last = if only_looked || stopped || chosen.is_empty() {
+        search
+    } else {
+        Findings::again(ui, &homes, &sought)
+    };
+    if !only_looked && !stopped {
+        last.advise(ui, args, &sought, false);
+    }
     let remains = (!only_looked && !last.matches.is_empty())
         .then(|| Failure::new(Cause::TextRemains, "The text is still stored."));
     let failures = [remains.as_ref(), deleted.failure(), last.verdict.failure()];
@@ -92,66 +121,81 @@ fn choose<'a>(
     let mains: Vec<&str> =
         holders.iter().filter(|one| one.is_main()).map(|one| one.session.as_str()).collect();
     if consent.will_ask() && ui.can_ask() && (holders.len() > 1 || !mains.is_empty()) {
+        if !mains.is_empty() {
+            ui.note(
+                "A main chat is not ticked. `sessdel redact` takes the text out of it, and keeps the rest.",
+            );
+        }
         return ui.pick(holders, Offer::AllButMain);
     }
     for main in mains {
         ui.warn(&format!(
-            "The main chat, {main}, is among those to delete. Its whole history goes, not only this text."
+            "The main chat, {main}, is among those to delete. Its whole history goes, not only this text. \
+             `sessdel redact` takes out only the text."
         ));
     }
     Ok(holders)
 }
 
-fn read_text(ui: &Ui, args: &FindArgs) -> Result<String, Failure> {
-    let text = match &args.text {
-        Some(text) => text.clone(),
-        None if std::io::IsTerminal::is_terminal(&std::io::stdin()) => {
-            ui.ask_hidden("One line of text to find (hidden):")?
-        }
-        None => {
-            let text = String::from_utf8(super::read_stdin()?)
-                .map_err(|_| Failure::usage("The text on stdin is not UTF-8. Save it as UTF-8."))?;
-            text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).into()
-        }
-    };
-    if text.is_empty() {
-        return Err(Failure::usage(
-            "There is no text to find. Give it as an argument, at the prompt or on stdin.",
-        ));
-    }
-    Ok(text)
-}
-
 impl<'a> Findings<'a> {
-    fn search(ui: &Ui, homes: &'a [HostRoot], text: &str) -> Self {
-        // Lines from a Windows file may have been pasted into the chat with either ending.
-        let spellings = BTreeSet::from([text.to_string(), text.replace("\r\n", "\n")]);
-        let (mut matches, mut unreadable, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+    /// Also gives the `Ui` that hides what it found.
+    fn search(ui: &Ui, homes: &'a [HostRoot], sought: &FindRequest) -> (Self, Ui) {
+        let (mut findings, mut looks, mut failures) = (Self::default(), Vec::new(), Vec::new());
         for home in homes {
-            let (mut found, mut unread) = (BTreeSet::new(), BTreeMap::new());
-            for spelling in &spellings {
-                let request = FindRequest::new(home.location.clone(), spelling.clone());
-                let reply =
-                    ui.waiting(&format!("Searching {}", home.host), || session_delete::find(&request));
-                failures.extend(Failure::of(&reply.status));
-                found.extend(reply.matches);
-                unread.extend(reply.unreadable.into_iter().map(|failed| (failed.path.clone(), failed)));
-            }
-            ui.unreadable(unread.values());
-            matches.extend(home.tag(found));
-            unreadable.extend(home.tag(unread.into_values()));
+            let mut request = sought.clone();
+            request.location = home.location.clone();
+            // Without a look, nothing would say what a pattern has matched, and so what to hide.
+            let needs_look = ui.is_watched() || request.texts.is_empty() || request.ignore_case;
+            let search = || match needs_look.then(|| session_delete::look(&request).ok()).flatten() {
+                Some(look) => (look.reply.clone(), Some(look)),
+                None => (session_delete::find(&request), None),
+            };
+            let (reply, look) = ui.waiting(&format!("Searching {}", home.host), search);
+            failures.extend(Failure::of(&reply.status));
+            findings
+                .excerpts
+                .extend(look.iter().filter(|_| ui.is_watched()).flat_map(|it| it.excerpts.clone()));
+            looks.extend(look.map(Rc::new));
+            findings.matches.extend(home.tag(reply.matches));
+            findings.unreadable.extend(home.tag(reply.unreadable));
+            findings.skipped.extend(home.tag(reply.skipped.into_iter().map(|path| Skipped { path })));
         }
+        let ui = ui.hiding(&sought.texts, &looks);
+        ui.unreadable(findings.unreadable.iter().map(|place| &place.item));
         failures.dedup();
         failures.iter().for_each(|failure| ui.error(failure));
-        failures.extend(lookup::unread(unreadable.len()));
-        Self { verdict: Failure::worst(&failures).into(), matches, unreadable }
+        failures.extend(lookup::unread(findings.unreadable.len()));
+        findings.values.extend(looks.iter().flat_map(|look| look.values.iter().cloned()));
+        (Self { verdict: Failure::worst(&failures).into(), ..findings }, ui)
     }
 
-    fn again(ui: &Ui, homes: &'a [HostRoot], text: &str) -> Self {
+    fn again(ui: &Ui, homes: &'a [HostRoot], sought: &FindRequest) -> Self {
         ui.blank();
-        let search = Self::search(ui, homes, text);
-        search.show(ui, homes, "Searched again: it is still in");
+        let (search, ui) = Self::search(ui, homes, sought);
+        search.show(&ui, homes, "Searched again: it is still in");
         search
+    }
+
+    /// What to do next. It offers `redact` only where that would take the same request.
+    fn advise(&self, ui: &Ui, args: &FindArgs, sought: &FindRequest, has_holders: bool) {
+        if self.matches.is_empty() {
+            return;
+        }
+        let redact = args.sought.redact_command(&args.home);
+        match Look::check_values(sought, &self.values) {
+            Ok(()) if sought.ignore_case => {
+                ui.say(&format!("`{redact}` takes it out, in the letter case that you give it."))
+            }
+            Ok(()) => ui.say(&format!(
+                "To take it out and keep the conversations: `{redact}`. That lists what is yours to edit."
+            )),
+            Err(_) if has_holders && !args.delete => {
+                ui.say("To delete the conversations that have it, add --delete.")
+            }
+            Err(_) => ui.say(
+                "`sessdel sweep` clears what a deleted conversation left. A log or a note is yours to edit.",
+            ),
+        }
     }
 
     fn exit(&self) -> Exit {
@@ -169,12 +213,14 @@ impl<'a> Findings<'a> {
         match (self.matches.is_empty(), self.verdict.is_ok()) {
             (true, true) => ui.success(&format!("The text is nowhere in {}.", homes::or_list(homes))),
             (true, false) => ui.say("Not found, but the search was not complete."),
-            (false, _) if holders.is_empty() => ui.say(&format!(
-                "{found_in} {places}, of no one conversation. `sessdel sweep` clears what a deleted one left; a \
-                 log or a note is yours to edit."
-            )),
-            (false, _) => ui.say(&format!("{found_in} {} ({places} in all).", count(holders.len(), "conversation"))),
+            (false, _) if holders.is_empty() => {
+                ui.say(&format!("{found_in} {places}, of no one conversation."))
+            }
+            (false, _) => {
+                ui.say(&format!("{found_in} {} ({places} in all).", count(holders.len(), "conversation")))
+            }
         }
+        ui.not_searched(self.skipped.iter().map(|it| (it.home, &it.item.path)));
         holders
     }
 
@@ -182,7 +228,10 @@ impl<'a> Findings<'a> {
         let mut places: BTreeMap<Option<&String>, Vec<String>> = BTreeMap::new();
         for Tagged { item, .. } in self.matches.iter().filter(|found| found.home == home) {
             let place = ui.place(home, &item.path, item.table.as_deref());
-            places.entry(item.session.as_ref()).or_default().push(place);
+            let (lines, excerpt) =
+                (places.entry(item.session.as_ref()).or_default(), self.excerpts.get(item));
+            lines.push(place);
+            lines.extend(excerpt.map(|text| format!("  “{text}”")).filter(|line| !lines.contains(line)));
         }
         if places.is_empty() {
             return Vec::new();

@@ -7,6 +7,7 @@ pub mod find;
 pub mod list;
 pub mod prune;
 pub mod show;
+pub mod redact;
 pub mod sweep;
 pub mod usage;
 
@@ -17,7 +18,7 @@ use crate::failure::Failure;
 /// Stops an endless pipe. It is above the library's limit, so the library refuses what is too long.
 const MOST_STDIN_BYTES: u64 = 64 << 20;
 
-fn read_stdin() -> Result<Vec<u8>, Failure> {
+pub fn read_stdin() -> Result<Vec<u8>, Failure> {
     let mut bytes = Vec::new();
     match io::stdin().take(MOST_STDIN_BYTES).read_to_end(&mut bytes) {
         Ok(_) => Ok(bytes),

@@ -18,7 +18,17 @@ pub fn connect(pid: u32, port: u16) -> Result<TcpStream, String> {
     Ok(stream)
 }
 
+/// A child that the process is starting has its sockets too, until that runs a program of its own.
 fn check(pid: u32, address: SocketAddr) -> Result<(), String> {
+    (0..3).fold(check_once(pid, address), |last, _| {
+        last.or_else(|_| {
+            std::thread::sleep(Duration::from_millis(100));
+            check_once(pid, address)
+        })
+    })
+}
+
+fn check_once(pid: u32, address: SocketAddr) -> Result<(), String> {
     let sockets =
         listeners::get_all().map_err(|error| format!("who listens on {address} is not known: {error}"))?;
     let anywhere = SocketAddr::from((Ipv4Addr::UNSPECIFIED, address.port()));

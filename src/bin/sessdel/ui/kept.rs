@@ -59,7 +59,7 @@ impl Ui {
         }
     }
 
-    fn kept<'a>(
+    pub(super) fn kept<'a>(
         &self,
         home: &HostRoot,
         heading: &str,
@@ -79,7 +79,9 @@ impl Ui {
                 {
                     format!("{host} {session}")
                 }
-                (Some(holder), verbose) if verbose || kept.why == Why::Found => format!("{holder}: {place}"),
+                (Some(holder), verbose) if verbose || matches!(kept.why, Why::Found | Why::Signed) => {
+                    format!("{holder}: {place}")
+                }
                 (Some(holder), _) => holder.into(),
                 (None, _) => place,
             };
@@ -97,9 +99,12 @@ impl Ui {
 }
 
 fn holder(kept: &Kept) -> Option<&str> {
-    kept.session
-        .as_deref()
-        .filter(|_| matches!(kept.why, Why::Fork | Why::Origin | Why::Parent | Why::Shared | Why::Found))
+    kept.session.as_deref().filter(|_| {
+        matches!(
+            kept.why,
+            Why::Fork | Why::Origin | Why::Parent | Why::Shared | Why::Found | Why::Active | Why::Signed
+        )
+    })
 }
 
 fn advice(kept: &Kept) -> &'static str {

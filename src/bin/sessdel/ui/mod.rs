@@ -10,6 +10,8 @@ mod names;
 pub mod picker;
 mod progress;
 mod prompt;
+mod redaction;
+mod secret;
 pub mod table;
 mod text;
 
@@ -31,18 +33,14 @@ pub struct Ui {
     output: Output,
     /// Sends results to stderr, so that the plan shows above the question even when stdout is redirected.
     for_question: bool,
-    /// A text that must never be printed.
-    secret: Option<String>,
+    /// What must never be printed.
+    secret: Option<Rc<secret::Secret>>,
     lost_output: Rc<Cell<bool>>,
 }
 
 impl Ui {
     pub fn new(output: Output) -> Self {
         Self { output, for_question: false, secret: None, lost_output: Rc::default() }
-    }
-
-    pub fn hiding(&self, secret: &str) -> Self {
-        Self { secret: Some(secret.into()), ..self.clone() }
     }
 
     pub fn is_json(&self) -> bool {
@@ -151,10 +149,6 @@ impl Ui {
     /// Masks the secret and escapes control characters.
     fn clean(&self, text: &str) -> String {
         text::escape(&self.mask(text), |letter| letter.escape_default().to_string())
-    }
-
-    pub fn mask(&self, text: &str) -> String {
-        self.secret.as_ref().map_or_else(|| text.into(), |secret| text.replace(secret, "***"))
     }
 }
 

@@ -68,10 +68,9 @@ impl Ui {
         }
     }
 
-    /// Empty during `find`: a title is often the start of a message, and may have part of the secret.
     pub(super) fn title(&self, row: &Row) -> String {
         let title = row.info.and_then(|info| info.title.clone().or_else(|| untitled_remains(info)));
-        let title = title.filter(|_| self.secret.is_none());
+        let title = title.and_then(|title| self.veiled(&title));
         self.clean(&title.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" "))
     }
 

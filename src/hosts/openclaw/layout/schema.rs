@@ -18,6 +18,7 @@ pub(crate) const NODES: &str = "session_nodes";
 pub(crate) const WINDOWS: &str = "session_windows";
 pub(crate) const EVENTS: &str = "transcript_events";
 pub(crate) const ARCHIVES: &str = "session_transcript_archives";
+pub(crate) const COLD_ARCHIVES: &str = "session_transcript_cold_archives";
 pub(crate) const PENDING_INPUTS: &str = "session_pending_inputs";
 const SEARCH: &str = "session_transcript_fts";
 /// From 2026.9.6, this maps a session's id to its rows in the search table. Its trigger clears those.
@@ -58,7 +59,7 @@ const TABLES: &[Table] = &[
     by_id(SEARCH, Listing),
     by_id(EVENTS, Listing).holding(Messages, &["event_json", "event_zstd"]),
     by_id(ARCHIVES, Listing).holding(Messages, &["archive_blob"]),
-    by_id("session_transcript_cold_archives", Listing).holding(Messages, &["archive_blob"]),
+    by_id(COLD_ARCHIVES, Listing).holding(Messages, &["archive_blob"]),
     by_id(PENDING_INPUTS, Listing).holding(Messages, &[]),
     by_id("trajectory_runtime_events", Listing).holding(Text, &["event_json", "event_zstd"]),
     by_id(SEARCH_MAP, Listing),

@@ -32,7 +32,7 @@ impl OpenClawHome<'_> {
                 }
             }
         }
-        if self.asked.is_change() {
+        if self.asked.is_change() || matches!(self.asked, Asked::Redact) {
             self.read_copies(originals);
         }
     }

@@ -10,7 +10,7 @@ use crate::hosts::openclaw::ownership::doomed::Doomed;
 const CODEX: &str = "codex";
 const CLAUDE_CODE: &str = "claude-code";
 /// In an agent's folder. It is a whole root of Codex's.
-const CODEX_HOME: &str = "agent/codex-home";
+pub(crate) const CODEX_HOME: &str = "agent/codex-home";
 /// A host's name, and its id for the copy.
 type Id = (String, String);
 

@@ -18,14 +18,10 @@ const LEFT_ALONE: [(&str, Why); 5] = [
 /// Programs, and the folders that the agent works in for the user.
 const SKIPPED: [&str; 5] = ["npm", "plugin-runtime-deps", "tools", "sandboxes", "worktrees"];
 const INSTALLED: [&str; 3] = ["extensions", "plugin-skills", "browser"];
-/// The parts of a workspace that the host writes, or loads into prompts. The rest is the user's own.
-const IN_WORKSPACE: [&str; 14] = [
-    "memory",
-    "media",
+/// The parts of a workspace that the host writes, and those that it loads into prompts. The rest is the user's own.
+const IN_WORKSPACE: [&str; 5] = ["memory", "media", ".openclaw", "DREAMS.md", "MEMORY.md"];
+pub(crate) const INSTRUCTIONS: [&str; 9] = [
     "skills",
-    ".openclaw",
-    "DREAMS.md",
-    "MEMORY.md",
     "AGENTS.md",
     "BOOT.md",
     "BOOTSTRAP.md",
@@ -44,7 +40,7 @@ pub(crate) fn text_places(home: &OpenClawHome) -> TextPlaces {
     temp.retain(|folder| folder.name() != "openclaw" || Folder::open(folder).is_ok());
     let index_copies = home.dirs.iter().flat_map(|dir| &dir.copies).map(|copy| copy.place.clone());
     let parsed_copies = home.dirs.iter().flat_map(|dir| &dir.copies).filter(|copy| copy.entries.is_some());
-    let tops = workspaces().flat_map(|workspace| IN_WORKSPACE.map(|name| workspace.at(name)));
+    let tops = workspaces().flat_map(|it| IN_WORKSPACE.iter().chain(&INSTRUCTIONS).map(|name| it.at(name)));
 
     let mut left_alone = Vec::from(LEFT_ALONE.map(|(folder, why)| (root.at(folder), why)));
     for dir in &home.dirs {

@@ -17,8 +17,9 @@ mod session_rows;
 mod set_aside;
 pub(super) mod trajectories;
 
+pub(super) use backends::CODEX_HOME;
 pub(super) use index_copies::concerns;
-pub(super) use left_alone::{SCHEDULE, text_places};
+pub(super) use left_alone::{INSTRUCTIONS, SCHEDULE, text_places};
 
 use super::ownership::doomed::Doomed;
 use crate::hosts::kit::*;
