@@ -21,6 +21,7 @@ pub(crate) struct Redaction<'a> {
     pub keeps_originals: bool,
 }
 
+#[allow(clippy::large_enum_variant, reason = "nearly all are files")]
 pub(crate) enum Change {
     File(FileChange),
     /// Also compacts the database.

@@ -26,7 +26,7 @@ pub(super) fn mask(redaction: &Redaction, change: &RowChange) -> io::Result<()> 
         // A trigger takes an update for a change of meaning: one host's would mark the conversation as damaged.
         database.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false).map_err(to_io)?;
         let mut shapes = Vec::<Shape>::new();
-        while let Some((table, key)) = rows.next() {
+        for (table, key) in rows.by_ref() {
             if shapes.last().is_none_or(|shape| shape.table != *table) {
                 shapes.push(database.shape(table)?);
             }

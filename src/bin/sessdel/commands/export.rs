@@ -38,7 +38,7 @@ struct Saved<'a> {
 }
 
 pub fn run(ui: &Ui, args: &ExportArgs) -> Result<Exit, Failure> {
-    let homes = lookup::homes(ui, &args.home, false)?;
+    let homes = lookup::all_homes(ui, &args.home)?;
     let exports = Exports::new(&args.folder, args.format, &records::host_folders(&homes, []))?;
     let chosen = naming::each(ui, &homes, &args.sessions)?;
     let mut exported = Vec::new();

@@ -35,7 +35,7 @@ struct Shown<'a> {
 }
 
 pub fn run(ui: &Ui, args: &ShowArgs) -> Result<Exit, Failure> {
-    let homes = lookup::homes(ui, &args.home, false)?;
+    let homes = lookup::all_homes(ui, &args.home)?;
     let one = naming::one(ui, &homes, &args.session)?;
     let mut request = ShowRequest::new(one.home.location.clone(), one.session.clone());
     request.last = args.last;

@@ -65,7 +65,7 @@ struct Owner {
 }
 
 pub fn run(ui: &Ui, args: &UsageArgs) -> Result<Exit, Failure> {
-    let homes = lookup::homes(ui, &args.home, false)?;
+    let homes = lookup::all_homes(ui, &args.home)?;
     let (mut all, mut failures) = (Vec::new(), Vec::new());
     for home in &homes {
         match Measured::read(ui, home) {
