@@ -1,5 +1,7 @@
 //! What has to stay true of a conversation for its plan to be right. A host may write between any two of our steps.
 
+use std::collections::BTreeSet;
+
 use super::JobId;
 use crate::formats::json::By;
 use crate::path::Place;
@@ -30,15 +32,19 @@ pub(crate) enum Test {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Allowed {
-    OneOf(Vec<String>),
+    OneOf(BTreeSet<String>),
     UpTo(u64),
 }
 
 impl Allowed {
+    pub(crate) fn one_of(values: Vec<String>) -> Self {
+        Self::OneOf(BTreeSet::from_iter(values))
+    }
+
     /// A field that is empty or of another type says nothing.
     pub(crate) fn admits(&self, text: Option<&str>, number: u64) -> bool {
         match self {
-            Self::OneOf(values) => text.is_none_or(|text| values.iter().any(|value| value == text)),
+            Self::OneOf(values) => text.is_none_or(|text| values.contains(text)),
             Self::UpTo(most) => number <= *most,
         }
     }

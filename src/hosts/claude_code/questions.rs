@@ -108,6 +108,10 @@ impl Home for ClaudeHome<'_> {
     fn refine(&self, going: &Going, plan: &mut Plan) -> view::Result<()> {
         let markers = self.roots.root.at(layout::MARKERS);
         assume_unwritten(going, plan);
+        let mut temps = HashMap::<&Name, Vec<&Part>>::new();
+        for part in self.inventory().parts.iter().filter(|part| part.what == What::Temp) {
+            part.mark.session().inspect(|&id| temps.entry(id).or_default().push(part));
+        }
         for (id, &job) in &going.sessions {
             let parent = Name::from(self.runner(id));
             plan.assume(
@@ -116,8 +120,7 @@ impl Home for ClaudeHome<'_> {
                 Test::Unopened { format: &layout::MARKER, session: parent.to_string() },
             );
             // A sub-agent's output is in its parent's temp folder, or a link there leads to its transcript.
-            let parts = if going.job_of(&parent).is_none() { &self.inventory().parts[..] } else { &[] };
-            let temps = parts.iter().filter(|it| it.what == What::Temp && it.mark.session() == Some(&parent));
+            let temps = temps.get(&parent).filter(|_| going.job_of(&parent).is_none()).into_iter().flatten();
             let outputs = temps.filter_map(|temp| temp.place.at("tasks").child(format!("{id}.output")));
             for output in outputs.filter(|it| view::exists(it).unwrap_or(false)) {
                 plan.remove_file(&[job], Stage::Attachment, &output, What::Temp);

@@ -21,7 +21,7 @@ pub(super) fn state(plan: &mut Plan, doomed: &Doomed) -> view::Result<()> {
         doomed,
         key,
         job,
-        relatives: Allowed::OneOf(relatives.remove(key).unwrap_or_default()),
+        relatives: Allowed::one_of(relatives.remove(key).unwrap_or_default()),
     });
     let subjects: Vec<Subject> = subjects.collect();
     for index in &doomed.inventory().json_stores {
@@ -60,7 +60,7 @@ impl Subject<'_> {
                 Test::Members { within: &[], by, value: value.into(), field, allowed },
             );
         };
-        let ids = Allowed::OneOf(self.entries_in(index).filter_map(|entry| entry.id.clone()).collect());
+        let ids = Allowed::one_of(self.entries_in(index).filter_map(|entry| entry.id.clone()).collect());
         for name in self.entries_in(index).map(|entry| entry.selector.value.as_str()).chain([&**self.key]) {
             assume(By::Name, name, By::Field("sessionId"), ids.clone());
             for (field, since) in TIMES.into_iter().filter_map(|it| Some((it, self.doomed.idle_since?))) {
@@ -85,8 +85,8 @@ impl Subject<'_> {
         let current = Vec::from_iter(entries().filter_map(|entry| entry.id.clone()));
         let windows = self.doomed.home.windows.get(self.key).cloned().unwrap_or_default();
         for name in &names {
-            assume(NODES, "session_key", name, "current_session_id", Allowed::OneOf(current.clone()));
-            assume(WINDOWS, "session_key", name, "session_id", Allowed::OneOf(windows.clone()));
+            assume(NODES, "session_key", name, "current_session_id", Allowed::one_of(current.clone()));
+            assume(WINDOWS, "session_key", name, "session_id", Allowed::one_of(windows.clone()));
         }
         for column in ["spawned_by", "fork_source_session_key"] {
             self.links().for_each(|link| assume(NODES, column, link, "session_key", self.relatives.clone()));

@@ -119,7 +119,7 @@ impl Home for OpencodeHome<'_> {
             let (job, chat) = (going.sessions[&id], &self.chats[&id]);
             for (table, by, field, allowed) in [
                 ("session", "id", "time_updated", Allowed::UpTo(chat.used_at)),
-                ("session", "parent_id", "id", Allowed::OneOf(children.remove(&id).unwrap_or_default())),
+                ("session", "parent_id", "id", Allowed::one_of(children.remove(&id).unwrap_or_default())),
                 ("message", "session_id", "time_created", Allowed::UpTo(chat.last_message_at)),
                 ("session_message", "session_id", "time_updated", Allowed::UpTo(chat.used_at)),
             ] {

@@ -57,7 +57,7 @@ pub(super) fn plan(
                 USERS.into_iter().filter(|(table, by, _)| by == &ID && database.has(table))
             {
                 for &job in &jobs {
-                    let (value, allowed) = (id.clone(), Allowed::OneOf(names.clone()));
+                    let (value, allowed) = (id.clone(), Allowed::one_of(names.clone()));
                     plan.assume(job, &database.place, Test::Rows { table, by, value, field, allowed });
                 }
             }
