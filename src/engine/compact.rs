@@ -57,7 +57,7 @@ fn rebuild(database: &mut Database, host_running: bool, pace: &mut Pace) -> rusq
                  FROM pragma_page_count, pragma_page_size, pragma_journal_mode";
     let (bytes, has_wal): (i64, bool) = connection.query_row(about, [], |row| row.try_into())?;
     if bytes as u64 > IN_MEMORY_BYTES {
-        connection.execute_batch("PRAGMA temp_store = FILE")?;
+        connection.execute_batch("PRAGMA temp_store = FILE; PRAGMA cache_size = -8192")?;
     }
     if has_wal {
         // The checkpoint syncs instead of the commit, and needs no write lock for that.

@@ -1,5 +1,6 @@
 //! What differs between operating systems.
 
+mod buffered_file;
 mod file_lock;
 mod open_files;
 #[cfg_attr(unix, path = "unix.rs")]

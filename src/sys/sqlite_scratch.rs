@@ -4,14 +4,15 @@
 
 use std::cell::RefCell;
 use std::ffi::{CStr, c_char, c_int, c_void};
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io;
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 use std::ptr::{null, null_mut};
 use std::sync::OnceLock;
 
 use rusqlite::ffi::{self, sqlite3_file, sqlite3_io_methods, sqlite3_vfs};
+
+use super::buffered_file::BufferedFile;
 
 const NAME: &CStr = c"session-delete";
 
@@ -51,7 +52,7 @@ struct Vfs {
 #[repr(C)]
 struct ScratchFile {
     base: sqlite3_file,
-    file: File,
+    file: BufferedFile,
 }
 
 fn register() {
@@ -88,6 +89,7 @@ unsafe extern "C" fn open(
             (*slot).pMethods = null();
             return ffi::SQLITE_FULL;
         };
+        let file = BufferedFile::new(file);
         slot.cast::<ScratchFile>().write(ScratchFile { base: sqlite3_file { pMethods: &METHODS }, file });
         if let Some(granted) = granted.as_mut() {
             *granted = flags;
@@ -120,9 +122,12 @@ static METHODS: sqlite3_io_methods = sqlite3_io_methods {
 
 /// # Safety
 /// [`open`] has filled `slot`, and it is not closed.
-unsafe fn with_file(slot: *mut sqlite3_file, work: impl FnOnce(&File) -> io::Result<c_int>) -> c_int {
+unsafe fn with_file(
+    slot: *mut sqlite3_file,
+    work: impl FnOnce(&mut BufferedFile) -> io::Result<c_int>,
+) -> c_int {
     // SAFETY: the caller vouches for it.
-    work(unsafe { &(*slot.cast::<ScratchFile>()).file }).unwrap_or_else(|error| {
+    work(unsafe { &mut (*slot.cast::<ScratchFile>()).file }).unwrap_or_else(|error| {
         let has_no_room = super::is_full(&error) || error.kind() == io::ErrorKind::FileTooLarge;
         if has_no_room { ffi::SQLITE_FULL } else { ffi::SQLITE_IOERR }
     })
@@ -137,18 +142,12 @@ unsafe extern "C" fn close(slot: *mut sqlite3_file) -> c_int {
 unsafe extern "C" fn read(slot: *mut sqlite3_file, into: *mut c_void, len: c_int, at: i64) -> c_int {
     // SAFETY: SQLite passes an open file, and room for `len` bytes. It wants zeroes past the file's end.
     unsafe {
-        into.write_bytes(0, len as usize);
-        let mut rest = std::slice::from_raw_parts_mut(into.cast::<u8>(), len as usize);
-        with_file(slot, |mut file| {
-            file.seek(SeekFrom::Start(at as u64))?;
-            while !rest.is_empty() {
-                match file.read(rest) {
-                    Ok(0) => return Ok(ffi::SQLITE_IOERR_SHORT_READ),
-                    Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                    count => rest = &mut rest[count?..],
-                }
-            }
-            Ok(ffi::SQLITE_OK)
+        with_file(slot, |file| {
+            let (into, len) = (into.cast::<u8>(), len as usize);
+            let bytes = file.read(len, at as u64)?;
+            into.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+            into.add(bytes.len()).write_bytes(0, len - bytes.len());
+            Ok(if bytes.len() == len { ffi::SQLITE_OK } else { ffi::SQLITE_IOERR_SHORT_READ })
         })
     }
 }
@@ -157,23 +156,20 @@ unsafe extern "C" fn write(slot: *mut sqlite3_file, from: *const c_void, len: c_
     // SAFETY: SQLite passes an open file, and `len` bytes.
     unsafe {
         let bytes = std::slice::from_raw_parts(from.cast::<u8>(), len as usize);
-        with_file(slot, |mut file| {
-            file.seek(SeekFrom::Start(at as u64))?;
-            file.write_all(bytes).map(|()| ffi::SQLITE_OK)
-        })
+        with_file(slot, |file| file.write(bytes, at as u64).map(|()| ffi::SQLITE_OK))
     }
 }
 
 unsafe extern "C" fn truncate(slot: *mut sqlite3_file, len: i64) -> c_int {
     // SAFETY: SQLite passes an open file.
-    unsafe { with_file(slot, |file| file.set_len(len as u64).map(|()| ffi::SQLITE_OK)) }
+    unsafe { with_file(slot, |file| file.settled()?.set_len(len as u64).map(|()| ffi::SQLITE_OK)) }
 }
 
 unsafe extern "C" fn size(slot: *mut sqlite3_file, len: *mut i64) -> c_int {
     // SAFETY: SQLite passes an open file, and a number to fill.
     unsafe {
         with_file(slot, |file| {
-            *len = file.metadata()?.len() as i64;
+            *len = file.settled()?.metadata()?.len() as i64;
             Ok(ffi::SQLITE_OK)
         })
     }

@@ -1,6 +1,7 @@
 //! Read-only access to the disk: all that a host gets. No link below a base is followed.
 
 mod files;
+mod frames;
 mod links;
 mod locks;
 mod markers;

@@ -16,7 +16,7 @@ pub(crate) const GZIP_MAGIC: [u8; 3] = [0x1F, 0x8B, 0x08];
 fn decoded<'a>(input: impl Read + 'a, len: u64) -> io::Result<Box<dyn Read + 'a>> {
     let mut input = BufReader::new(input);
     let text: Box<dyn Read> = match input.fill_buf()? {
-        start if start.starts_with(&ZSTD_MAGIC) => Box::new(zstd::Decoder::with_buffer(input)?),
+        start if start.starts_with(&ZSTD_MAGIC) => Box::new(super::frames::text(input)?),
         start if start.starts_with(&GZIP_MAGIC) => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
         _ => return Ok(Box::new(input)),
     };
