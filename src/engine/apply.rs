@@ -152,8 +152,15 @@ impl<'a> Execution<'a> {
                 // A failure, such as a lock that stays held, would only repeat itself in the later transactions.
                 let (mut shares, mut performed) = (Shares::new(self.plan, steps), Ok(()));
                 while let Some(steps) = shares.next() {
-                    performed =
-                        performed.and_then(|()| self.transact(place, &steps).map(|took| shares.learn(took)));
+                    match performed.is_ok().then(|| self.transact(place, &steps, shares.patience())) {
+                        Some(Ok(Some(took))) => shares.learn(took),
+                        Some(Ok(None)) => {
+                            shares.put_back();
+                            continue;
+                        }
+                        Some(Err(error)) => performed = Err(error),
+                        None => {}
+                    }
                     stops.append(&mut self.note(stage, place, &steps, &performed));
                 }
             } else {
@@ -187,18 +194,26 @@ impl<'a> Execution<'a> {
         stops
     }
 
-    /// Edits rows in one transaction, and gives how long that held the write lock.
-    fn transact(&mut self, place: &Place, steps: &[usize]) -> io::Result<Duration> {
+    /// Edits rows in one transaction, and gives how long that held the write lock. `None` if it was rolled back
+    /// for taking longer than `patience`.
+    fn transact(
+        &mut self,
+        place: &Place,
+        steps: &[usize],
+        patience: Option<Duration>,
+    ) -> io::Result<Option<Duration>> {
         if self.ready_actions(steps).iter().all(|action| action.row_edit().is_none()) {
-            return Ok(Duration::ZERO);
+            return Ok(Some(Duration::ZERO));
         }
         self.pace.give_way();
         let database = rows::begin(place)?;
         let started = Instant::now();
         let broken = self.broken_in_records(steps, std::slice::from_ref(&database));
-        rows::edit_and_commit(&database, &self.wanted(steps, broken)?)?;
+        let actions = self.wanted(steps, broken)?;
+        let took = rows::edit_and_commit(database, &actions, patience.map(|it| started + it))?
+            .map(|at| at - started);
         self.pace.count(started.elapsed());
-        Ok(started.elapsed())
+        Ok(took)
     }
 
     fn stop(&mut self, stops: impl IntoIterator<Item = (JobId, Stop)>) {
@@ -271,7 +286,7 @@ impl<'a> Execution<'a> {
                 let replaced = replaced?;
                 turn.map_or(Ok(()), |turn| turn.end(replaced))
             }
-            Action::EditRows(_) | Action::Compact => self.transact(place, steps).map(drop),
+            Action::EditRows(_) | Action::Compact => self.transact(place, steps, None).map(drop),
         }
     }
 

@@ -42,7 +42,7 @@ const MAX_PLANS: usize = 8;
 /// The pauses while a plan is early, in ms. After the last it is run as it is, and lists what may still come.
 const PAUSES: [u64; 9] = [25, 50, 100, 200, 400, 800, 1600, 3200, 3200];
 /// A longer plan would keep a running host from its stores for too long, so it locks each only to rewrite it.
-const LONG_PLAN_STEPS: usize = 500;
+const LONG_PLAN_STEPS: usize = 100;
 
 pub(crate) type Planner<'a> = &'a dyn Fn(&Context) -> Result<Plan, Refusal>;
 /// Does what the last plan needs done in other roots first, and says whether there was any, which makes it stale.

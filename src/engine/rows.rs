@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
+use std::time::Instant;
 
+use rusqlite::ErrorCode;
 use rusqlite::ffi::{SQLITE_FULL, SQLITE_IOERR_SHMSIZE};
 
 use super::sqlite_vec;
@@ -65,10 +67,24 @@ pub(super) fn begin(place: &Place) -> io::Result<Database> {
     Ok(database)
 }
 
-/// Ends what [`begin`] began.
-pub(super) fn edit_and_commit(database: &Database, actions: &[&Action]) -> io::Result<()> {
+/// Ends what [`begin`] began, and says when it was committed. Past the deadline it is rolled back instead.
+pub(super) fn edit_and_commit(
+    mut database: Database,
+    actions: &[&Action],
+    deadline: Option<Instant>,
+) -> io::Result<Option<Instant>> {
     let edits = Vec::from_iter(actions.iter().filter_map(|action| action.row_edit()));
-    edit(database, &edits).and_then(|()| database.connection.execute_batch("COMMIT")).map_err(to_io)
+    let is_overdue = deadline.map(|deadline| move || Instant::now() > deadline);
+    database.connection.progress_handler(200, is_overdue).map_err(to_io)?;
+    let edited = edit(&database, &edits);
+    database.connection.progress_handler(0, None::<fn() -> bool>).map_err(to_io)?;
+    match edited {
+        Err(error) if error.sqlite_error_code() == Some(ErrorCode::OperationInterrupted) => Ok(None),
+        _ => edited
+            .and_then(|()| database.connection.execute_batch("COMMIT"))
+            .map(|()| Some(Instant::now()))
+            .map_err(to_io),
+    }
 }
 
 fn edit(database: &Database, edits: &[&RowEdit]) -> rusqlite::Result<()> {

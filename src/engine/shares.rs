@@ -16,10 +16,15 @@ const FIRST_BYTES: u64 = 128 << 10;
 const STEP_BYTES: u64 = 16 << 10;
 /// How long we mean to hold its write lock. The promise is a second, on a slow day too.
 const TURN: Duration = Duration::from_millis(200);
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// Steps that must not be parted, with their weight in bytes.
+type Group = (Vec<usize>, u64);
 
 pub(super) struct Shares {
-    /// The steps that must not be parted, with their weight in bytes.
-    groups: VecDeque<(Vec<usize>, u64)>,
+    groups: VecDeque<Group>,
+    /// Those of the transaction in hand.
+    taken: Vec<Group>,
     budget: u64,
     /// Beside a running host: the shortest transaction so far.
     shortest: Option<Duration>,
@@ -35,7 +40,7 @@ impl Shares {
                 links.insert(one.max(other), one.min(other));
             }
         }
-        let mut groups = BTreeMap::<_, (Vec<usize>, u64)>::new();
+        let mut groups = BTreeMap::<_, Group>::new();
         for &at in steps {
             let step = &plan.steps[at];
             let group =
@@ -45,6 +50,7 @@ impl Shares {
         }
         Self {
             groups: groups.into_values().collect(),
+            taken: Vec::new(),
             budget: if plan.host_running { FIRST_BYTES } else { MOST_BYTES },
             shortest: plan.host_running.then_some(Duration::MAX),
         }
@@ -52,14 +58,27 @@ impl Shares {
 
     /// The steps of the next transaction, in the plan's order.
     pub(super) fn next(&mut self) -> Option<Vec<usize>> {
-        let (mut steps, mut weight) = self.groups.pop_front()?;
-        while let Some((more, added)) = self.groups.pop_front_if(|(_, added)| weight + *added <= self.budget)
-        {
-            steps.extend(more);
-            weight += added;
+        self.taken = vec![self.groups.pop_front()?];
+        let mut weight = self.taken[0].1;
+        while let Some(group) = self.groups.pop_front_if(|(_, added)| weight + *added <= self.budget) {
+            weight += group.1;
+            self.taken.push(group);
         }
+        let mut steps = Vec::from_iter(self.taken.iter().flat_map(|(steps, _)| steps).copied());
         steps.sort_unstable();
         Some(steps)
+    }
+
+    /// The time after which the transaction in hand is better given up, since a smaller one would be quicker.
+    pub(super) fn patience(&self) -> Option<Duration> {
+        let shortest = self.shortest.filter(|_| self.taken.len() > 1)?;
+        Some(if shortest == Duration::MAX { PATIENCE } else { PATIENCE.max(shortest * 2) })
+    }
+
+    /// It was given up, and its steps come again.
+    pub(super) fn put_back(&mut self) {
+        self.budget = self.taken.iter().map(|(_, weight)| weight).sum::<u64>() / 4;
+        self.taken.drain(..).rev().for_each(|group| self.groups.push_front(group));
     }
 
     /// Sizes the next by the time that the last one took.
@@ -106,6 +125,22 @@ mod tests {
     fn a_job_is_never_parted_nor_are_jobs_that_share_a_step() {
         let mut shares = shares(&[&[0], &[1], &[2], &[3], &[2, 3], &[1], &[0, 3]], false);
         assert_eq!(Vec::from_iter(std::iter::from_fn(|| shares.next())), [vec![0, 2, 3, 4, 6], vec![1, 5]]);
+    }
+
+    #[test]
+    fn a_transaction_that_is_given_up_comes_again_in_smaller_ones_down_to_one_job() {
+        let jobs = Vec::from_iter(0..20);
+        let (mut shares, mut done) = (shares(&Vec::from_iter(jobs.chunks(1)), true), Vec::new());
+        while let Some(steps) = shares.next() {
+            match shares.patience() {
+                Some(_) => shares.put_back(),
+                None => {
+                    done.extend(steps);
+                    shares.learn(Duration::from_millis(1));
+                }
+            }
+        }
+        assert_eq!(done, jobs);
     }
 
     /// The time of each transaction, in ms, if each costs `fixed` and each of 5,000 jobs `each`.

@@ -96,3 +96,24 @@ fn a_long_batch_leaves_the_host_its_index_lock_and_keeps_what_it_wrote_under_tha
     };
     assert!((0..10).any(has_met), "the lock was held from the first file to the index");
 }
+
+#[test]
+fn a_transaction_that_takes_too_long_is_rolled_back_and_made_again_in_parts() {
+    let home = Opencode::new();
+    let (bystander, ids) = (home.chat("bystander"), ["a", "b"].map(|name| home.row(name, json!({}))));
+    // A statement's second row would take for ever. The time stands still within a statement.
+    home.db().execute(
+        "CREATE TABLE deletions (at);
+         CREATE TRIGGER endless AFTER DELETE ON session BEGIN
+             SELECT (WITH RECURSIVE n(i) AS (SELECT at UNION ALL SELECT i FROM n) SELECT count(*) FROM n)
+             FROM deletions WHERE at = julianday();
+             INSERT INTO deletions VALUES (julianday());
+         END",
+    );
+    let (_running, started) = (home.run(), std::time::Instant::now());
+
+    home.call(json!({"sessions": ids})).assert_ok();
+
+    assert!(started.elapsed() > Duration::from_millis(500), "they were never tried together");
+    assert_eq!(home.db().query("SELECT id FROM session"), [bystander]);
+}
