@@ -13,7 +13,10 @@ export const msAtMost = (target, time) => marked(ms(time), time <= target);
 export const bytesAtMost = (target, bytes) => marked(mb(bytes), bytes <= target);
 export const withinMemory = (indexBytes, bytes) => bytesAtMost(indexBytes + 32e6, bytes);
 
-export function table(title, head, rows) {
-  const lines = [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
-  console.log(`\n## ${title}\n\n${lines.join('\n')}`);
+export const row = (cells) => console.log(`| ${cells.join(' | ')} |`);
+
+/** Slow work leaves out `rows`, and prints each as it is measured. */
+export function table(title, head, rows = []) {
+  console.log(`\n## ${title}\n`);
+  [head, head.map(() => '---'), ...rows].forEach(row);
 }

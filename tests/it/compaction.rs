@@ -75,7 +75,12 @@ fn the_copy_is_private_lies_in_the_requests_temp_folder_and_goes_with_a_killed_p
 
     assert!((0..10).any(has_met_copy), "no copy was seen in the folder that was named");
 
-    assert_eq!(fs::read_dir(&named).unwrap().count(), 0);
+    // Windows may close a killed process's handles a moment after it has ended.
+    let is_empty = |pause| {
+        std::thread::sleep(std::time::Duration::from_millis(pause));
+        fs::read_dir(&named).unwrap().count() == 0
+    };
+    assert!([0, 100, 2000].into_iter().any(is_empty), "the copy outlived the process");
     assert_eq!(home.delete(&a.key).assert_ok().paths("kept"), NONE);
     assert!(!holds(&home, &a.secret) && holds(&home, &b.secret));
 }

@@ -11,7 +11,7 @@ import { HomeWithGateway } from '../homes/files.mjs';
 import { OpencodeHome } from '../homes/opencode.mjs';
 import { SqliteHome } from '../homes/sqlite.mjs';
 import { ours, race } from '../measure.mjs';
-import { count, ms, msAtMost, table } from '../report.mjs';
+import { count, ms, msAtMost, row, table } from '../report.mjs';
 
 /** Each with what its host writes to. Claude Code and Gemini CLI have no lock that a batch holds for longer. */
 const HOMES = {
@@ -33,7 +33,7 @@ async function whileWriting(files, work) {
   return { reply, ...JSON.parse(value) };
 }
 
-async function row(name, home, files) {
+async function measured(name, home, files) {
   const gone = home.chats.filter((_, at) => at % 2 === 1);
   const gateway = home.runGateway?.();
   let isCompacted, seen;
@@ -49,14 +49,13 @@ async function row(name, home, files) {
 }
 
 export async function beside(folder, { besideHost }, { scaled, chosen }) {
-  const rows = [];
+  table('Beside a running host', ['Host', 'Deleted', 'The batch', 'Compacted', "The host's writes", 'Its longest wait (target ≤ 1 s)']);
   for (const [name, [Home, filesOf, options]] of chosen(HOMES)) {
     // The smaller is one whose database we compact beside the host.
     for (const size of [besideHost / 10, besideHost].map(scaled)) {
       const home = new Home(path.join(folder, 'home'), size, options);
-      rows.push(await row(name, home, filesOf(home)));
+      row(await measured(name, home, filesOf(home)));
       fs.rmSync(path.join(folder, 'home'), { recursive: true });
     }
   }
-  table('Beside a running host', ['Host', 'Deleted', 'The batch', 'Compacted', "The host's writes", 'Its longest wait (target ≤ 1 s)'], rows);
 }

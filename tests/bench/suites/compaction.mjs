@@ -8,7 +8,7 @@ import { BYTES_PER_CHAT, SqliteHome } from '../homes/sqlite.mjs';
 import { spread } from '../homes/text.mjs';
 import { ours, peakMemory, race } from '../measure.mjs';
 import { compact } from '../references.mjs';
-import { atMost, bytesAtMost, mb, ms, table } from '../report.mjs';
+import { atMost, bytesAtMost, mb, ms, row, table } from '../report.mjs';
 
 const HOMES = {
   OpenClaw: (folder, bytes) => new SqliteHome(folder, Math.round(bytes / BYTES_PER_CHAT)),
@@ -24,7 +24,8 @@ function deleting(home, round) {
 }
 
 export async function compaction(folder, { compacted }, { scaled, chosen }) {
-  const rows = [];
+  const head = ['One delete', '`VACUUM`', 'Ratio (target ≤ 2)'];
+  table('Compaction', ['Database', ...head, ...head.map((cell) => `CPU: ${cell}`), 'Peak memory (target ≤ 128 MB)']);
   for (const [name, homeOf] of chosen(HOMES)) {
     for (const bytes of compacted) {
       const home = homeOf(path.join(folder, 'home'), scaled(bytes));
@@ -32,10 +33,8 @@ export async function compaction(folder, { compacted }, { scaled, chosen }) {
       const vacuum = () => ({ home, run: () => compact([home.database]), check: () => home.assertLacksOnly([]) });
       const time = await race(1, { one: (round) => deleting(home, round), vacuum });
       const compared = ({ one, vacuum }) => [ms(one), ms(vacuum), atMost(2, one / vacuum)];
-      rows.push([`${name}, ${mb(home.bytes)}`, ...compared(time), ...compared(time.cpu), bytesAtMost(128e6, memory)]);
+      row([`${name}, ${mb(home.bytes)}`, ...compared(time), ...compared(time.cpu), bytesAtMost(128e6, memory)]);
       fs.rmSync(path.join(folder, 'home'), { recursive: true });
     }
   }
-  const head = ['One delete', '`VACUUM`', 'Ratio (target ≤ 2)'];
-  table('Compaction', ['Database', ...head, ...head.map((cell) => `CPU: ${cell}`), 'Peak memory (target ≤ 128 MB)'], rows);
 }

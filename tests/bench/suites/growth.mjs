@@ -13,7 +13,7 @@ import { OpencodeHome } from '../homes/opencode.mjs';
 import { SqliteHome } from '../homes/sqlite.mjs';
 import { write } from '../homes/tree.mjs';
 import { ourDelete, ours, race } from '../measure.mjs';
-import { atMost, count, ms, table, times } from '../report.mjs';
+import { atMost, count, ms, row, table, times } from '../report.mjs';
 
 const TARGET = 12;
 const HOMES = {
@@ -63,7 +63,8 @@ function pruning(home, sessdel) {
 export async function growth(folder, { many }, { sessdel, scaled, chosen }) {
   const sizes = [scaled(many), 10 * scaled(many)];
   const jobs = { '`list`': listing, 'A batch of half': everySecond, '`sweep` of half': sweeping, '`prune` of all': (home) => pruning(home, sessdel) };
-  const rows = [];
+  const [few, more] = sizes.map(count);
+  table('Growth', ['Host', 'Job', `CPU, ${few}`, `CPU, ${more}`, `Ratio (target ≤ ${TARGET})`, `Clock, ${more}`, 'Ratio']);
   for (const [name, Home] of chosen(HOMES)) {
     const results = [];
     for (const size of sizes) {
@@ -74,9 +75,7 @@ export async function growth(folder, { many }, { sessdel, scaled, chosen }) {
     const [small, large] = results;
     for (const job of Object.keys(jobs)) {
       const cpu = [ms(small.cpu[job]), ms(large.cpu[job]), atMost(TARGET, large.cpu[job] / small.cpu[job])];
-      rows.push([name, job, ...cpu, ms(large[job]), times(large[job] / small[job])]);
+      row([name, job, ...cpu, ms(large[job]), times(large[job] / small[job])]);
     }
   }
-  const [few, more] = sizes.map(count);
-  table('Growth', ['Host', 'Job', `CPU, ${few}`, `CPU, ${more}`, `Ratio (target ≤ ${TARGET})`, `Clock, ${more}`, 'Ratio'], rows);
 }
