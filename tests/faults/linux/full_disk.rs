@@ -126,7 +126,7 @@ fn big_files_go() -> Tally {
 fn no_room_to_compact() -> Tally {
     let mut tally = Tally::new("a full tmpfs");
     for (label, is_temp_small, megabytes) in
-        [("the temp folder", true, 40), ("beside the database", false, 6)]
+        [("the temp folder", true, 40), ("beside the database", false, 3)]
     {
         tally.run(format_args!("no room {label}"), || {
             let (home, temp) = (OpenClaw::sqlite(), Home::new("none"));
