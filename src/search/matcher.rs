@@ -120,8 +120,17 @@ impl Matcher {
             if hit.start() >= window.starts.end || hits.len() == self.fits.len() {
                 break;
             }
-            let terms = &self.spellings[hit.pattern().as_usize() / width].1;
-            hits.extend(terms.iter().filter(|&&term| window.fits(self.fits[term], hit.range(), width)));
+            // Of the terms that start here, the longest that fits wins.
+            let mut next = Some(hit);
+            while let Some(longest) = next.take().filter(|it| it.start() == hit.start()) {
+                let terms = self.spellings[longest.pattern().as_usize() / width].1.iter();
+                let mut fitting =
+                    terms.filter(|&&term| window.fits(self.fits[term], longest.range(), width)).peekable();
+                if fitting.peek().is_none() {
+                    next = automaton.find(Input::new(window.bytes).range(hit.start()..longest.end() - 1));
+                }
+                hits.extend(fitting);
+            }
             from = hit.start() + 1;
         }
     }

@@ -92,8 +92,17 @@ fn typed<T: DeserializeOwned>(Members(members): Members) -> Result<T, Refusal> {
     if let Some((name, _)) = members.iter().find(|(_, value)| value.get() == "null") {
         return Err(invalid(format!("`{name}` is null; give it a value or leave it out")));
     }
+    if let Some((name, _)) = members.iter().find(|(_, value)| has_doubled_name(value)) {
+        return Err(invalid(format!("`{name}` has the same name twice")));
+    }
     serde_path_to_error::deserialize(MapDeserializer::<_, serde_json::Error>::new(members.into_iter()))
         .map_err(invalid_value)
+}
+
+/// In a map, the second would silently take the place of the first.
+fn has_doubled_name(value: &RawValue) -> bool {
+    let mut names = std::collections::HashSet::new();
+    Members::deserialize(value).is_ok_and(|it| it.0.into_iter().any(|(name, _)| !names.insert(name)))
 }
 
 /// Without the position, which counts from the start of the value and not of the request.

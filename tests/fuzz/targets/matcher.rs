@@ -1,6 +1,6 @@
-//! The matcher finds a term in each form that a program may save it in, whatever other terms it looks for and
-//! wherever its windows end, and finds none that is not there. The input is a byte of options, the text, and
-//! each term, with `|` between them.
+//! The matcher finds a term in each form that a program may save it in, wherever its windows end, unless a
+//! longer one stands in that place. It finds none that is not there. The input is a byte of options, the text,
+//! and each term, with `|` between them.
 
 use std::io::Read;
 
@@ -22,15 +22,16 @@ pub(super) fn check(input: &[u8]) -> bool {
     let matcher = Matcher::new(terms.iter().copied());
     let found = hits(&matcher, bytes);
 
+    // Such a text can hold a term in one form only.
+    if !bytes.iter().any(|byte| b"\\%\0\xFF".contains(byte)) {
+        assert_eq!(found, longest_at_each_start(bytes, &terms));
+    }
     for (at, &(term, fit)) in terms.iter().enumerate() {
-        let is_found = found.contains(&at);
-        assert_eq!(is_found, !hits(&Matcher::new([(term, fit)]), bytes).is_empty(), "{term:?} alone");
-        // Such a text can hold a term in one form only.
-        if !bytes.iter().any(|byte| b"\\%\0\xFF".contains(byte)) {
-            assert_eq!(is_found, stands_in(bytes, term.as_bytes(), fit), "{term:?}");
-        }
+        let alone = Matcher::new([(term, fit)]);
+        let is_there = !hits(&alone, bytes).is_empty();
+        assert!(if is_there { !found.is_empty() } else { !found.contains(&at) }, "{term:?} alone");
         let saved = saved(&format!("a {term} b"), options);
-        assert!(hits(&matcher, &saved).contains(&at), "{term:?} in {}", super::shown(&saved));
+        assert!(!hits(&alone, &saved).is_empty(), "{term:?} in {}", super::shown(&saved));
     }
     if options >= 0xE0 && !bytes.contains(&0) {
         let spaced = |spaces: usize| {
@@ -51,18 +52,25 @@ fn hits(matcher: &Matcher, bytes: &[u8]) -> Hits {
     hits
 }
 
-fn stands_in(text: &[u8], term: &[u8], fit: Fit) -> bool {
+fn longest_at_each_start(text: &[u8], terms: &[(&str, Fit)]) -> Hits {
     let is_letter = |at: Option<usize>| at.and_then(|at| text.get(at)).is_some_and(u8::is_ascii_alphanumeric);
     let splits_word = |at: usize| is_letter(at.checked_sub(1)) && is_letter(Some(at));
-    (0..text.len()).filter(|&at| text[at..].starts_with(term)).any(|start| {
+    let stands_at = |start: usize, (term, fit): (&str, Fit)| {
         let end = start + term.len();
         let is_word = !splits_word(start) && !splits_word(end);
-        match fit {
-            Fit::Anywhere => true,
-            Fit::Word => is_word,
-            Fit::Name => is_word && !matches!(text.get(end), Some(b'-' | b'_')),
-        }
-    })
+        text[start..].starts_with(term.as_bytes())
+            && match fit {
+                Fit::Anywhere => true,
+                Fit::Word => is_word,
+                Fit::Name => is_word && !matches!(text.get(end), Some(b'-' | b'_')),
+            }
+    };
+    let winners = |start| {
+        let here = Vec::from_iter((0..terms.len()).filter(|&at| stands_at(start, terms[at])));
+        let longest = here.iter().map(|&at| terms[at].0.len()).max();
+        here.into_iter().filter(move |&at| Some(terms[at].0.len()) == longest)
+    };
+    (0..text.len()).flat_map(winners).collect()
 }
 
 /// As it is, or in JSON once or twice as JavaScript or Python writes it, and then in UTF-8 or UTF-16.

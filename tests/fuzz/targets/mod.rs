@@ -3,6 +3,7 @@
 
 mod headers;
 mod lines;
+mod masking;
 mod matcher;
 mod requests;
 #[cfg(test)]
@@ -19,12 +20,13 @@ pub struct Target {
     pub check: fn(&[u8], &Path) -> bool,
 }
 
-pub const TARGETS: [Target; 5] = [
+pub const TARGETS: [Target; 6] = [
     Target { name: "requests", check: |input, _| requests::check(input) },
     Target { name: "splice", check: |input, _| splice::check(input) },
     Target { name: "lines", check: |input, _| lines::check(input) },
     Target { name: "headers", check: headers::check },
     Target { name: "matcher", check: |input, _| matcher::check(input) },
+    Target { name: "masking", check: |input, _| masking::check(input) },
 ];
 
 const BOM: &[u8] = "\u{feff}".as_bytes();

@@ -16,9 +16,8 @@ pub(super) fn check(input: &[u8]) -> bool {
         Request::Usage(request) => judge(input, "usage", request),
         Request::Sweep(request) => judge(input, "sweep", request),
         Request::Find(request) => judge(input, "find", request),
+        Request::Redact(request) => judge(input, "redact", request),
         Request::Info(request) => judge(input, "info", request),
-        #[allow(unreachable_patterns)]
-        _ => false,
     }
 }
 
@@ -26,6 +25,9 @@ fn judge<T: Serialize + DeserializeOwned>(input: &[u8], op: &str, parsed: Result
     let text = str::from_utf8(input).unwrap_or_default().trim_start_matches('\u{feff}');
     let is_plain = Tree::parse(text.as_bytes()).is_some_and(|tree| !tree.has_doubled_name());
     let mut said = serde_json::from_str::<serde_json::Map<_, _>>(text).unwrap_or_default();
+    if said.values().any(has_serdes_other_form) {
+        return false;
+    }
     let is_op = said.remove("op").unwrap_or(json!("delete")) == op;
     let request = match parsed {
         Ok(request) => request,
@@ -41,7 +43,8 @@ fn judge<T: Serialize + DeserializeOwned>(input: &[u8], op: &str, parsed: Result
 
     let understood = serde_json::to_value(request).unwrap();
     for (name, value) in &said {
-        let is_left_out = understood.get(name).is_none() && *value == json!({});
+        let is_left_out =
+            understood.get(name).is_none() && [json!({}), json!([]), json!(""), json!(false)].contains(value);
         assert!(!value.is_null() && (understood[name] == *value || is_left_out), "{name} in {understood}");
     }
     for (name, value) in understood.as_object().unwrap().iter().filter(|it| !said.contains_key(it.0)) {
@@ -50,12 +53,22 @@ fn judge<T: Serialize + DeserializeOwned>(input: &[u8], op: &str, parsed: Result
     true
 }
 
+/// serde also reads `{"all": null}` as `"all"`, and an item's fields from a list.
+fn has_serdes_other_form(value: &Value) -> bool {
+    match value {
+        Value::Object(members) if members.len() == 1 && members.values().all(Value::is_null) => true,
+        Value::Object(members) => members.values().any(has_serdes_other_form),
+        Value::Array(items) => items.iter().any(|item| item.is_array() || has_serdes_other_form(item)),
+        _ => false,
+    }
+}
+
 fn is_default(name: &str, value: &Value) -> bool {
     match name {
         "cascade" => *value == true,
         "verify" => *value == "unclaimed",
         "format" => *value == "markdown",
         "sessions" => false,
-        _ => *value == false || *value == json!([]),
+        _ => [json!(false), json!([]), json!("")].contains(value),
     }
 }

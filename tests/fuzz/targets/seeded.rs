@@ -57,3 +57,8 @@ fn headers() {
 fn matcher() {
     holds("matcher", include_str!("../seeds/matcher.txt"), 50);
 }
+
+#[test]
+fn masking() {
+    holds("masking", include_str!("../seeds/masking.txt"), 300);
+}

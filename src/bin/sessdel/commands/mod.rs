@@ -6,8 +6,8 @@ pub mod export;
 pub mod find;
 pub mod list;
 pub mod prune;
-pub mod show;
 pub mod redact;
+pub mod show;
 pub mod sweep;
 pub mod usage;
 
