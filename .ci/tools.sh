@@ -50,3 +50,17 @@ run_ignored() {
     # A filter that matches no test succeeds too.
     [[ $status == 0 && $output == *' 1 passed'* ]]
 }
+
+# Puts the real DSH first on PATH, with the pnpm that installs its plugins and the Node which that needs.
+use_dsh() {
+    local dsh_version=0.2.1rc2 pnpm_version=11.29.1
+    local tools=$cache/dsh-$dsh_version-pnpm-$pnpm_version
+    from_conda nodejs=24
+    if [[ ! -f $tools/complete ]]; then
+        python3 -m venv --clear "$tools"
+        "$tools/bin/pip" install --quiet "deepseek-harness-sdk==$dsh_version"
+        npm install --global --prefix "$tools" --ignore-scripts --no-audit --no-fund "pnpm@$pnpm_version"
+        touch "$tools/complete"
+    fi
+    export PATH=$tools/bin:$PATH
+}

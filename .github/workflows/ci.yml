@@ -47,18 +47,15 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The oldest Ubuntu, because a binary needs the glibc that it was built with.
-          - { platform: linux-x64, os: ubuntu-22.04 }
-          - { platform: linux-arm64, os: ubuntu-22.04-arm }
+          - { platform: linux-x64, os: ubuntu-24.04 }
+          - { platform: linux-arm64, os: ubuntu-24.04-arm }
           - { platform: darwin-x64, os: macos-15-intel }
           - { platform: darwin-arm64, os: macos-15 }
           - { platform: win32-x64, os: windows-2025 }
+          - { platform: win32-arm64, os: windows-11-arm }
     name: build (${{ matrix.platform }})
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
-    env:
-      # Not every Windows machine has the Visual C++ runtime.
-      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -Ctarget-feature=+crt-static
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -67,37 +64,30 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
+      - uses: mamba-org/setup-micromamba@v2
+        if: runner.os == 'Linux'
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
 
-      - name: Build the addon, and load it
+      - run: .ci/release
+      - name: Load the addon and the wheel, and run the program
         run: |
-          node bindings/node/scripts/build.js
           node --eval "require('./').info()"
-      - name: Build the wheel
-        run: |
-          python -m pip install build==1.6.1
-          python -m build --wheel --outdir dist bindings/python
-      - name: Give the wheel its manylinux tag
-        if: runner.os == 'Linux'
-        run: |
-          python -m pip install auditwheel==6.8.2 patchelf==0.19.3.0
-          mv dist untagged
-          auditwheel repair --wheel-dir dist untagged/*.whl
-      - name: Install the wheel, and load it
-        run: |
-          python -m pip install --no-index dist/*.whl
+          python -m pip install --no-index target/dist/*.whl
           python -P -c "import session_delete; session_delete.info()"
-          sessdel --version
+          sessdel demo
 
       - uses: actions/upload-artifact@v4
         with:
           name: addon-${{ matrix.platform }}
           path: bindings/node/prebuilds/session_delete.${{ matrix.platform }}.node
           if-no-files-found: error
+      # Without the two packages that have this platform's addon only.
       - uses: actions/upload-artifact@v4
         with:
-          name: wheel-${{ matrix.platform }}
-          path: dist/*.whl
+          name: files-${{ matrix.platform }}
+          path: |
+            target/dist
+            !target/dist/*.tgz
           if-no-files-found: error
 
   assemble:
@@ -113,27 +103,16 @@ jobs:
         with:
           pattern: addon-*
           merge-multiple: true
-          path: bindings/node/prebuilds
+          path: target/addons
+      - run: .ci/release --addons target/addons
       - uses: actions/download-artifact@v4
         with:
-          pattern: wheel-*
+          pattern: files-*
           merge-multiple: true
-          path: dist
-
-      - name: Pack the npm package
-        run: SESSION_DELETE_PREBUILT=1 npm pack --pack-destination dist
-      - name: Pack the DeepSeek Harness plugin
-        run: |
-          npm --prefix bindings/dsh run build -- --addons "$PWD/bindings/node/prebuilds"
-          cp bindings/dsh/dist/*.tgz dist
-      - name: Check that each tarball has all five addons
-        run: |
-          for tarball in dist/*.tgz; do
-            test "$(tar -tf "$tarball" | grep -c '\.node$')" = 5
-          done
+          path: target/dist
 
       - uses: actions/upload-artifact@v4
         with:
           name: packages
-          path: dist
+          path: target/dist
           if-no-files-found: error
