@@ -12,6 +12,8 @@ mod coding_homes;
 #[cfg(feature = "cli")]
 mod compaction;
 mod contract;
+#[cfg(feature = "cli")]
+mod default_homes;
 mod dsh;
 mod gemini_cli;
 mod intent;
@@ -32,6 +34,7 @@ mod properties;
 mod races;
 mod redaction;
 mod reference;
+mod released_callers;
 mod released_intents;
 #[cfg(feature = "cli")]
 mod replays;
