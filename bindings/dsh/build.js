@@ -76,7 +76,7 @@ function stageClient(stage, name) {
     charset: 'utf8',
     jsx: 'automatic',
     loader: { '.css': 'text' },
-    external: ['react', 'react/jsx-runtime'],
+    external: ['react', 'react/jsx-runtime', '@deepseek-ai/*'],
     banner: { js: `window.__ModuleLoader__.load({ id: "${name}", factory(require) { const module = {};` },
     footer: { js: 'return module.exports; } });' },
   });
@@ -97,6 +97,7 @@ function build() {
   fs.cpSync(path.join(SOURCE, 'bundle'), stage, { recursive: true });
   fs.writeFileSync(path.join(stage, 'package.json'), `${JSON.stringify({ name, version, ...manifest }, null, 2)}\n`);
   fs.copyFileSync(path.join(REPOSITORY, 'LICENSE'), path.join(stage, 'LICENSE'));
+  fs.copyFileSync(path.join(SOURCE, 'node_modules', 'client-zip', 'LICENSE.txt'), path.join(stage, 'LICENSE.client-zip'));
   stageHost(stage, addons);
   stageClient(stage, name);
 

@@ -1,20 +1,22 @@
-import { resultOfError } from '../host/result.js';
+import { messageOf } from '../host/result.js';
 
-/** @import { Context, DeleteSession } from './types.js' */
+/** @import { Context, Remote } from './types.js' */
 
-export const REMOTE = 'sessionJanitor/deleteSession';
+export const SERVICE = 'sessionJanitor';
 
 /**
  * @param {Context['connection']['rpc']} rpc
- * @returns {DeleteSession}
+ * @returns {Remote}
  */
 export function connect(rpc) {
-  return async (sessionId, options) => {
+  /** @type {(route: string, args: object) => Promise<object>} */
+  async function call(route, args) {
     try {
-      const reply = await rpc.call('/api', REMOTE, { args: { sessionId, ...options } });
-      return reply.ok ? reply.value : resultOfError(reply.error.message);
+      const reply = await rpc.call('/api', `${SERVICE}/${route}`, { args });
+      return reply.ok ? reply.value : { ok: false, reason: 'failed', message: reply.error.message };
     } catch (error) {
-      return resultOfError(error);
+      return { ok: false, reason: 'failed', link: 'offline', message: messageOf(error) };
     }
-  };
+  }
+  return /** @type {Remote} */ (call);
 }

@@ -1,11 +1,15 @@
-// Turns a result into sentences.
+// Turns numbers, outcomes and problems into words.
 
 /** @import { Kept, Result } from '../host/types.js' */
-/** @import { Left, Translate } from './types.js' */
+/** @import { Problem, Translate } from './types.js' */
 
 const UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
-const MOST_NAMED_COPIES = 3;
-const WORDED_WARNINGS = ['search-incomplete', 'mentions-unchecked', 'store-moved'];
+const NAMED_WORK = ['turn', 'subagent', 'job'];
+const NAMED_REASONS = ['unknown', 'changed', 'partial', 'wrong-host'];
+/** These are not about one conversation. */
+const OF_THE_HOST = ['offline', 'addon', 'moved', 'wrong-host'];
+/** The host's English message says no more than these do. */
+const PLAIN = ['waiting', ...NAMED_WORK, 'locked', 'unknown', 'changed', 'partial', 'skipped'];
 
 /** @param {number} bytes */
 export function formatSize(bytes) {
@@ -18,12 +22,27 @@ export function formatSize(bytes) {
   return `${Number(size.toFixed(size < 10 ? 1 : 0))} ${UNITS[unit]}`;
 }
 
+/** @param {{bytes: number}[]} all */
+export function totalSize(all) {
+  return formatSize(all.reduce((sum, { bytes }) => sum + bytes, 0));
+}
+
 /**
- * Its hash, if the path is an attachment's. An uploaded file has several paths.
- * @param {Kept} kept
+ * @param {Translate} t
+ * @param {string} key
+ * @param {number} n
+ * @param {Record<string, string>} [params]
  */
-function attachmentOf({ path }) {
-  return /[\\/]attachments[\\/]v1[\\/](?:objects|file-objects|files)[\\/]\w\w[\\/](\w{64})/.exec(path)?.[1];
+export function counted(t, key, n, params) {
+  return t(n === 1 ? `${key}.one` : key, { n, ...params });
+}
+
+/**
+ * @param {Pick<Kept, 'path' | 'table'>} place
+ * @param {Translate} t
+ */
+export function placeOf({ path, table }, t) {
+  return table ? t('details.table', { path, table }) : path;
 }
 
 /**
@@ -37,67 +56,25 @@ export function outcomeOf({ erased, searched, kept, warnings }, isDone) {
 }
 
 /**
- * Each kind of thing that still holds some of the conversation, or may, and what to do about it.
- * @param {Pick<Result, 'kept' | 'warnings'>} result
- * @param {Translate} t
- * @param {(sessionId: string) => string | undefined} titleOf
- * @param {boolean} isDone
- * @returns {Left[]}
+ * The last part of the key of a problem's message.
+ * @param {Problem} problem
+ * @param {boolean} [isWaiting] the page shows a question of that conversation's
  */
-export function whatStays({ kept, warnings }, t, titleOf, isDone) {
-  const origins = new Set();
-  const copies = new Set();
-  const attachments = new Set();
-  /** @type {Record<'found' | 'outside' | 'unreadable' | 'files', Set<string>>} */
-  const places = { found: new Set(), outside: new Set(), unreadable: new Set(), files: new Set() };
-  for (const item of kept) {
-    const { why, session, path, table } = item;
-    const place = table ? t('stays.table', { path, table }) : path;
-    const attachment = attachmentOf(item);
-    if (why === 'found' || why === 'outside' || why === 'unreadable') places[why].add(place);
-    else if (attachment) attachments.add(attachment);
-    else if (session && why === 'origin') origins.add(session);
-    else if (session && (why === 'fork' || why === 'parent')) copies.add(session);
-    else places.files.add(place);
-  }
+export function problemOf({ link, reason, cause, work = [] }, isWaiting) {
+  if (cause === 'working') return isWaiting ? 'waiting' : (NAMED_WORK.find((kind) => work.includes(kind)) ?? cause);
+  return link ?? cause ?? NAMED_REASONS.find((named) => named === reason) ?? 'failed';
+}
 
-  /** @type {(text: string, advice: string, details?: Iterable<string>) => Left} */
-  const line = (text, advice, details = []) => ({ text, advice: t(`advice.${advice}`), details: [...details] });
-  /** @type {(key: string, n: number, advice: string, details?: Iterable<string>) => Left[]} */
-  const counted = (key, n, advice, details) =>
-    n === 0 ? [] : [line(t(`stays.${key}.${n === 1 ? 'one' : 'other'}`, { n }), advice, details)];
-  /** @param {string} wanted */
-  const warns = (wanted) => warnings.some(({ code }) => code === wanted);
-  /** @param {string} id */
-  const title = (id) => titleOf(id) || t('untitled');
-
-  const holders = [...new Set([...origins, ...copies])];
-  const [named, more] = [holders.slice(0, MOST_NAMED_COPIES), holders.slice(MOST_NAMED_COPIES)];
-  const otherWarnings = warnings.filter(({ code }) => !WORDED_WARNINGS.includes(code)).map(({ message }) => message);
-  return [
-    ...named.map((id) => line(t(origins.has(id) ? 'stays.origin' : 'stays.copy', { title: title(id) }), 'sessions')),
-    ...counted('moreCopies', more.length, 'moreSessions', more.map(title)),
-    ...counted('found', places.found.size, 'byHand', places.found),
-    ...(warns('search-incomplete') ? [line(t('stays.incomplete'), 'find')] : []),
-    ...(warns('mentions-unchecked') ? [line(t('stays.quotes'), 'find')] : []),
-    ...(warns('store-moved') || places.outside.size > 0 ? [line(t('stays.moved'), 'moved', places.outside)] : []),
-    ...(otherWarnings.length > 0 ? [line(t('stays.warning'), 'find', otherWarnings)] : []),
-    ...counted('unreadable', places.unreadable.size, 'byHand', places.unreadable),
-    ...counted('attachments', attachments.size, isDone ? 'attachments.done' : 'attachments'),
-    ...counted('files', places.files.size, 'byHand', places.files),
-    { text: t('stays.workspace'), details: [] },
-  ];
+/** @param {Problem} problem */
+export function isOfTheHost(problem) {
+  return OF_THE_HOST.includes(problemOf(problem));
 }
 
 /**
- * The host's message is in English, so it is shown only where it says more than the translated headline.
- * @param {Result} result
- * @param {Translate} t
- * @returns {{headline: string, detail?: string}}
+ * What is not for everyone: paths, and the host's message.
+ * @param {Problem & Partial<Pick<Result, 'failed'>>} problem
  */
-export function explain({ reason, cause, message }, t) {
-  if (cause === 'working' || cause === 'locked') return { headline: t(`problem.${cause}`) };
-  if (reason === 'unknown' || reason === 'partial' || reason === 'changed') return { headline: t(`problem.${reason}`) };
-  if (reason === 'wrong-host') return { headline: t('problem.wrong-host'), detail: message };
-  return { headline: t(`problem.${cause ?? 'failed'}`), detail: message };
+export function detailsOf(problem) {
+  const paths = (problem.failed ?? []).map(({ path, error }) => `${path}: ${error}`);
+  return problem.message && !PLAIN.includes(problemOf(problem)) ? [problem.message, ...paths] : paths;
 }

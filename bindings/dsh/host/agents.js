@@ -21,6 +21,15 @@ export function isLoaded(ctx, id) {
   return Boolean(ctx.agents.get(id) ?? ctx.sessions.get(id));
 }
 
+/**
+ * @param {Context} ctx
+ * @param {string} id
+ */
+export async function hostStillHas(ctx, id) {
+  // `stat` throws on a log that DSH cannot read, which is the library's to judge.
+  return isLoaded(ctx, id) || Boolean(await ctx.sessionPersistence.stat(id).catch(() => undefined));
+}
+
 /** @param {string} problem */
 function needsRestart(problem) {
   return new Refusal('active', `${problem} Restart DSH, and delete the session before opening it.`, 'restart');
@@ -28,8 +37,21 @@ function needsRestart(problem) {
 
 /** @param {Activity[]} activity */
 export function stillWorking(activity) {
-  const kinds = activity.map(({ kind }) => kind).join(', ');
-  return new Refusal('active', `The session is still working (${kinds}). Stop it or let it finish.`, 'working');
+  const kinds = activity.map(({ kind }) => kind);
+  const message = `The session is still working (${kinds.join(', ')}). Stop it or let it finish.`;
+  return new Refusal('active', message, 'working', kinds);
+}
+
+/**
+ * @param {Context} ctx
+ * @param {string} sessionId
+ */
+export async function workOf(ctx, sessionId) {
+  try {
+    return (await ctx.waterfall('workspace/session-activity', { sessionId }, async () => [])).filter(isWork);
+  } catch (error) {
+    throw needsRestart(`DSH cannot say whether the session is working (${messageOf(error)}).`);
+  }
 }
 
 /**
@@ -37,13 +59,8 @@ export function stillWorking(activity) {
  * @param {string[]} ids
  */
 export async function refuseIfWorking(ctx, ids) {
-  for (const sessionId of ids) {
-    let work;
-    try {
-      work = (await ctx.waterfall('workspace/session-activity', { sessionId }, async () => [])).filter(isWork);
-    } catch (error) {
-      throw needsRestart(`DSH cannot say whether the session is working (${messageOf(error)}).`);
-    }
+  for (const id of ids) {
+    const work = await workOf(ctx, id);
     if (work.length > 0) throw stillWorking(work);
   }
 }

@@ -1,10 +1,22 @@
-// The host half: the Remote `sessionJanitor/deleteSession`.
+// The host half: the Remote `sessionJanitor`. DSH takes the names of the wire arguments from the signatures below.
+// It would load the conversation for one named `session` or `agent`. Each `@deepseek-ai/*` import has to be in
+// `peerDependencies`, or a folder install fails.
 import { Remote, TypertRemoteService } from '@deepseek-ai/dsh-typert-protocol';
 
 import library from '../../node/lib/index.js';
 import { createJanitor } from './janitor.js';
 
-/** @import { Context, Result } from './types.js' */
+/** @import { Context } from './types.js' */
+
+const ROUTES = /** @type {const} */ ([
+  'deleteSession',
+  'deleteSessions',
+  'listSessions',
+  'goneSessions',
+  'stopSession',
+  'exportSession',
+  'clearLeftovers',
+]);
 
 export default class SessionJanitor extends TypertRemoteService {
   static inject = ['agents', 'sessions', 'sessionPersistence', 'storageDomain', 'workspaceRegistry'];
@@ -17,19 +29,60 @@ export default class SessionJanitor extends TypertRemoteService {
     this.janitor = janitor;
     ctx.effect(() => () => janitor.idle());
     // What the `@Remote` decorator does, without a compiler.
-    Remote(this.deleteSession, { name: 'deleteSession', addInitializer: (run) => run.call(this) });
+    for (const name of ROUTES) Remote(this[name], { name, addInitializer: (run) => run.call(this) });
   }
 
   /**
-   * DSH takes the names of the wire arguments from this signature.
    * @param {unknown} sessionId
    * @param {unknown} dryRun
    * @param {unknown} unsharedAttachments
    * @param {unknown} ifIdleSince
    * @param {unknown} shownDescendants
-   * @returns {Promise<Result>}
    */
   deleteSession(sessionId, dryRun, unsharedAttachments, ifIdleSince, shownDescendants) {
     return this.janitor.deleteSession({ sessionId, dryRun, unsharedAttachments, ifIdleSince, shownDescendants });
+  }
+
+  /**
+   * @param {unknown} sessionIds
+   * @param {unknown} dryRun
+   * @param {unknown} unsharedAttachments
+   * @param {unknown} ifIdleSince
+   * @param {unknown} shownDescendants
+   * @param {unknown} searchAll
+   */
+  deleteSessions(sessionIds, dryRun, unsharedAttachments, ifIdleSince, shownDescendants, searchAll) {
+    return this.janitor.deleteSessions({
+      sessionIds,
+      dryRun,
+      unsharedAttachments,
+      ifIdleSince,
+      shownDescendants,
+      searchAll,
+    });
+  }
+
+  listSessions() {
+    return this.janitor.listSessions();
+  }
+
+  /** @param {unknown} sessionIds */
+  goneSessions(sessionIds) {
+    return this.janitor.goneSessions({ sessionIds });
+  }
+
+  /** @param {unknown} sessionId */
+  stopSession(sessionId) {
+    return this.janitor.stopSession({ sessionId });
+  }
+
+  /** @param {unknown} sessionId */
+  exportSession(sessionId) {
+    return this.janitor.exportSession({ sessionId });
+  }
+
+  /** @param {unknown} dryRun */
+  clearLeftovers(dryRun) {
+    return this.janitor.clearLeftovers({ dryRun });
   }
 }

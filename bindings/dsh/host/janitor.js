@@ -1,44 +1,22 @@
-// Checks requests, and runs them one at a time.
-import { deleteSession } from './delete.js';
-import { Refusal, resultOfError } from './result.js';
+// The Remote's routes. None rejects, and those that change anything run one at a time.
+import { parseDeletion, parseFlag, parseId, parseIds } from './arguments.js';
+import { exportSession } from './copy.js';
+import { deleteSessions } from './delete.js';
+import { clearLeftovers } from './leftovers.js';
+import { goneSessions, listSessions } from './listing.js';
+import { resultOfError, statusOfError } from './result.js';
+import { stopSession } from './stop.js';
 
-/** @import { Context, Library, Request, Result } from './types.js' */
+/** @import { Context, Library, Result } from './types.js' */
 
-/**
- * @param {unknown} value
- * @returns {value is number}
- */
-function isTime(value) {
-  return typeof value === 'number' && Number.isSafeInteger(value) && value >= 0;
-}
-
-/**
- * @param {unknown} value
- * @returns {value is string[]}
- */
-function isListOfIds(value) {
-  return Array.isArray(value) && value.every((id) => typeof id === 'string');
-}
+/** @typedef {Record<string, unknown>} Args */
 
 /**
- * DSH checks the names of a Remote's arguments, but not their types.
- * @param {Partial<Record<keyof Request, unknown>>} args
- * @returns {Request}
+ * @template T
+ * @param {() => Promise<T>} action
  */
-function parseRequest({ sessionId, dryRun = false, unsharedAttachments = false, ifIdleSince, shownDescendants }) {
-  if (typeof sessionId !== 'string' || sessionId === '') {
-    throw new Refusal('invalid-id', '`sessionId` must be a session id.');
-  }
-  if (typeof dryRun !== 'boolean' || typeof unsharedAttachments !== 'boolean') {
-    throw new Refusal('failed', '`dryRun` and `unsharedAttachments` must be true or false.');
-  }
-  if (ifIdleSince !== undefined && !isTime(ifIdleSince)) {
-    throw new Refusal('failed', '`ifIdleSince` must be a whole number of milliseconds since 1970.');
-  }
-  if (shownDescendants !== undefined && !isListOfIds(shownDescendants)) {
-    throw new Refusal('failed', '`shownDescendants` must be a list of session ids.');
-  }
-  return { sessionId, dryRun, unsharedAttachments, ifIdleSince, shownDescendants };
+function answer(action) {
+  return Promise.resolve().then(action).catch(statusOfError);
 }
 
 /**
@@ -46,23 +24,47 @@ function parseRequest({ sessionId, dryRun = false, unsharedAttachments = false, 
  * @param {Library} library
  */
 export function createJanitor(ctx, library) {
-  // A second request must not see the archive state that the first has borrowed.
   /** @type {Promise<unknown>} */
   let queue = Promise.resolve();
   /** @type {import('./delete.js').Unfinished} */
   const unfinished = new Map();
 
+  /**
+   * A second request must not see the archive state that the first has borrowed.
+   * @template T
+   * @param {() => Promise<T>} action
+   */
+  function inTurn(action) {
+    const result = queue.then(action);
+    queue = result.catch(() => {});
+    return result;
+  }
+
+  /** @type {(sessionIds: () => string[], args: Args) => Promise<Result[]>} */
+  const deleting = (sessionIds, args) =>
+    inTurn(() => deleteSessions(ctx, library, parseDeletion(sessionIds(), args), unfinished));
+
   return {
-    /**
-     * Never rejects.
-     * @param {Partial<Record<keyof Request, unknown>>} args
-     * @returns {Promise<Result>}
-     */
-    deleteSession(args) {
-      const result = queue.then(() => deleteSession(ctx, library, parseRequest(args), unfinished)).catch(resultOfError);
-      queue = result;
-      return result;
-    },
+    /** @param {Args} args */
+    deleteSession: (args) =>
+      deleting(() => [parseId(args.sessionId)], args).then(([result]) => /** @type {Result} */ (result), resultOfError),
+    /** @param {Args} args */
+    deleteSessions: (args) =>
+      answer(async () => ({ ok: true, results: await deleting(() => parseIds(args.sessionIds), args) })),
+    listSessions: () => answer(() => inTurn(() => listSessions(ctx, library))),
+    /** @param {Args} args */
+    goneSessions: ({ sessionIds }) => answer(() => inTurn(() => goneSessions(ctx, library, parseIds(sessionIds)))),
+    /** @param {Args} args */
+    stopSession: ({ sessionId }) => answer(() => stopSession(ctx, library, parseId(sessionId))),
+    /** @param {Args} args */
+    exportSession: ({ sessionId }) => answer(() => exportSession(ctx, library, parseId(sessionId))),
+    /** @param {Args} args */
+    clearLeftovers: ({ dryRun }) =>
+      answer(() => {
+        const isDry = parseFlag('dryRun', dryRun);
+        // It may read every log, which no deletion should have to wait for.
+        return isDry ? clearLeftovers(ctx, library, true) : inTurn(() => clearLeftovers(ctx, library, false));
+      }),
     idle: () => queue,
   };
 }

@@ -1,95 +1,76 @@
-// Where this host keeps its conversations. A patch file can move each store, and the library knows only the usual
-// layout: it would miss a moved store, or clean a stale copy in the usual place, and still report success.
+// What this DSH says about itself. The library decides what follows from it.
 import os from 'node:os';
 import path from 'node:path';
 
+import { callerEdits } from './records.js';
 import { Refusal } from './result.js';
 
-/** @import { Context } from './types.js' */
+/** @import { HostStore } from '../../node/types/wire.js' */
+/** @import { Context, Unsent } from './types.js' */
 
 const DOMAINS = ['workspace', 'schedule', 'session_projcache'];
 
 /**
- * @param {string} store
- * @param {string | undefined} actual
- * @param {string} usual
+ * The places that hold nothing but DSH's own data. Attachments and tool results can be put in any folder, and
+ * naming that as a root would have the library read all of it.
  */
-function moved(store, actual, usual) {
-  const place = actual ? `in ${actual}` : 'in a place that this plugin does not know';
-  const message = `This DSH keeps its ${store} ${place}, not in ${usual}. Only the usual layout can be cleaned.`;
-  return new Refusal('failed', message, 'moved');
-}
+const GRANTED = ['logs', 'storages', 'search'];
 
 /**
- * @param {string} one
- * @param {string} other
+ * @param {HostStore['holds']} holds
+ * @param {string | undefined} place
+ * @returns {HostStore}
  */
-function samePath(one, other) {
-  return path.relative(one, other) === '';
+function store(holds, place) {
+  return place ? { holds, path: path.resolve(place) } : { holds };
 }
 
-/**
- * @param {string} store
- * @param {string | undefined} actual
- * @param {string} usual
- */
-function expectAt(store, actual, usual) {
-  if (!actual || !samePath(actual, usual)) throw moved(store, actual, usual);
-}
-
-/**
- * @param {Context} ctx
- * @param {string} home
- */
-function checkStores(ctx, home) {
-  expectAt('session logs', ctx.sessionPersistence.root, path.join(home, 'sessions'));
-
+/** @param {Context} ctx */
+function storesOf(ctx) {
   const { backend, routes } = ctx.storageDomain.config;
-  for (const domain of DOMAINS) {
-    const root = ctx.get('storage')?.backend.get(routes?.[domain] ?? backend).root;
-    expectAt('storage', root, path.join(home, 'storages'));
-  }
-
-  const attachments = ctx.get('attachments');
-  if (attachments) expectAt('attachments', attachments.root, path.join(home, 'attachments', 'v1'));
+  const storages = new Set(DOMAINS.map((name) => ctx.get('storage')?.backend.get(routes?.[name] ?? backend).root));
+  const [attachments, spills] = [ctx.get('attachments'), ctx.get('spillStore')];
+  const search = ctx.get('sessionQuery')?.config?.path;
+  return [
+    store('logs', ctx.sessionPersistence.root),
+    ...[...storages].map((folder) => store('storages', folder)),
+    ...(attachments ? [store('attachments', attachments.root)] : []),
+    ...(spills ? [store('spills', spills.root)] : []),
+    ...(search && search !== ':memory:' ? [store('search', search)] : []),
+  ];
 }
 
 /**
- * @param {Context} ctx
- * @param {string} tempDir
- */
-function checkSpillFolder(ctx, tempDir) {
-  const spill = ctx.get('spillStore');
-  if (!spill) return;
-  const { dir, base } = path.parse(spill.root ?? '');
-  if (!base.startsWith('dsh-spill-') || !samePath(dir, tempDir)) {
-    throw moved('large tool results', spill.root, path.join(tempDir, 'dsh-spill-*'));
-  }
-}
-
-/**
- * A search database that lies beyond the home's top two levels, where the library looks by itself.
- * Only the file is named, since its folder may hold another home's.
- * @param {Context} ctx
- * @param {string} home
- * @returns {string[]}
- */
-function distantSearchDatabase(ctx, home) {
-  const database = ctx.get('sessionQuery')?.config?.path;
-  if (!database || database === ':memory:') return [];
-  const folder = path.dirname(path.resolve(database));
-  return samePath(folder, home) || samePath(path.dirname(folder), home) ? [] : [path.resolve(database)];
-}
-
-/**
- * The fields of a library request that say where to look.
+ * The fields of every library request.
  * @param {Context} ctx
  */
 export function locate(ctx) {
   const root = ctx.get('profileContext')?.home;
   if (!root) throw new Refusal('failed', 'This DSH does not say where its home is.', 'moved');
-  const tempDir = path.resolve(os.tmpdir());
-  checkStores(ctx, root);
-  checkSpillFolder(ctx, tempDir);
-  return { host: 'dsh', root, tempDir, extraRoots: distantSearchDatabase(ctx, root) };
+  const places = storesOf(ctx).flatMap((each) => (each.path && GRANTED.includes(each.holds) ? [each.path] : []));
+  const extraRoots = places.filter((place) => !place.startsWith(path.join(root, path.sep)));
+  return { host: 'dsh', root, tempDir: path.resolve(os.tmpdir()), extraRoots };
+}
+
+/**
+ * The files that wait in a message box. DSH has them on disk, and only its memory says whose they are.
+ * @param {Context} ctx
+ * @returns {Unsent}
+ */
+export function unsentUploads(ctx) {
+  const staged = ctx.get('fileUploads')?.stagedFiles;
+  const uploads = ctx.sessions.list().flatMap((session) => {
+    const ids = [...(staged?.get(session)?.values() ?? [])].map(({ file }) => file.attachmentId);
+    return ids.length > 0 ? [[session.id, ids]] : [];
+  });
+  return Object.fromEntries(uploads);
+}
+
+/**
+ * The fields of a request that changes the disk.
+ * @param {Context} ctx
+ * @param {Unsent} [unsentAttachments] an earlier look, from before DSH forgot some
+ */
+export function describeHost(ctx, unsentAttachments = unsentUploads(ctx)) {
+  return { ...locate(ctx), stores: storesOf(ctx), callerEdits: callerEdits(ctx), unsentAttachments };
 }

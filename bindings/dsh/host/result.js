@@ -1,4 +1,4 @@
-/** @import { Cause, Reason, Result } from './types.js' */
+/** @import { Cause, Reason, Result, Status } from './types.js' */
 
 /** Ends a request before anything is deleted. */
 export class Refusal extends Error {
@@ -6,11 +6,13 @@ export class Refusal extends Error {
    * @param {Reason} reason
    * @param {string} message
    * @param {Cause} [detail]
+   * @param {string[]} [work]
    */
-  constructor(reason, message, detail) {
+  constructor(reason, message, detail, work) {
     super(message);
     this.reason = reason;
     this.detail = detail;
+    this.work = work;
   }
 }
 
@@ -26,9 +28,17 @@ export function messageOf(error) {
 
 /**
  * @param {unknown} error
+ * @returns {Status & {ok: false}}
+ */
+export function statusOfError(error) {
+  const { reason, detail, message, work } = error instanceof Refusal ? error : new Refusal('failed', messageOf(error));
+  return { ok: false, reason, message, ...(detail && { cause: detail }), ...(work && { work }) };
+}
+
+/**
+ * @param {unknown} error
  * @returns {Result}
  */
 export function resultOfError(error) {
-  const { reason, detail, message } = error instanceof Refusal ? error : new Refusal('failed', messageOf(error));
-  return { ...emptyResult(), ok: false, reason, message, ...(detail && { cause: detail }) };
+  return { ...emptyResult(), ...statusOfError(error) };
 }

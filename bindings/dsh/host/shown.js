@@ -1,5 +1,5 @@
 // A deletion that names its preview takes no more than that preview showed.
-import { deleteOnDisk, lastUseOnDisk } from './disk.js';
+import { deleteOnDisk, listOnDisk } from './disk.js';
 import { Refusal } from './result.js';
 
 /** @import { Context, Library, Request, Result } from './types.js' */
@@ -14,16 +14,19 @@ import { Refusal } from './result.js';
  * @param {Context} ctx
  * @param {Library} library
  * @param {Request} request
- * @returns {Promise<Result>}
+ * @returns {Promise<Result[]>}
  */
 export async function datedPreview(ctx, library, request) {
   const now = Date.now();
-  const preview = await deleteOnDisk(ctx, library, { ...request, ifIdleSince: now });
-  if (preview.reason !== 'changed') return { ...preview, previewedAt: now };
+  const previews = await deleteOnDisk(ctx, library, { ...request, ifIdleSince: now });
+  if (previews.every(({ reason }) => reason !== 'changed')) return previews.map((each) => ({ ...each, previewedAt: now }));
 
-  // It was written under a clock that ran ahead. By ours it would count as changed until that date.
-  const previewedAt = Math.max(now, await lastUseOnDisk(ctx, library, request.sessionId));
-  return { ...(await deleteOnDisk(ctx, library, request)), previewedAt };
+  // One was written under a clock that ran ahead. By ours it would count as changed until that date.
+  const { sessions } = await listOnDisk(ctx, library);
+  const lastUses = new Map(sessions.map(({ session, updatedAt }) => [session, updatedAt]));
+  const times = request.sessionIds.map((id, at) => (previews[at]?.reason === 'changed' ? lastUses.get(id) : now));
+  const undated = await deleteOnDisk(ctx, library, request);
+  return undated.map((each, at) => ({ ...each, previewedAt: Math.max(now, times[at] ?? now) }));
 }
 
 /**

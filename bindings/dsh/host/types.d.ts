@@ -2,11 +2,15 @@
 import type {
   DeleteReply,
   DeleteRequest,
+  ExportReply,
+  ExportRequest,
   Failed,
   Kept,
   ListReply,
   ListRequest,
   Searched,
+  SweepReply,
+  SweepRequest,
   Verify,
   Warning,
 } from '../../node/types/wire.js';
@@ -18,12 +22,17 @@ export type Cause = 'working' | 'restart' | 'locked' | 'moved' | 'addon';
 
 export type { Failed, Kept };
 
-/** What happened or, in a dry run, what would. */
-export interface Result {
+export interface Status {
   ok: boolean;
   reason?: Reason;
   cause?: Cause;
   message?: string;
+  /** With `working`: DSH's names for what runs, such as `turn`, `subagent` and `job`. */
+  work?: string[];
+}
+
+/** What happened or, in a dry run, what would. */
+export interface Result extends Status {
   /** It is deleted, and the library's search found no other copy. Never in a dry run. */
   erased: boolean;
   /** What that search read. Absent when only DSH's records were left, so that there was none. */
@@ -38,10 +47,38 @@ export interface Result {
   previewedAt?: number;
 }
 
-export interface Request {
+export interface Listed {
   sessionId: string;
+  title: string;
+  updatedAt: number;
+  /** With its sub-agents. */
+  bytes: number;
+  /** The same for a conversation and its forks. */
+  family: string;
+  archived: boolean;
+  pinned: boolean;
+}
+
+export type Leftovers = Status & Pick<SweepReply, 'bytes' | 'removed' | 'edited' | 'kept' | 'failed' | 'warnings'>;
+
+/** What each route gives. One that is not `ok` may have only its status. */
+export interface Replies {
+  deleteSessions: Status & { results: Result[] };
+  listSessions: Status & { sessions: Listed[]; unreadable: Failed[] };
+  goneSessions: Status & { home: string; gone: string[] };
+  stopSession: Status;
+  exportSession: Status & { name: string; text: string; files: { name: string; base64: string }[]; missing: Failed[] };
+  clearLeftovers: Leftovers;
+}
+
+/** The ids of each conversation's uploads that are not sent yet. */
+export type Unsent = Record<string, string[]>;
+
+export interface Request {
+  sessionIds: string[];
   dryRun: boolean;
-  unsharedAttachments: boolean;
+  unsharedAttachments?: boolean;
+  unsent?: Unsent;
   ifIdleSince?: number;
   shownDescendants?: string[];
   verify?: Verify;
@@ -51,6 +88,8 @@ export interface Request {
 export interface Library {
   (request: DeleteRequest): Promise<DeleteReply>;
   (request: ListRequest & { op: 'list' }): Promise<ListReply>;
+  (request: SweepRequest & { op: 'sweep' }): Promise<SweepReply>;
+  (request: ExportRequest & { op: 'export' }): Promise<ExportReply>;
 }
 
 /** A loaded conversation's log. `seq` counts its events, saved or not. */
@@ -61,6 +100,7 @@ export interface Session {
 
 export interface Activity {
   kind: string;
+  items?: { id: string }[];
 }
 
 export interface Task {
@@ -85,6 +125,8 @@ export interface OptionalServices {
   profileContext: { home: string };
   storage: { backend: { get(name: string): { root?: string } } };
   attachments: { root?: string };
+  fileUploads: { stagedFiles?: WeakMap<Session, Map<string, { file: { attachmentId: string } }>> };
+  jobs: { kill(id: string, sessionId: string, reason: string): unknown };
   spillStore: { root?: string };
   sessionQuery: { config?: { path?: string } };
   sessionController: { list(request: object): Promise<{ items: { sessionId: string }[] }> };
@@ -93,7 +135,7 @@ export interface OptionalServices {
 
 export interface Context {
   root: Context;
-  agents: { get(id: string): object | undefined };
+  agents: { get(id: string): { cancel(by: { kind: 'user' }, options: { keepInbox: boolean }): void } | undefined };
   sessions: { get(id: string): Session | undefined; list(): Session[]; flush(session: Session): Promise<unknown> };
   sessionPersistence: { root?: string; stat(id: string): Promise<object | undefined> };
   storageDomain: {

@@ -3,147 +3,113 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { runInThisContext } from 'node:vm';
 
-import '../../../tests/isolation/enter.cjs';
-import { forgetDraftIfDeleted } from '../client/drafts.js';
-import { en, zh } from '../client/messages.js';
+import { deleteShown, preview } from '../client/batch.js';
+import { watchDrafts } from '../client/drafts.js';
 import { connect } from '../client/remote.js';
-import { explain, formatSize, outcomeOf, whatStays } from '../client/wording.js';
+import { FakeHost } from './support/fake-host.js';
 
-const t = (key, params) => en[key].replace(/\{(\w+)\}/g, (_, name) => params[name]);
-const linesOf = (...args) => whatStays(...args).map(({ text }) => text);
+const CHOICES = { unsharedAttachments: false, searchAll: false };
 
-test('both languages have the same messages, with the same blanks', () => {
-  const blanks = (messages) => Object.entries(messages).map(([key, text]) => [key, text.match(/\{\w+\}/g)]);
-  assert.deepEqual(blanks(zh), blanks(en));
-});
+/** The page's Remote, on a host with these conversations. */
+function remoteOf(ids) {
+  const host = Object.assign(new FakeHost(), { stored: ids });
+  const calls = [];
+  const remote = (route, args) => (calls.push(args), host.janitor[route](args));
+  return { host, remote, deletions: () => calls.filter(({ dryRun }) => !dryRun).map(({ sessionIds }) => sessionIds) };
+}
 
-test('sizes', () => {
-  const sizes = [0, 999, 1000, 1234, 48_213, 999_600, 5.25e9].map(formatSize);
-  assert.deepEqual(sizes, ['0 B', '999 B', '1 kB', '1.2 kB', '48 kB', '1 MB', '5.3 GB']);
-});
-
-test('what stays counts a copy or an attachment once, however many paths it has', () => {
-  const hash = 'ab'.repeat(32);
-  const kept = [
-    ...['f1', 'f1', 'f2', 'f3', 'f4', 'f5'].map((session, index) => ({ path: `/log${index}`, why: 'fork', session })),
-    { path: `C:\\h\\attachments\\v1\\file-objects\\ab\\${hash}`, why: 'shared' },
-    { path: `C:\\h\\attachments\\v1\\files\\ab\\${hash}\\a.txt`, why: 'shared' },
-    { path: '/tmp/dsh-spill-x/session-1', why: 'shared', session: 'f1' },
-    { path: '/other', why: 'a-later-code' },
-  ];
-  const warnings = [{ code: 'mentions-unchecked' }, { code: 'store-moved' }];
-  assert.deepEqual(linesOf({ kept, warnings }, t, (id) => ({ f1: 'One', f2: 'Two' })[id]), [
-    'The copy in “One”',
-    'The copy in “Two”',
-    'The copy in “Untitled session”',
-    'The copies in 2 more sessions',
-    'Any quotes of it in other sessions',
-    'Anything in a store that was moved or linked elsewhere',
-    '1 attachment',
-    '2 files that may be shared',
-    'Files in your workspace',
-  ]);
-});
-
-test('what stays names the original of a fork first, and does not call the unreadable or the moved shared', () => {
-  const kept = [
-    { path: '/log1', why: 'fork', session: 'f1' },
-    { path: '/log2', why: 'origin', session: 'o' },
-    { path: '/cache2', why: 'origin', session: 'o' },
-    { path: '/log3', why: 'unreadable', session: 'f2' },
-    { path: '/search.db', why: 'unreadable' },
-    { path: '/elsewhere/storages', why: 'outside' },
-    { path: '/elsewhere/attachments', why: 'outside' },
-  ];
-  for (const warnings of [[], [{ code: 'store-moved' }]]) {
-    assert.deepEqual(linesOf({ kept, warnings }, t, (id) => ({ f1: 'One', o: 'First' })[id]), [
-      'The original in “First”',
-      'The copy in “One”',
-      'Anything in a store that was moved or linked elsewhere',
-      '2 places that could not be read and may hold some of it',
-      'Files in your workspace',
-    ]);
-  }
-});
-
-test('a place that the search found is named with its table, and everything left has its advice', () => {
-  const kept = [
-    { path: '/h/plugins/heard.txt', why: 'found' },
-    { path: '/h/recall.db', why: 'found', table: 'heard' },
-    { path: '/h/recall.db', why: 'found', table: 'said' },
-    { path: `/h/attachments/v1/objects/ab/${'ab'.repeat(32)}`, why: 'shared' },
-    ...['unreadable', 'outside', 'shared', 'fork', 'origin'].map((why) => ({ path: `/${why}`, why, session: why })),
-  ];
-  const codes = ['search-incomplete', 'mentions-unchecked', 'a-later-code'];
-  const warnings = codes.map((code) => ({ code, message: `About ${code}.` }));
-  for (const isDone of [false, true]) {
-    const lines = whatStays({ kept, warnings }, t, (id) => id, isDone);
-    assert.deepEqual(lines[2], {
-      text: '3 places where the search found its words or id',
-      details: ['/h/plugins/heard.txt', '/h/recall.db (table heard)', '/h/recall.db (table said)'],
-      advice: en['advice.byHand'],
-    });
-    assert.equal(lines[3].text, en['stays.incomplete']);
-    assert.deepEqual(lines.slice(3).flatMap(({ details }) => details), ['/outside', 'About a-later-code.', '/unreadable', '/shared']);
-    assert.deepEqual(lines.filter(({ advice }) => !advice).map(({ text }) => text), ['Files in your workspace']);
-    assert.equal(lines.some(({ advice }) => advice?.includes('box below')), !isDone);
-  }
-});
-
-test('only the library can call a deletion erased, and only a search can foretell it', () => {
-  const clean = { erased: false, searched: { files: 1, bytes: 1 }, kept: [], warnings: [] };
-  const cases = [
-    [{}, 'erased', 'unchecked'],
-    [{ erased: true }, 'erased', 'erased'],
-    [{ searched: undefined }, 'unchecked', 'unchecked'],
-    [{ warnings: [{ code: 'search-incomplete' }] }, 'unchecked', 'unchecked'],
-    [{ kept: [{ path: '/x', why: 'found' }] }, 'left', 'left'],
-  ];
-  for (const [fields, ...outcomes] of cases) {
-    assert.deepEqual([false, true].map((isDone) => outcomeOf({ ...clean, ...fields }, isDone)), outcomes);
-  }
-});
-
-test('every problem has a headline of its own, and an unexpected one shows its message', () => {
-  const problems = [
-    ...['working', 'locked', 'restart', 'moved', 'addon'].map((cause) => ({ reason: 'active', cause })),
-    ...['unknown', 'changed', 'wrong-host', 'partial', 'failed'].map((reason) => ({ reason })),
-  ];
-  assert.equal(new Set(problems.map((problem) => explain(problem, t).headline)).size, problems.length);
-  for (const reason of ['invalid-id', 'wrong-host']) assert.equal(explain({ reason, message: 'Why.' }, t).detail, 'Why.');
-});
+const many = (length) => Array.from({ length }, (_, at) => `s${at}`);
+const targetsOf = (ids) => ids.map((sessionId) => ({ sessionId, title: sessionId }));
+const control = () => ({ signal: new AbortController().signal, onProgress() {} });
 
 test('a lost connection is a failure, not a deletion', async () => {
-  const calls = [async () => ({ ok: false, error: { message: 'Lost.' } }), () => Promise.reject(new Error('Lost.'))];
-  for (const call of calls) {
-    const { ok, reason, message } = await connect({ call })('a', {});
-    assert.deepEqual([ok, reason, message], [false, 'failed', 'Lost.']);
-  }
+  const refusing = await connect({ call: async () => ({ ok: false, error: { message: 'No.' } }) })('listSessions', {});
+  const lost = await connect({ call: () => Promise.reject(new Error('Lost.')) })('listSessions', {});
+  assert.deepEqual([refusing.ok, refusing.link, lost.ok, lost.link], [false, undefined, false, 'offline']);
 });
+
+test('a fork is deleted in the same call as its source, and a date in the future in a call of its own', async () => {
+  const { host, remote, deletions } = remoteOf(many(13));
+  const targets = targetsOf(many(13));
+  targets[11].family = 's0';
+  host.events.s5 = [Date.now() * 2];
+  const outcomes = await deleteShown(remote, await preview(remote, targets, false), CHOICES, control());
+  assert.deepEqual(deletions(), [['s0', 's11', 's1', 's2', 's3', 's4', 's6', 's7', 's8', 's9'], ['s10', 's12'], ['s5']]);
+  assert.deepEqual([outcomes.map(({ target }) => target), host.stored], [targets, []]);
+});
+
+test('after a lost answer nothing more is sent, and each says which of the three it is', async () => {
+  const { host, remote } = remoteOf(many(30));
+  const previews = await preview(remote, targetsOf(many(30)), false);
+  const flaky = (route, args) =>
+    args.sessionIds.includes('s10') ? { ok: false, reason: 'failed', link: 'offline' } : remote(route, args);
+  const outcomes = await deleteShown(flaky, previews, CHOICES, control());
+  assert.deepEqual(
+    [0, 10, 20].map((at) => outcomes[at].result.link ?? outcomes[at].result.ok),
+    [true, 'cut', 'skipped'],
+  );
+  assert.equal(host.stored.length, 20);
+});
+
+test('a copy that a later call deleted is not reported, and that does not make the first erased', async () => {
+  const { remote } = remoteOf(many(11));
+  const previews = await preview(remote, targetsOf(many(11)), false);
+  const kept = ['s10', 'survivor'].map((session) => ({ path: `/${session}`, why: 'fork', session }));
+  const quoted = async (_route, { sessionIds }) => ({
+    results: sessionIds.map(() => ({ ok: true, erased: false, descendants: [], kept })),
+  });
+  const [{ result }] = await deleteShown(quoted, previews, CHOICES, control());
+  assert.deepEqual([result.kept, result.erased], [[kept[1]], false]);
+});
+
+const [GONE, THERE] = ['1', '2'].map((digit) => `session-${digit.repeat(32)}`);
+
+function storageWith(keys) {
+  const saved = new Map(keys.map((key) => [key, '{}']));
+  return {
+    get length() {
+      return saved.size;
+    },
+    key: (at) => [...saved.keys()][at],
+    getItem: (key) => saved.get(key) ?? null,
+    setItem: (key, value) => saved.set(key, value),
+    removeItem: (key) => saved.delete(key),
+    ofDsh: () => [...saved.keys()].filter((key) => key.startsWith('dsh.')),
+  };
+}
 
 test('a removal that was only announced keeps the draft', async () => {
-  const saved = new Map(['dsh.conversation.a', 'dsh.sidebar-right.v1.a', 'dsh.conversation.b.a'].map((key) => [key, '{}']));
-  const storage = { getItem: (key) => saved.get(key) ?? null, removeItem: (key) => saved.delete(key) };
-  const answering = (result) => async (_id, options) => {
-    assert.deepEqual(options, { dryRun: true });
-    return result;
-  };
-
-  for (const result of [{ ok: true }, { reason: 'active' }, { reason: 'failed' }]) {
-    await forgetDraftIfDeleted(storage, answering(result), 'a');
-    assert.equal(saved.size, 3);
-  }
-  await forgetDraftIfDeleted(storage, answering({ reason: 'unknown' }), 'a');
-  assert.deepEqual([...saved.keys()], ['dsh.conversation.b.a']);
+  const storage = storageWith(['dsh.conversation.a', 'dsh.user-questions.drafts.v1.a', 'dsh.conversation.b.a']);
+  const { host, remote } = remoteOf(['a']);
+  await watchDrafts(storage, remote).removed('a');
+  host.stored = [];
+  await watchDrafts(storage, async () => ({ ok: false })).removed('a');
+  assert.equal(storage.ofDsh().length, 3);
+  await watchDrafts(storage, remote).removed('a');
+  assert.deepEqual(storage.ofDsh(), ['dsh.conversation.b.a']);
 });
 
-test("the manual's call of the Remote is the one that the dialog makes", async () => {
-  const [, example] = fs.readFileSync(new URL('../../../docs/dsh-plugin.md', import.meta.url), 'utf8').match(/```js\n(.*?)```/s);
-  const calls = [];
-  const rpc = { call: async (...call) => (calls.push(call), { ok: true, value: 'result' }) };
+test("on connecting, the drafts of what is gone go, unless they may be another home's", async () => {
+  const keys = [GONE, THERE, 'contentWidth'].map((id) => `dsh.conversation.${id}`);
+  const [own, shared] = [storageWith(keys), storageWith(keys)];
+  const { remote } = remoteOf([THERE]);
+  await watchDrafts(shared, async () => ({ ok: true, home: 'another', gone: [] })).connected();
+  for (const storage of [own, shared, shared]) await watchDrafts(storage, remote).connected();
+  assert.deepEqual([own.ofDsh(), shared.ofDsh()], [keys.slice(1), keys]);
+});
 
-  const value = await runInThisContext(`async (ctx, sessionId) => { ${example} return value; }`)({ connection: { rpc } }, 'a');
-
-  assert.equal(value, await connect(rpc)('a'));
-  assert.deepEqual(calls[0], calls[1]);
+test("the manual's call of the Remote deletes", async () => {
+  const [, example] = fs
+    .readFileSync(new URL('../../../docs/dsh-plugin.md', import.meta.url), 'utf8')
+    .match(/```js\n(.*?)```/s);
+  const { host, remote } = remoteOf(['b', 'c']);
+  const call = async (channel, method, { args }) => {
+    assert.deepEqual([channel, method], ['/api', 'sessionJanitor/deleteSession']);
+    return { ok: true, value: await remote('deleteSession', args) };
+  };
+  const value = await runInThisContext(`async (ctx, sessionId) => { ${example} return value; }`)(
+    { connection: { rpc: { call } } },
+    'b',
+  );
+  assert.deepEqual([value.ok, host.stored], [true, ['c']]);
 });

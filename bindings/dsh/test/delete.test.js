@@ -147,6 +147,38 @@ test('a second request waits for the first', async () => {
   assert.deepEqual(results.map(({ reason }) => reason), [undefined, 'unknown']);
 });
 
+test('in a batch each has its own result, and one that is refused is left as it was', async () => {
+  const host = busyHost();
+  host.stored.push('d');
+  host.activity.b = [{ kind: 'subagent' }];
+  host.onDelete = (id) => (id === 'a' ? { ok: false, reason: 'active', message: 'Held.' } : undefined);
+  const results = await host.deleteMany(['a', 'b', 'c', 'nobody', 'd']);
+
+  assert.deepEqual(results.map(({ ok, cause, reason }) => ok || (cause ?? reason)), ['locked', 'working', true, 'unknown', true]);
+  assert.deepEqual(results[1].work, ['subagent']);
+  assert.deepEqual(host.requests.at(-1).sessions, ['a', 'c', 'd']);
+  assert.deepEqual([host.stored, host.pinned, host.archived, host.loaded], [['a', 'child', 'b'], ['b', 'a'], [], ['b']]);
+});
+
+test('a preview is made again without one that works, whose copies then stay', async () => {
+  const host = busyHost();
+  host.activity.b = [{ kind: 'turn' }];
+  const [first] = await host.deleteMany(['a', 'b'], { dryRun: true });
+  assert.deepEqual(host.requests.map(({ sessions }) => sessions), [['a', 'b'], ['a']]);
+  assert.deepEqual([first.ok, first.schedules, typeof first.previewedAt], [true, 1, 'number']);
+});
+
+test('the host gets a turn between the conversations of a batch', async () => {
+  const host = new FakeHost();
+  const seen = new Set();
+  let isOver = false;
+  const look = () => isOver || (seen.add(host.members.length), setImmediate(look));
+  look();
+  await host.deleteMany(['a', 'b', 'c']);
+  isOver = true;
+  assert.deepEqual([...seen], [3, 2, 1, 0]);
+});
+
 test('arguments of the wrong type never reach the library', async () => {
   const host = new FakeHost();
   for (const id of [undefined, null, '', 1, ['a']]) assert.equal((await host.delete(id)).reason, 'invalid-id');

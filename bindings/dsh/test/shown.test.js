@@ -100,6 +100,22 @@ for (const loaded of [[], ['a']]) {
   });
 }
 
+test('closing one conversation of a batch does not excuse a use of another', async () => {
+  const host = openHost();
+  const [{ previewedAt }] = await host.deleteMany(['a', 'c'], { dryRun: true });
+  before(host, 'teardown', (id) => [id, 'c'].forEach((each) => host.append(each)));
+  const results = await host.deleteMany(['a', 'c'], { ifIdleSince: previewedAt });
+  assert.deepEqual(results.map(({ reason }) => reason), [undefined, 'changed']);
+  assert.deepEqual(host.stored, ['b', 'c']);
+});
+
+test("one conversation's date in the future is not the others' time of preview", async () => {
+  const host = openHost();
+  host.events.child = [START * 2];
+  const [ahead, usual] = await host.deleteMany(['a', 'c'], { dryRun: true });
+  assert.deepEqual([ahead.previewedAt, usual.previewedAt <= clock], [START * 2, true]);
+});
+
 test('records that outlived their files are previewed and deleted in the same way', async () => {
   const host = Object.assign(new FakeHost(), { stored: ['b', 'c'] });
   const preview = await previewOf(host);

@@ -1,4 +1,4 @@
-// Installing into a running DSH, unloading, and the setups in which the plugin must refuse.
+// Installing into a running DSH, unloading, and unusual setups.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -47,16 +47,17 @@ test('without an addon for this platform the dialog says so; with it, an earlier
   const prebuilds = path.join(folder, 'node', 'prebuilds');
   fs.renameSync(prebuilds, `${prebuilds}-away`);
   await tab.ask('Early');
-  assert.match(await tab.alert.innerText(), new RegExp(`does not run on this computer[^]*${process.platform}`));
-  await tab.screenshot('no-addon');
+  assert.match(await tab.alert.innerText(), /does not run on this computer/);
+  assert.match(String(await tab.details()), new RegExp(process.platform));
+  await tab.audit('no-addon');
 
   fs.renameSync(`${prebuilds}-away`, prebuilds);
-  await tab.button('Check again').click();
+  await tab.answer('Check again');
   await tab.deletes();
   assert.deepEqual(home.traces(secretOf('Early')), []);
 });
 
-test('unloading withdraws the Remote, the row and the styles', async () => {
+test('unloading withdraws the Remote, the row, the page and the styles', async () => {
   const styles = () => tab.page.locator('style').evaluateAll((all) => all.filter((one) => /sessdel/.test(one.textContent)).length);
   await tab.openMenu('Keep');
   await tab.deleteRow.waitFor();
@@ -64,6 +65,7 @@ test('unloading withdraws the Remote, the row and the styles', async () => {
 
   await dsh.call('pluginManager/setBundleEnabled', { name: PLUGIN, enabled: false });
   await tab.deleteRow.waitFor({ state: 'detached' });
+  await tab.page.getByRole('button', { name: 'Clean up' }).waitFor({ state: 'detached' });
   await until('the styles to go', async () => (await styles()) === 0);
   await assert.rejects(dsh.deleteSession(keep), /404/);
 
@@ -87,18 +89,39 @@ test('a search database outside the home is cleaned too', async () => {
   assert.equal((await dsh.request('session/search', { query: secretOf('Keep') })).items.length, 1);
 });
 
-for (const [store, row] of [['sessions', 'session-persistence-jsonl'], ['storages', 'storage-json']]) {
-  test(`with ${store}/ moved by a patch file it refuses, and leaves the stale copy too`, async () => {
+/** Moves a store by a patch on the command line, which only the running host knows of. */
+async function startWithMoved(row, config) {
+  await dsh.stop();
+  const patch = path.join(home.root, 'moved.patch.yml');
+  fs.writeFileSync(patch, JSON.stringify([{ id: row, config }]));
+  await dsh.start('--patch', patch);
+}
+
+for (const [store, row, name] of [['sessions', 'session-persistence-jsonl', 'Logs'], ['storages', 'storage-json', 'Records']]) {
+  test(`with ${store}/ moved by a patch, it is cleaned there and in the stale copy`, async () => {
+    await dsh.restart();
+    const id = await dsh.chat(name);
     await dsh.stop();
     const root = path.join(home.root, 'elsewhere', store);
     fs.cpSync(path.join(home.dsh, store), root, { recursive: true });
-    home.configure([{ id: row, config: { root } }]);
-    await dsh.start();
-    const onDisk = home.traces(secretOf('Keep'));
+    await startWithMoved(row, { root });
+    const others = home.traces(secretOf('Keep'));
 
-    const { reason, cause, message } = await dsh.deleteSession(keep);
-    assert.deepEqual({ reason, cause }, { reason: 'failed', cause: 'moved' });
-    assert.ok(message.includes(root), message);
-    assert.deepEqual(home.traces(secretOf('Keep')), onDisk);
+    const result = await dsh.deleteSession(id);
+    assert.equal(result.erased, true, JSON.stringify(result));
+    assert.deepEqual([...home.traces(secretOf(name)), ...home.traces(id)], []);
+    assert.deepEqual(home.traces(secretOf('Keep')), others);
+    fs.rmSync(root, { recursive: true });
   });
 }
+
+test('attachments that a patch moved stay, and the result says where', async () => {
+  const dshHome = path.join(home.root, 'elsewhere');
+  await startWithMoved('attachment-local', { dshHome });
+  const id = await dsh.chat('Attached', { files: ['movedfile7f3a'] });
+
+  const { ok, erased, kept } = await dsh.deleteSession(id, { unsharedAttachments: true });
+  assert.deepEqual([ok, erased, kept.map(({ path: place, why }) => [place, why])], [true, false, [[dshHome, 'outside']]]);
+  assert.deepEqual(home.traces(secretOf('Attached')), []);
+  assert.notDeepEqual(home.traces('movedfile7f3a'), []);
+});

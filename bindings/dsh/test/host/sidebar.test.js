@@ -7,16 +7,15 @@ import path from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { after, before, test } from 'node:test';
 
-import { en, zh } from '../../client/messages.js';
+import { en } from '../../client/messages/index.js';
 import { startBrowser } from './rig/browser.js';
 import { Dsh } from './rig/dsh.js';
 import { Home, pluginTarball } from './rig/home.js';
 import { secretOf, startModel, titleOf } from './rig/model.js';
 import { until } from './rig/until.js';
 
-const OWN_FILE = 'attachedtoone7f3a';
-const SHARED_FILE = 'attachedtotwo7f3a';
-const DELETED = ['Cold', 'Open', 'Parent', 'Files', 'Archived', 'Stubborn', 'Damaged', 'Retried', 'Grown', 'Queued'];
+const FILE = 'attachedtoone7f3a';
+const DELETED = ['Cold', 'Open', 'Parent', 'Copied', 'Archived', 'Stubborn', 'Damaged', 'Torn', 'Retried', 'Grown', 'Queued'];
 
 const ids = {};
 let model, home, dsh, browser, tab, otherBrowser;
@@ -28,13 +27,10 @@ async function seed() {
   ids.Cold = await dsh.chat('Cold', { words: 'SPILL' });
   fs.rmSync(long);
 
-  for (const name of ['Archived', 'Damaged', 'Held', 'Stubborn', 'Open']) ids[name] = await dsh.chat(name);
-  ids.Keep = await dsh.chat('Keep', { words: 'REMIND', files: [SHARED_FILE] });
-  ids.Files = await dsh.chat('Files', { files: [OWN_FILE, SHARED_FILE] });
+  for (const name of ['Archived', 'Damaged', 'Torn', 'Held', 'Stubborn', 'Open']) ids[name] = await dsh.chat(name);
+  ids.Keep = await dsh.chat('Keep', { words: 'REMIND', files: [FILE] });
   ids.Source = await dsh.chat('Source', { words: 'SPAWN REMIND', files: ['forked file'] });
-  ids.Fork = (await dsh.request('session/fork', { sessionId: ids.Source })).sessionId;
-  await dsh.request('session/rename', { sessionId: ids.Fork, title: titleOf('Fork') });
-  await dsh.say(ids.Fork, secretOf('Fork'));
+  ids.Fork = await dsh.fork(ids.Source, 'Fork');
   await dsh.request('workspace/archiveSession', { sessionId: ids.Archived });
 }
 
@@ -83,7 +79,7 @@ test('the search for traces sees every kind of place', () => {
     assert.match(cold, place);
   }
   assert.match(home.traces(secretOf('Parent')).join('\n'), /schedule\.json/);
-  assert.match(home.traces(OWN_FILE).join('\n'), /attachments/);
+  assert.match(home.traces(FILE).join('\n'), /attachments/);
 });
 
 test('the row comes last, under a hairline', async () => {
@@ -95,83 +91,13 @@ test('the row comes last, under a hairline', async () => {
   await tab.page.keyboard.press('Escape');
 });
 
-test('the keyboard reaches the dialog and stays in it, and cancelling changes nothing', async () => {
-  const { keyboard, mouse } = tab.page;
-  const onDisk = home.traces(secretOf('Cold'));
-  await tab.openMenu('Cold');
-  await keyboard.press('End');
-  assert.equal(await tab.focused(), 'Delete…');
-  await keyboard.press('Enter');
-  await tab.ready();
-
-  const stops = [await tab.focused()];
-  for (const key of ['Tab', 'Tab', 'Tab', 'Shift+Tab', 'Shift+Tab']) {
-    await keyboard.press(key);
-    stops.push(await tab.focused());
-  }
-  const checkbox = 'Also delete attachments that no other session uses';
-  assert.deepEqual(stops, ['Cancel', 'Delete', 'Close', checkbox, 'Close', 'Delete']);
-  await keyboard.press('Escape');
-  await tab.closed();
-
-  await tab.ask('Cold');
-  await keyboard.press('Enter');
-  await tab.closed();
-  await tab.ask('Cold');
-  await mouse.click(900, 700);
-  await tab.closed();
-
-  assert.deepEqual(home.traces(secretOf('Cold')), onDisk);
-  assert.ok(await tab.row('Cold').isVisible());
-});
-
-test('the dialog shows a dry run, in both languages and both themes', async () => {
-  const expected = {
-    'en-US': {
-      Subagents: '1',
-      Reminders: '1',
-      Outcome: 'Will be deleted, with places left',
-      'What stays': `The copy in “Chat Fork”\nTo remove it, delete that session too.\n1 attachment\n${en['advice.attachments']}\nFiles in your workspace`,
-    },
-    'zh-CN': {
-      子智能体: '1',
-      定时提醒: '1',
-      结果: '将删除，但仍有残留',
-      将会保留: `会话“Chat Fork”中的副本\n如需移除，请一并删除该会话。\n1 个附件\n${zh['advice.attachments']}\n工作区中的文件`,
-    },
-  };
-  for (const [locale, facts] of Object.entries(expected)) {
-    const visitor = await browser.open(dsh, { locale, deviceScaleFactor: process.env.SCREENSHOTS ? 2 : 1 });
-    await visitor.showAll();
-    const backgrounds = new Set();
-    for (const colorScheme of ['light', 'dark']) {
-      await visitor.page.emulateMedia({ colorScheme });
-      await visitor.openMenu('Source');
-      await visitor.deleteRow.hover();
-      await visitor.screenshot(`menu-${locale}-${colorScheme}`);
-      await visitor.deleteRow.click();
-      await visitor.ready();
-      await visitor.screenshot(`dialog-${locale}-${colorScheme}`);
-
-      const { Size, 大小: size = Size, ...rest } = await visitor.summary();
-      assert.match(size, /^[\d.]+ kB$/);
-      assert.deepEqual(rest, facts);
-      assert.match(await visitor.dialog.innerText(), /“Chat Source”/);
-      backgrounds.add(await visitor.dialog.evaluate((dialog) => getComputedStyle(dialog).backgroundColor));
-      await visitor.page.keyboard.press('Escape');
-      await visitor.closed();
-    }
-    assert.equal(backgrounds.size, 2);
-    await visitor.close();
-  }
-});
-
 test('a cold conversation is deleted', async () => {
   assert.equal((await dsh.session(ids.Cold)).agentAvailable, false);
   await tab.ask('Cold');
-  assert.equal((await tab.summary()).Outcome, 'Will be erased and checked', await tab.dialog.innerText());
-  assert.equal(await tab.confirm(), 'Erased and checked');
-  await tab.screenshot('erased');
+  await tab.dialog.getByText(en.noCopy).waitFor();
+  await tab.audit('plain');
+  assert.equal(await tab.answer('Delete'), 'Erased and checked');
+  await tab.audit('erased');
   assert.equal(await tab.focused(), 'Close');
   await tab.page.keyboard.press('Enter');
   await tab.closed();
@@ -179,36 +105,27 @@ test('a cold conversation is deleted', async () => {
   assert.deepEqual(home.traces(secretOf('Cold')), []);
 });
 
-test('a copy in a place that no rule knows is in the preview and the result, in both languages', async () => {
-  for (const [locale, words] of Object.entries({ 'en-US': en, 'zh-CN': zh })) {
-    const name = `Copied${locale.slice(-2)}`;
-    ids[name] = await dsh.chat(name);
-    const copy = path.join(home.dsh, `<b>${locale}.db`);
-    const database = new DatabaseSync(copy);
-    database.exec('CREATE TABLE heard (words)');
-    database.prepare('INSERT INTO heard VALUES (?)').run(ids[name]);
-    database.close();
-    const bytes = fs.readFileSync(copy);
-    const place = words['stays.table'].replace('{path}', copy).replace('{table}', 'heard');
-    const visitor = await browser.open(dsh, { locale });
-    async function shows(screenshot, ...texts) {
-      const shown = await visitor.dialog.innerText();
-      for (const text of [words['advice.byHand'], ...texts]) assert.ok(shown.includes(text), shown);
-      assert.deepEqual(await visitor.dialog.locator('code').allInnerTexts(), [place]);
-      await visitor.screenshot(`${screenshot}-${locale}`);
-    }
+test('a copy in a place that no rule knows is in the preview and the result, with its path under “Details”', async () => {
+  ids.Copied = await dsh.chat('Copied');
+  const copy = path.join(home.dsh, '<b>recall.db');
+  const database = new DatabaseSync(copy);
+  database.exec('CREATE TABLE heard (words)');
+  database.prepare('INSERT INTO heard VALUES (?)').run(ids.Copied);
+  database.close();
+  const bytes = fs.readFileSync(copy);
+  const stays = ['1 other place that mentions it', 'Files in your workspace'];
 
-    await visitor.showAll();
-    await visitor.ask(name);
-    await shows('found', words['outcome.left']);
-    assert.equal(await visitor.confirm(words.delete), words['done.left']);
-    await shows('left');
+  await tab.ask('Copied');
+  assert.deepEqual(await tab.stays(), stays);
+  assert.ok(!(await tab.dialog.innerText()).includes(home.dsh));
+  assert.equal(await tab.answer('Delete'), 'Deleted, but some of it stays');
+  assert.deepEqual(await tab.stays(), stays);
+  assert.deepEqual(await tab.details(), [`${copy} (table heard)`]);
+  await tab.audit('found');
+  await tab.press('Close');
 
-    await visitor.close();
-    assert.deepEqual(fs.readFileSync(copy), bytes);
-    fs.rmSync(copy);
-    assert.deepEqual([...home.traces(secretOf(name)), ...home.traces(ids[name])], []);
-  }
+  assert.deepEqual(fs.readFileSync(copy), bytes);
+  fs.rmSync(copy);
 });
 
 test('a pinned conversation that is open in two browsers is deleted, with their drafts', async () => {
@@ -238,8 +155,7 @@ test('a sub-agent and a reminder go with their conversation', async () => {
   ids.Child = (await dsh.sessions()).find((session) => session.parentSessionId === ids.Parent).sessionId;
   await tab.view('Parent');
   await tab.ask('Parent');
-  const { Subagents, Reminders } = await tab.summary();
-  assert.deepEqual({ Subagents, Reminders }, { Subagents: '1', Reminders: '1' });
+  assert.deepEqual(await tab.goes(), ['Chat Parent', 'with 1 subagent that worked on it', 'with 1 reminder']);
   await tab.deletes();
   await rowsGone('Parent');
 
@@ -248,67 +164,29 @@ test('a sub-agent and a reminder go with their conversation', async () => {
   assert.deepEqual(tasks.map((task) => task.sessionId).sort(), [ids.Keep, ids.Source].sort());
 });
 
-test('the checkbox removes the attachment that no other conversation uses', async () => {
-  await tab.ask('Files');
-  assert.match((await tab.summary())['What stays'], /^2 attachments$/m);
-  await tab.dialog.getByRole('checkbox').check();
-  await tab.ready();
-  assert.match((await tab.summary())['What stays'], /^1 attachment$/m);
-  await tab.deletes('Deleted, with places left');
-  await rowsGone('Files');
-  assert.deepEqual(home.traces(OWN_FILE), []);
-  assert.notDeepEqual(home.traces(SHARED_FILE), []);
-});
-
-test('a running conversation is refused, its turn goes on, and Enter twice on “Check again” deletes nothing', async () => {
-  await tab.ask('Keep');
-  await startHangingTurn('Keep');
-  await tab.button('Delete').click();
-  assert.match(await tab.alert.innerText(), /still working/);
-  await tab.press('Cancel');
-
-  await tab.ask('Keep');
-  assert.match(await tab.alert.innerText(), /still working/);
-  assert.equal(await tab.button('Delete').count(), 0);
-  await tab.screenshot('running');
-  assert.equal((await dsh.deleteSession(ids.Keep)).reason, 'active');
-
-  model.release();
-  await dsh.quiet();
-  await tab.button('Check again').press('Enter');
-  await tab.button('Delete').waitFor();
-  await tab.ready();
-  await tab.page.keyboard.press('Enter');
-  await tab.closed();
-  assert.notDeepEqual(home.traces(secretOf('Keep')), []);
-  await tab.view('Keep');
-  await tab.page.getByText('Finished.').last().waitFor();
-});
-
-/** Presses “Try again”, and gives the preview that follows, or nothing if the dialog closed. */
-async function tryAgain() {
-  await tab.button('Try again').click();
-  await until('the next step', async () => (await tab.button('Delete').isVisible()) || !(await tab.dialog.isVisible()));
-  return tab.summary();
-}
-
-test('a retry shows a new preview, with the sub-agent that came meanwhile', async () => {
+test('“Check again” shows a new preview, with the sub-agent that came meanwhile, and Enter twice deletes nothing', async () => {
   ids.Retried = await dsh.chat('Retried');
   await tab.ask('Retried');
   await startHangingTurn('Retried');
-  await tab.button('Delete').click();
-  assert.match(await tab.alert.innerText(), /still working/);
+  await tab.answer('Delete');
+  assert.equal(await tab.alert.innerText(), 'It is still writing a reply.');
+  assert.equal((await dsh.deleteSession(ids.Retried)).reason, 'active');
   model.release();
   await dsh.quiet();
   await dsh.say(ids.Retried, 'SPAWN');
 
-  assert.equal((await tryAgain()).Subagents, '1');
-  assert.equal(await tab.focused(), 'Cancel');
-  // The second half of a double click, which lands where “Try again” was.
+  await tab.button('Check again').press('Enter');
+  await tab.ready();
+  assert.deepEqual(await tab.goes(), ['Chat Retried', 'with 1 subagent that worked on it']);
+  // The second half of a double click, which lands where “Check again” was.
   await tab.button('Delete').evaluate((button) => button.dispatchEvent(new MouseEvent('click', { bubbles: true, detail: 2 })));
-  assert.ok(await tab.button('Delete').isVisible());
-  assert.equal((await dsh.deleteSession(ids.Retried, { dryRun: true })).ok, true);
+  await tab.page.keyboard.press('Enter');
+  await tab.closed();
+  assert.notDeepEqual(home.traces(secretOf('Retried')), []);
 
+  await tab.view('Retried');
+  await tab.page.getByText('Finished.').last().waitFor();
+  await tab.ask('Retried');
   await tab.deletes();
   assert.deepEqual(home.traces(secretOf('Retried')), []);
 });
@@ -317,15 +195,15 @@ test('a message or a sub-agent that came after the preview is not deleted unseen
   ids.Grown = await dsh.chat('Grown');
   await tab.view('Grown');
   await tab.ask('Grown');
-  for (const [words, subagents] of Object.entries({ 'One more thing': '0', SPAWN: '1' })) {
+  for (const [words, extras] of Object.entries({ 'One more thing': [], SPAWN: ['with 1 subagent that worked on it'] })) {
     await dsh.say(ids.Grown, words);
-    await tab.button('Delete').click();
-    await until('the answer', async () => (await tab.alert.isVisible()) || !(await tab.dialog.isVisible()));
+    await tab.answer('Delete');
     assert.notDeepEqual(home.traces(secretOf('Grown')), []);
-    assert.match(await tab.alert.innerText(), /has changed/);
+    assert.match(await tab.alert.innerText(), /used after you saw the preview/);
     assert.ok(await tab.reply('Grown').isVisible());
-    await tab.screenshot('changed');
-    assert.equal((await tryAgain()).Subagents, subagents);
+    if (extras.length === 0) await tab.audit('changed');
+    await tab.answer('Check again');
+    assert.deepEqual(await tab.goes(), ['Chat Grown', ...extras]);
   }
   await tab.deletes();
   await rowsGone('Grown');
@@ -355,6 +233,7 @@ test('a conversation that another process holds is refused, and keeps its place 
   await tab.ask('Held');
   await tab.button('Delete').click();
   assert.match(await tab.alert.innerText(), /in use/);
+  await tab.audit('locked');
   await tab.press('Cancel');
   assert.deepEqual(home.marks(), marks);
   for (const each of [tab, otherBrowser]) await each.row('Held').waitFor();
@@ -376,8 +255,9 @@ test('a partial deletion names the path and keeps the row, and a retry finishes 
 
   await tab.ask('Stubborn');
   await tab.button('Delete').click();
-  assert.ok((await tab.alert.innerText()).includes(backup));
-  await tab.screenshot('partial');
+  assert.match(await tab.alert.innerText(), /could not be removed/);
+  assert.ok(String(await tab.details()).includes(backup));
+  await tab.audit('partial');
   assert.deepEqual(home.marks(), marks);
   await otherBrowser.reply('Stubborn').waitFor({ state: 'detached' });
   await otherBrowser.view('Stubborn');
@@ -385,9 +265,23 @@ test('a partial deletion names the path and keeps the row, and a retry finishes 
   await until('it to be loaded again', async () => (await dsh.session(ids.Stubborn)).agentAvailable);
 
   execFileSync('umount', [backup]);
-  await tryAgain();
+  await tab.answer('Check again');
   await tab.deletes();
   await rowsGone('Stubborn');
+});
+
+test('a conversation that DSH shows but cannot load is deleted, and its view closes', async () => {
+  const log = path.join(home.sessionFolder(ids.Torn), 'session.v4.jsonl.zstd');
+  const bytes = fs.readFileSync(log);
+  fs.writeFileSync(log, bytes.fill(0xff, bytes.length >> 1, (bytes.length >> 1) + 64));
+  const mentions = tab.page.getByText(titleOf('Torn'), { exact: true });
+  await tab.row('Torn').click();
+  await until('its view', async () => (await mentions.count()) > 1);
+
+  await tab.ask('Torn');
+  assert.match(await tab.answer('Delete'), /^(Erased|Deleted)/);
+  await tab.press('Close');
+  await until('its view to close', async () => (await mentions.count()) === 0);
 });
 
 test('the Remote deletes an archived conversation, and one with a damaged log header', async () => {
@@ -405,6 +299,9 @@ test('the Remote answers bad arguments with a result, and deletes nothing', asyn
   assert.equal(await reasonOf(ids.Cold), 'unknown');
   assert.equal(await reasonOf(ids.Held, { dryRun: 'yes' }), 'failed');
   await assert.rejects(dsh.deleteSession(ids.Held, { dryrun: true }), /dryrun/);
+  for (const sessionIds of [ids.Held, [ids.Held, ids.Held], [ids.Held, 7]]) {
+    assert.equal((await dsh.call('sessionJanitor/deleteSessions', { sessionIds })).reason, 'invalid-id');
+  }
   assert.ok(await dsh.session(ids.Held));
 });
 
@@ -412,8 +309,9 @@ test('a title is shown as text', async () => {
   const name = '<img src=x> {n} $& <b>';
   await dsh.request('session/rename', { sessionId: ids.Source, title: titleOf(name) });
   await tab.ask(name);
+  assert.equal((await tab.goes())[0], titleOf(name));
+  assert.equal(await tab.answer('Delete'), 'Deleted, but some of it stays');
   assert.ok((await tab.dialog.innerText()).includes(`“${titleOf(name)}”`));
-  await tab.deletes('Deleted, with places left');
   assert.deepEqual([...tab.errors, ...otherBrowser.errors], []);
 });
 

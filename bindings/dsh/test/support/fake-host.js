@@ -60,6 +60,10 @@ export class FakeHost {
     return this.janitor.deleteSession({ sessionId, ...options });
   }
 
+  async deleteMany(sessionIds, options) {
+    return (await this.janitor.deleteSessions({ sessionIds, ...options })).results;
+  }
+
   /** Deletes as the dialog does, naming the preview that it showed. */
   confirm(sessionId, preview) {
     return this.delete(sessionId, { ifIdleSince: preview.previewedAt, shownDescendants: preview.descendants });
@@ -88,24 +92,23 @@ export class FakeHost {
   async library(request) {
     this.requests.push(request);
     if (request.op === 'list') return { sessions: this.stored.map((session) => ({ session, updatedAt: this.#usedAt(session) })) };
-    const [id] = request.sessions;
-    const descendants = [...(this.subagents[id] ?? [])];
-    const reply = (status) => ({
-      ...status,
-      warnings: [],
-      searched: { files: 1, bytes: 5 },
-      results: [{ erased: false, descendants, bytes: 10, kept: [], failed: [], ...status }],
+    if (!request.dryRun) this.log.push('library');
+    const results = request.sessions.map((id) => {
+      const descendants = [...(this.subagents[id] ?? [])];
+      return { erased: false, descendants, bytes: 10, kept: [], failed: [], ...this.#answer(request, id, descendants) };
     });
-    if (!this.stored.includes(id)) return reply({ ok: false, reason: 'unknown', message: 'No such session.' });
-    if (this.#usedAt(id) > request.ifIdleSince) return reply({ ok: false, reason: 'changed', message: 'Used since.' });
-    if (request.dryRun) {
-      this.onDryRun?.();
-      return reply({ ok: true });
-    }
-    this.log.push('library');
-    if (this.onDelete) return reply(this.onDelete());
+    if (request.dryRun) this.onDryRun?.();
+    return { ok: results.every(({ ok }) => ok), warnings: [], searched: { files: 1, bytes: 5 }, results };
+  }
+
+  #answer({ dryRun, ifIdleSince }, id, descendants) {
+    if (!this.stored.includes(id)) return { ok: false, reason: 'unknown', message: 'No such session.' };
+    if (this.#usedAt(id) > ifIdleSince) return { ok: false, reason: 'changed', message: 'Used since.' };
+    if (dryRun) return { ok: true };
+    const replaced = this.onDelete?.(id);
+    if (replaced) return replaced;
     this.stored = this.stored.filter((each) => each !== id && !descendants.includes(each));
-    return reply({ ok: true, erased: true });
+    return { ok: true, erased: true };
   }
 
   async #activityOf(sessionId) {

@@ -7,6 +7,8 @@ import path from 'node:path';
 
 import { chromium, errors } from 'playwright-core';
 
+import { en } from '../../../client/messages/index.js';
+import { audit } from './audit.js';
 import { secretOf, titleOf } from './model.js';
 import { PATIENCE_MS, until } from './until.js';
 
@@ -29,12 +31,14 @@ export async function startBrowser() {
   });
   return {
     /** A tab with storage of its own, as in another browser. */
-    async open(dsh, options) {
+    async open(dsh, { platform, ...options } = {}) {
       const context = await browser.newContext({ locale: 'en-US', viewport: { width: 1100, height: 760 }, ...options });
       context.setDefaultTimeout(PATIENCE_MS);
       // With loopback as its only interface Chromium says that it is offline, and DSH then never connects.
       await context.addInitScript(() => Object.defineProperty(Navigator.prototype, 'onLine', { value: true }));
-      const tab = new Tab(await context.newPage());
+      if (platform)
+        await context.addInitScript((value) => Object.defineProperty(Navigator.prototype, 'platform', { value }), platform);
+      const tab = new Tab(await context.newPage(), dsh);
       await tab.page.goto(dsh.url);
       return tab;
     },
@@ -48,11 +52,13 @@ export async function startBrowser() {
 class Tab {
   errors = [];
 
-  constructor(page) {
+  constructor(page, dsh) {
+    this.dsh = dsh;
     this.page = page;
     this.dialog = page.getByRole('dialog');
     this.alert = this.dialog.getByRole('alert');
-    this.deleteRow = page.getByRole('menuitem', { name: /^(Delete|删除)…$/ });
+    this.deleteRow = page.getByRole('menuitem', { name: /^(Delete|删除)…/ });
+    this.messageBox = page.locator('[data-composer-input]');
     this.composer = page.locator('[contenteditable="true"]');
     page.on('pageerror', (error) => this.errors.push(error.message));
   }
@@ -89,29 +95,56 @@ class Tab {
     });
   }
 
-  /** Opens the dialog and waits for its dry run. */
-  async ask(name) {
+  async openDialog(name) {
     await until(`the dialog for ${name}`, async () => {
       if (await this.dialog.isVisible()) return true;
       await this.openMenu(name);
       await clickIfItStays(this.deleteRow);
     });
+  }
+
+  /** Opens the dialog and waits for its dry run. */
+  async ask(name) {
+    await this.openDialog(name);
     await this.ready();
   }
 
   ready() {
-    return this.dialog.locator('footer:not(:has([aria-disabled="true"]))').waitFor();
+    return this.dialog.locator('[data-busy="false"]').waitFor({ state: 'attached' });
   }
 
   button(name) {
-    return this.dialog.locator('footer').getByRole('button', { name, exact: true });
+    return this.dialog.locator('.sessdel-foot').getByRole('button', { name, exact: true });
   }
 
-  /** The dialog's summary, by label. */
-  async summary() {
-    const labels = await this.dialog.locator('dt').allInnerTexts();
-    const values = await this.dialog.locator('dd').allInnerTexts();
-    return Object.fromEntries(labels.map((label, index) => [label, values[index].replace(/\n+/g, '\n')]));
+  heading() {
+    return this.dialog.getByRole('heading', { level: 2 }).innerText();
+  }
+
+  /** The lines of the dialog's list under this heading, without sizes. */
+  lines(heading) {
+    return this.dialog.getByRole('list', { name: heading, exact: true }).locator('bdi, p').allTextContents();
+  }
+
+  goes() {
+    return this.lines(en.goes);
+  }
+
+  stays() {
+    return this.dialog.getByRole('list', { name: en.stays }).locator('bdi').allTextContents();
+  }
+
+  /** Opens "Details", and gives its lines. */
+  async details() {
+    await this.dialog.locator('summary').click();
+    return (await this.dialog.locator('pre').innerText()).split('\n');
+  }
+
+  /** Presses a button that makes the dialog wait for the host, and gives the heading that follows. */
+  async answer(label) {
+    await this.button(label).click();
+    await this.ready();
+    return this.heading();
   }
 
   async press(label) {
@@ -119,16 +152,9 @@ class Tab {
     await this.closed();
   }
 
-  /** Presses Delete, and waits for the result, whose heading it gives. */
-  async confirm(label = 'Delete') {
-    await this.button(label).click();
-    await this.dialog.locator('footer').getByRole('button', { name: /^(Close|关闭)$/ }).waitFor();
-    return this.dialog.getByRole('heading').innerText();
-  }
-
   /** Deletes, and closes the result, which must have this heading. */
   async deletes(heading = 'Erased and checked') {
-    assert.equal(await this.confirm(), heading, await this.dialog.innerText());
+    assert.equal(await this.answer('Delete'), heading, await this.dialog.innerText());
     await this.press('Close');
   }
 
@@ -151,10 +177,58 @@ class Tab {
     );
   }
 
-  /** Only when SCREENSHOTS names a folder. */
-  async screenshot(name) {
-    const folder = process.env.SCREENSHOTS;
-    if (folder) await this.page.screenshot({ path: path.join(folder, `${name}.png`), animations: 'disabled' });
+  audit(state) {
+    return audit(this.page, this.dsh, state);
+  }
+
+  /** Presses Tab until the control has the focus. */
+  async tabTo(control) {
+    for (let presses = 0; presses < 60; presses += 1) {
+      if (await control.evaluate((element) => element === document.activeElement)) return;
+      await this.page.keyboard.press('Tab');
+    }
+    assert.fail(`Tab does not reach ${control}.`);
+  }
+
+  /** Waits until the element has the focus. */
+  async hasFocusOn(element) {
+    await element.and(this.page.locator(':focus')).waitFor();
+  }
+
+  /** Presses “Save a copy first”, and gives the download. */
+  async saveCopy(press = () => this.button(en.save).click()) {
+    const [download] = await Promise.all([this.page.waitForEvent('download'), press()]);
+    await this.ready();
+    return { name: download.suggestedFilename(), file: await download.path() };
+  }
+
+  /** Reloads the page with a socket to the host that can be cut. */
+  async tapConnection() {
+    let sockets = [];
+    await this.page.routeWebSocket(/./, (socket) => {
+      if (!sockets) return socket.close();
+      return sockets.push(socket, socket.connectToServer());
+    });
+    await this.page.reload();
+    return {
+      cut() {
+        const open = sockets;
+        sockets = undefined;
+        return Promise.all(open.map((socket) => socket.close()));
+      },
+      mend: () => (sockets = []),
+    };
+  }
+
+  /** Keeps the page's deletions, but not its previews, from the host until `pass` lets one through. */
+  async holdDeletions() {
+    const held = [];
+    const pattern = '**/sessionJanitor/deleteSessions';
+    await this.page.route(pattern, (route) =>
+      route.request().postDataJSON().payload.args.dryRun ? route.continue() : held.push(route),
+    );
+    const next = () => until('a deletion', () => held.shift());
+    return { next, pass: async () => (await next()).continue(), end: () => this.page.unroute(pattern) };
   }
 
   close() {

@@ -17,9 +17,9 @@ export class Dsh {
     this.model = model;
   }
 
-  async start() {
+  async start(...options) {
     const env = { ...this.home.env, NODE_OPTIONS: `--require ${JSON.stringify(SHIM)}` };
-    const args = ['--profile', 'web', '--no-open', '--port', '0'];
+    const args = ['--profile', 'web', ...options, '--no-open', '--port', '0'];
     this.output = '';
     this.process = spawn('dsh', args, { env, cwd: this.home.project, stdio: ['ignore', 'pipe', 'pipe'] });
     this.exited = once(this.process, 'exit');
@@ -109,11 +109,18 @@ export class Dsh {
     return (await this.request('session/create', { workspaceId: this.workspaceId })).sessionId;
   }
 
+  async fork(sessionId, name) {
+    const fork = (await this.request('session/fork', { sessionId })).sessionId;
+    await this.request('session/rename', { sessionId: fork, title: titleOf(name) });
+    await this.say(fork, secretOf(name));
+    return fork;
+  }
+
   /** A conversation titled `titleOf(name)` that holds `secretOf(name)`. `words` are for the model. */
-  async chat(name, { words = '', files = [] } = {}) {
+  async chat(name, { words = '', files = [], photos = [] } = {}) {
     const id = await this.create();
     await this.request('session/rename', { sessionId: id, title: titleOf(name) });
-    const parts = [];
+    const parts = [...photos];
     for (const text of files) parts.push(await this.upload(id, text));
     await this.say(id, `${words} My secret is ${secretOf(name)}`.trim(), parts);
     return id;

@@ -1,8 +1,12 @@
 // A throwaway user: a home, a temp directory and a project, and what is on disk there.
 import { execFileSync, spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { zstdCompressSync } from 'node:zlib';
+
+import { secretOf, titleOf } from './model.js';
 
 const DIST = path.join(import.meta.dirname, '..', '..', '..', 'dist');
 
@@ -63,8 +67,36 @@ export class Home {
   }
 
   sessionFolder(id) {
-    const sessions = path.join(this.dsh, 'sessions');
-    return path.join(sessions, fs.readdirSync(sessions)[0], id);
+    return path.join(this.dsh, 'sessions', `--${this.project.slice(1).replaceAll('/', '-')}--`, id);
+  }
+
+  /** The files in a folder of DSH's home, at any depth. */
+  files(folder) {
+    const top = path.join(this.dsh, folder);
+    const entries = fs.existsSync(top) ? fs.readdirSync(top, { recursive: true, withFileTypes: true }) : [];
+    return entries.filter((entry) => entry.isFile()).map((entry) => path.join(entry.parentPath, entry.name)).sort();
+  }
+
+  /** Takes every attachment past the hour in which it may be about to be sent. */
+  ageAttachments() {
+    const top = path.join(this.dsh, 'attachments');
+    for (const name of fs.readdirSync(top, { recursive: true })) fs.utimesSync(path.join(top, name), 1e9, 1e9);
+  }
+
+  /** Writes a conversation as DSH left it some time ago. */
+  addOldChat(name, time, padding = '') {
+    const id = `session-${randomUUID()}`;
+    const header = { type: 'session', version: 4, id, createdAt: time, cwd: this.project, isSeeded: false, delegationDepth: 0 };
+    const content = [{ type: 'text', text: `My secret is ${secretOf(name)}${padding}` }];
+    const events = [
+      { type: 'user/message', data: { content, source: { kind: 'user' }, role: 'user', id: randomUUID() }, surfaceOp: 'append' },
+      { type: 'session/title', data: { title: titleOf(name), messageSeqs: [], source: { kind: 'user' } } },
+    ].map(({ type, ...rest }, seq) => ({ type, seq, time, ...rest }));
+    const frames = [[header], events].map((lines) => zstdCompressSync(lines.map((line) => `${JSON.stringify(line)}\n`).join('')));
+    const folder = this.sessionFolder(id);
+    fs.mkdirSync(folder, { recursive: true });
+    fs.writeFileSync(path.join(folder, 'session.v4.jsonl.zstd'), Buffer.concat(frames));
+    return id;
   }
 
   /** The archive and pin sets, as saved. */

@@ -12,6 +12,9 @@ export const titleOf = (name) => `Chat ${name}`;
 const TOOL_CALLS = {
   SPAWN: (secret) => ({ name: 'subagent', input: { description: 'helper', prompt: `Look into ${secret}` } }),
   SPILL: (secret) => ({ name: 'grep', input: { pattern: secret, path: 'long.txt' } }),
+  DELEGATE: (secret) => ({ name: 'subagent', input: { description: 'helper', prompt: `Stall on ${secret}` } }),
+  QUESTION: (secret) => ({ name: 'ask_user_question', input: { questions: [{ id: 'one', question: `Is it ${secret}?` }] } }),
+  BACKGROUND: () => ({ name: 'bash', input: { description: 'wait', command: 'sleep 900', run_in_background: true } }),
   REMIND: (secret) => ({ name: 'schedule_create', input: { title: secret, prompt: secret, after_seconds: 1e8 } }),
 };
 
@@ -21,6 +24,7 @@ function answer({ messages, tools }) {
   // DSH asks for a title without offering tools.
   if (!tools?.length) return 'Helper';
   if (said.includes('HANG') && !said.includes('Finished.')) return null;
+  if (said.includes('Stall on') && !said.includes('DELEGATE')) return null;
   const secret = said.match(/canary[a-z]+7f3a/g).at(-1);
   for (const [word, makeCall] of Object.entries(TOOL_CALLS)) {
     const call = makeCall(secret);

@@ -1,8 +1,10 @@
+import { IconCloseOutlineRegular } from '@deepseek-ai/dsh-client-ui-primitives';
 import { useId, useLayoutEffect, useRef } from 'react';
 
 /** @import { KeyboardEvent, MouseEvent, ReactNode } from 'react' */
+/** @import { Translate } from '../types.js' */
 
-const FOCUSABLE = 'button:not(:disabled), input:not(:disabled), [tabindex="0"]';
+const FOCUSABLE = 'button:not(:disabled), input:not(:disabled), summary, [tabindex="0"]';
 
 /**
  * A native modal lets Tab leave for the browser's toolbar; DSH's dialogs go round.
@@ -17,25 +19,32 @@ function wrapFocus(event) {
 }
 
 /**
- * A dialog in the shape of DSH's own. It opens with the focus on the control marked `data-initial-focus`.
- * @param {{title: string, description: string, closeLabel: string, onDismiss(): void, footer: ReactNode,
- *   children: ReactNode}} props
+ * A dialog in the shape of DSH's own, whose `Modal` cannot refuse to close. At each `step`, and whenever the focused
+ * control has gone, the focus moves to the control marked `data-safe`: a second Enter must never land on Delete.
+ * @param {{title: string, step: unknown, t: Translate, onDismiss(): void, isBusy: boolean, status: ReactNode,
+ *   footer: ReactNode, children: ReactNode}} props
  */
-export function Modal({ title, description, closeLabel, onDismiss, footer, children }) {
+export function Modal({ title, step, t, onDismiss, isBusy, status, footer, children }) {
   const ref = useRef(/** @type {HTMLDialogElement | null} */ (null));
   const id = useId();
+  const focusSafeControl = () => /** @type {HTMLElement | null} */ (ref.current?.querySelector('[data-safe]'))?.focus();
 
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
-    /** @type {HTMLElement | null | undefined} */ (dialog?.querySelector('[data-initial-focus]'))?.focus();
     // Closing gives the focus back.
     return () => dialog?.close();
   }, []);
+  useLayoutEffect(focusSafeControl, [step]);
+  useLayoutEffect(() => {
+    if (!ref.current?.contains(document.activeElement)) focusSafeControl();
+  });
 
   /** @param {KeyboardEvent<HTMLDialogElement>} event */
   function onKeyDown(event) {
     if (event.key === 'Tab') wrapFocus(event);
+    // A key that is held down was aimed at an earlier step.
+    if (event.key === 'Enter' && event.repeat) event.preventDefault();
     if (event.key !== 'Escape') return;
     // Neither the browser, which would close it in mid-deletion, nor DSH, which would stop a turn, may act on it.
     event.preventDefault();
@@ -59,8 +68,7 @@ export function Modal({ title, description, closeLabel, onDismiss, footer, child
       role="dialog"
       aria-modal="true"
       aria-labelledby={`${id}-title`}
-      aria-describedby={`${id}-description`}
-      className="sessdel-dialog"
+      className="sessdel sessdel-dialog"
       onKeyDown={onKeyDown}
       onMouseDown={onMouseDown}
       onCancel={(event) => {
@@ -69,19 +77,21 @@ export function Modal({ title, description, closeLabel, onDismiss, footer, child
       }}
     >
       <div className="sessdel-panel">
-        <header>
-          <h2 id={`${id}-title`}>{title}</h2>
-          <button type="button" className="sessdel-close" aria-label={closeLabel} onClick={onDismiss}>
-            <svg viewBox="0 0 16 16" aria-hidden="true">
-              <path d="M2.5 2.5l11 11M13.5 2.5l-11 11" />
-            </svg>
+        <div className="sessdel-head">
+          <h2 id={`${id}-title`} aria-live="polite">
+            {title}
+          </h2>
+          <button type="button" className="sessdel-close" aria-label={t('close')} onClick={onDismiss}>
+            <IconCloseOutlineRegular size={14} />
           </button>
-        </header>
-        <div className="sessdel-body">
-          <p id={`${id}-description`}>{description}</p>
+        </div>
+        <div className="sessdel-body" role="group" aria-labelledby={`${id}-title`} tabIndex={0}>
           {children}
         </div>
-        <footer>{footer}</footer>
+        <div role="status" className="sessdel-status" data-busy={isBusy}>
+          {status}
+        </div>
+        <div className="sessdel-foot">{footer}</div>
       </div>
     </dialog>
   );
