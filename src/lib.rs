@@ -33,6 +33,6 @@ mod view;
 mod wire;
 
 pub use api::reading::*;
-pub use api::{Look, look, redact};
+pub use api::{Look, look, name_hider, redact};
 pub use api::{call, call_beside_other_sqlite, delete, endpoint, find, info, list, sweep};
 pub use wire::*;

@@ -6,6 +6,7 @@ use super::checks::{locate, require};
 use super::guarded;
 use crate::inventory::Asked;
 use crate::limits::{MAX_PATTERN_VALUES, MAX_TEXT_BYTES, MAX_TEXTS, MAX_TEXTS_BYTES, MIN_REDACTED_CHARS};
+use crate::masking::Names;
 use crate::ops::find::{self, Found, Query};
 use crate::plan::Context;
 use crate::search::{Matcher, Pattern, Veil};
@@ -42,6 +43,13 @@ pub fn look(request: &FindRequest) -> Result<Look, Refusal> {
         values = if texts.is_empty() || request.ignore_case { values } else { BTreeSet::from_iter(texts) };
         Ok(Look { reply, excerpts, values, veil })
     })
+}
+
+/// Hides texts in a name that a host has made from them, in lower case and with other punctuation.
+#[doc(hidden)]
+pub fn name_hider(texts: &[String]) -> impl Fn(&str) -> String + use<> {
+    let names = Names::new(texts);
+    move |name| names.hidden(name, '*')
 }
 
 impl Look {

@@ -12,7 +12,7 @@ use std::path::Path;
 
 use backends::Backends;
 use checks::{check_delete, check_list, check_paths, check_sweep, host_named, locate};
-pub use finding::{Look, find, look};
+pub use finding::{Look, find, look, name_hider};
 pub use redaction::redact;
 
 use crate::engine::{self, Report};

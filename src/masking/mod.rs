@@ -17,7 +17,7 @@ pub(crate) use names::Names;
 pub(crate) use packed::write_masked;
 pub(crate) use streams::{Edit, Format, Marks};
 
-use crate::search::{Matcher, spellings};
+use crate::search::{Matcher, has_random_word, spellings};
 use crate::wire::Why;
 
 /// Of a key, so many bytes are enough to know a cut-off copy by. Every longer text is first looked for by as many.
@@ -54,7 +54,7 @@ enum Term {
     Text {
         is_like_key: bool,
     },
-    /// The first bytes of this key.
+    /// The first bytes of this text.
     Start(String),
     Encoded,
     /// Only this part of it is the word.
@@ -81,9 +81,11 @@ impl Tally {
     }
 }
 
-/// Whether it has both letters and digits, as no name of a field or a state has.
+/// Whether it has both letters and digits, as no name of a field or a state has, and is no hash, as many ids are.
 fn is_like_key(text: &str) -> bool {
-    text.bytes().any(|it| it.is_ascii_digit()) && text.bytes().any(|it| it.is_ascii_alphabetic())
+    let is_word = |word: &str| word.len() > 2 && !word.bytes().all(|it| it.is_ascii_hexdigit());
+    text.bytes().any(|it| it.is_ascii_digit())
+        && text.split(|it: char| !it.is_ascii_alphanumeric()).any(is_word)
 }
 
 fn start_of(text: &str) -> &str {
@@ -97,7 +99,7 @@ impl Mask {
             let (start, is_like_key) = (start_of(text), is_like_key(text) && !wanted.in_names.contains(text));
             terms.extend(spellings::all(text).into_iter().map(|it| (it, Term::Text { is_like_key })));
             terms.extend(spellings::in_base64(text).into_iter().map(|it| (it, Term::Encoded)));
-            if is_like_key && start != text && !start.contains(char::is_whitespace) {
+            if start != text && !wanted.in_names.contains(text) {
                 terms.push((start.into(), Term::Start(text.clone())));
             }
             // Once more than `exact`, because a record's strings are read before they are searched.
@@ -138,7 +140,7 @@ impl Mask {
                 Term::Tag(word) => (at.start + word.start..at.start + word.end, None),
                 Term::Start(key) => match cut_off(&text[at.start..], key, field.is_some_and(Field::is_title))
                 {
-                    Some(len) if reason(true).is_none() => (at.start..at.start + len, None),
+                    Some(len) if reason(is_like_key(key)).is_none() => (at.start..at.start + len, None),
                     _ => continue,
                 },
                 Term::Hash(new) => {
@@ -163,13 +165,22 @@ impl Mask {
     }
 }
 
-/// How much of a key `text` begins with, if a host has cut it there: at an ellipsis, or at the end of a title.
-fn cut_off(text: &[u8], key: &str, is_title: bool) -> Option<usize> {
-    let len = key.floor_char_boundary(text.iter().zip(key.as_bytes()).take_while(|(a, b)| a == b).count());
-    let rest = text[len..].trim_ascii_start();
-    let is_cut =
-        rest.starts_with("…".as_bytes()) || rest.starts_with(b"...") || (is_title && rest.is_empty());
-    (is_cut && len < key.len() && key[..len].bytes().any(|it| it.is_ascii_digit())).then_some(len)
+/// How much of `whole` a text begins with, if that is a copy that a host has cut short. Many texts begin alike, so it
+/// needs a random word, or to be a title with most of the whole.
+fn cut_off(text: &[u8], whole: &str, is_title: bool) -> Option<usize> {
+    let len =
+        whole.floor_char_boundary(text.iter().zip(whole.as_bytes()).take_while(|(a, b)| a == b).count());
+    let (piece, rest, next) =
+        (&whole.as_bytes()[..len], text[len..].trim_ascii_start(), whole.as_bytes().get(len)?);
+    let has_ellipsis = rest.starts_with("…".as_bytes()) || rest.starts_with(b"...");
+    let is_in_token = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=_-.".contains(byte);
+    let ends_mid_key = len >= 2 * START
+        && whole.as_bytes().iter().all(is_in_token)
+        && [&piece[len - 1], next].iter().all(|it| it.is_ascii_alphanumeric())
+        && !text.get(len).is_some_and(is_in_token);
+    let is_of_key =
+        has_random_word(piece, 6) && (has_ellipsis || ends_mid_key || (is_title && rest.is_empty()));
+    (is_of_key || (is_title && has_ellipsis && 4 * len >= 3 * whole.len())).then_some(len)
 }
 
 /// In a path, the folder before a hash may be named after its first two digits.

@@ -37,7 +37,7 @@ impl Mask {
                 if Container::document(&json[line.clone()]).is_ok() {
                     tally.add(&self.in_json(&json[line.clone()], (field, depth), &mut out[line]));
                 } else {
-                    tally.add(&self.in_text(json, line, None, out));
+                    tally.add(&self.in_text(&json[line.clone()], 0..line.len(), None, &mut out[line]));
                 }
             }
             return tally;

@@ -31,6 +31,14 @@ fn what_was_said_is_covered_and_what_the_host_relies_on_is_not() {
         (KEY, r#"{"arguments":"{\"key\":\"$\"}"}"#, false),
         (KEY, r#"{"text":"torn $"#, false),
         ("password", r#"{"displayName":"$","other":"my $"}"#, false),
+        (KEY, r#"{"oldString":"// $","originalFile":"/* a */\n$"}"#, false),
+        (
+            "+14155550123",
+            r#"{"structuredPatch":[{"x":["$"]}],"answers":{"Your phone?":"$"},"title":{"val":"$"}}"#,
+            false,
+        ),
+        ("18a73ff79705c539@v2", r#"{"backupFileName":"$","start":"$"}"#, true),
+        ("home/user", r#"{"workingDirectory":{"val":"/$/a"},"cwd":"file:///$/%E6","path":"a b/$"}"#, true),
         (KEY, r#"{"parentUuid":"$"}"#, true),
         (KEY, r#"{"messageIDs":1,"call_id":"x$"}"#, true),
         (KEY, r#"{"$":1}"#, true),
@@ -119,4 +127,41 @@ fn a_name_hides_the_text_in_any_case_and_punctuation() {
     let names = Names::new(&["CANARY_plan 0a1B".into()]);
     assert_eq!(names.hidden("keep-canary-plan-0a1b-sunrise.md", 'x'), "keep-xxxxxxxxxxxxxxxx-sunrise.md");
     assert!(!names.are_in("keep-canary-plan-0a1c.md"));
+}
+
+#[test]
+fn a_cut_off_copy_needs_a_random_word_or_most_of_a_title() {
+    let long = format!("{KEY}{}", "k1L2".repeat(9));
+    for (whole, len, line, is_covered) in [
+        (&*long, 50, r#"{"text":"$ [truncated]"}"#, true),
+        (&long, 50, r#"{"text":"$x"}"#, false),
+        ("correct horse battery staple", 26, r#"{"lastPrompt":"$…"}"#, true),
+        ("correct horse battery staple", 26, r#"{"text":"$…"}"#, false),
+        ("https://example.com/v1/reset?token=0a1B2c3D4e", 23, r#"{"text":"see $... too"}"#, false),
+    ] {
+        let (out, _) = rewritten(&mask(whole), line.replace('$', &whole[..len]).as_bytes(), Format::Lines);
+        let piece = if is_covered { "*".repeat(len) } else { whole[..len].into() };
+        assert_eq!(String::from_utf8(out).unwrap(), line.replace('$', &piece));
+    }
+}
+
+#[test]
+fn a_text_is_covered_in_a_url_in_markup_in_a_shell_and_line_by_line_in_a_key_file() {
+    let text = "p@ss w0rd!(x)'y";
+    for form in
+        ["p%40ss%20w0rd!(x)'y", "p%40ss+w0rd%21%28x%29%27y", "p@ss w0rd!(x)&#x27;y", r#"p@ss w0rd!(x)'"'"'y"#]
+    {
+        assert_eq!(
+            rewritten(&mask(text), form.as_bytes(), Format::Plain).0,
+            vec![b'*'; form.len()],
+            "{form}"
+        );
+    }
+    let line = "a1B2/c3D".repeat(8);
+    let (out, _) = rewritten(
+        &mask(&format!("-----BEGIN A-----\n{line}\n-----END A-----")),
+        format!("2\t{line}").as_bytes(),
+        Format::Plain,
+    );
+    assert_eq!(out, format!("2\t{}", "*".repeat(64)).as_bytes());
 }

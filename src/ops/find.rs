@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use super::{text_files, whole_home};
 use crate::inventory::{Cells, Home, Ledger, Mark, Name};
-use crate::limits::{MAX_SEARCHED_CELL_BYTES, MAX_TEXTS};
+use crate::limits::{MAX_SEARCHED_CELL_BYTES, MAX_TEXTS, MIN_REDACTED_CHARS};
 use crate::parallel;
 use crate::path::{Place, Roots};
 use crate::search::{Content, Hits, Matcher, Pattern, Scanner, Seen, Veil};
@@ -31,7 +31,7 @@ type Matches = BTreeMap<Match, Option<[String; 2]>>;
 
 pub(crate) fn find(home: &dyn Home, roots: &Roots, query: &Query) -> Found {
     let marks = home.inventory().parts.iter().map(|part| (&part.place, &part.mark)).collect();
-    let finder = Finder { home, marks, query, values: Mutex::default() };
+    let finder = Finder { home, marks, query, values: Mutex::default(), raw_values: Mutex::default() };
     let whole = whole_home::list(home, roots, &whole_home::contents(home, roots), &[]);
     let results = parallel::map_with(&whole.files, |(folders, pattern): &mut (_, Option<_>), file| {
         let (mut matches, pattern) = (Matches::new(), pattern.get_or_insert_with(|| query.pattern.clone()));
@@ -49,7 +49,9 @@ pub(crate) fn find(home: &dyn Home, roots: &Roots, query: &Query) -> Found {
         ..FindReply::default()
     };
     let surroundings = matches.into_iter().filter_map(|(found, around)| Some((found, around?))).collect();
-    Found { reply, values: finder.values.into_inner().expect("no search panics"), surroundings }
+    let [values, raw] =
+        [finder.values, finder.raw_values].map(|it| it.into_inner().expect("no search panics"));
+    Found { reply, values: with_raw(values, raw), surroundings }
 }
 
 struct Finder<'a> {
@@ -57,6 +59,8 @@ struct Finder<'a> {
     marks: HashMap<&'a Place, &'a Mark>,
     query: &'a Query,
     values: Mutex<BTreeSet<String>>,
+    /// Those in the bytes that deleted rows leave.
+    raw_values: Mutex<BTreeSet<String>>,
 }
 
 fn at(place: &Place, session: Option<Name>, table: Option<&str>) -> Match {
@@ -67,12 +71,27 @@ fn at(place: &Place, session: Option<Name>, table: Option<&str>) -> Match {
     }
 }
 
+fn note_value(values: &Mutex<BTreeSet<String>>, seen: &Seen) {
+    let mut values = values.lock().expect("no search panics");
+    let value = str::from_utf8(&seen.text[seen.at.clone()]).ok().filter(|_| values.len() <= MAX_TEXTS);
+    values.extend(value.map(String::from));
+}
+
+/// In a database's bytes a value runs on into the next column, or ends with its page. Those that we know are left out.
+fn with_raw(mut values: BTreeSet<String>, raw: BTreeSet<String>) -> BTreeSet<String> {
+    for value in
+        raw.iter().filter_map(|it| it.split(|it: char| it.is_control() && !it.is_whitespace()).next())
+    {
+        let is_known = values.iter().any(|known| value.starts_with(known) || known.starts_with(value));
+        values.extend((!is_known && value.chars().count() >= MIN_REDACTED_CHARS).then(|| value.into()));
+    }
+    values
+}
+
 impl Finder<'_> {
     fn note(&self, seen: &Seen, around: &mut Option<[String; 2]>) {
         around.get_or_insert_with(|| Veil::around(seen));
-        let mut values = self.values.lock().expect("no search panics");
-        let value = str::from_utf8(&seen.text[seen.at.clone()]).ok().filter(|_| values.len() <= MAX_TEXTS);
-        values.extend(value.map(String::from));
+        note_value(&self.values, seen);
     }
 
     fn file(
@@ -117,19 +136,22 @@ impl Finder<'_> {
             let tables = database.content_tables().into_iter();
             tables.map(|table| self.table(pattern, &database, table, matches)).fold(Ok(()), Result::and)
         });
-        for file in
-            if matches.is_empty() { vec![place.clone(), place.with_suffix("-wal")] } else { Vec::new() }
-        {
-            // There nothing parts one column from the next, so a pattern's match is no value.
+        let (has_rows, only_pattern) =
+            (!matches.is_empty(), pattern.filter(|_| self.query.matcher.is_none()));
+        // A value may be only there, beside rows with others.
+        let reads_bytes = !has_rows || (only_pattern.is_some() && view::has_deleted_bytes(place)?);
+        for file in [place.clone(), place.with_suffix("-wal")].into_iter().filter(|_| reads_bytes) {
             let mut is_found = false;
-            match (&self.query.matcher, pattern) {
-                (Some(matcher), _) => is_found = !Scanner::new(matcher, None).raw(&file)?.is_empty(),
-                (None, Some(it)) => {
-                    _ = view::read_raw(&file, |bytes| it.in_stream(bytes, false, &mut |_| is_found = true))?
-                }
-                (None, None) => {}
+            if let Some(pattern) = only_pattern {
+                let mut note = |seen: Seen| {
+                    is_found = true;
+                    note_value(&self.raw_values, &seen);
+                };
+                view::read_raw(&file, |bytes| pattern.in_stream(bytes, false, &mut note))?;
+            } else if let Some(matcher) = &self.query.matcher {
+                is_found = !Scanner::new(matcher, None).raw(&file)?.is_empty();
             }
-            matches.extend(is_found.then(|| (at(&file, None, None), None)));
+            matches.extend((is_found && !has_rows).then(|| (at(&file, None, None), None)));
         }
         rows
     }

@@ -25,7 +25,10 @@ pub(super) fn contents(home: &dyn Home, roots: &Roots) -> Contents {
     let mut contents = home.contents();
     let projects = home.inventory().sessions.values().filter_map(|session| session.project.as_deref());
     // Asking for a share that is not connected can take a minute.
-    let is_local = |project: &&str| Path::new(project).is_absolute() && !project.starts_with(r"\\");
+    let is_local = |project: &&str| {
+        let path = dunce::simplified(Path::new(project));
+        path.is_absolute() && !path.to_string_lossy().starts_with(r"\\")
+    };
     for project in BTreeSet::from_iter(projects).into_iter().filter(is_local) {
         let folder = roots.root.outside(project.as_ref()).unnoted();
         let files = contents.in_projects.iter().map(|name| folder.at(name));
@@ -65,7 +68,8 @@ pub(super) fn list(home: &dyn Home, roots: &Roots, contents: &Contents, others: 
     let pointers = home.inventory().parts.iter().filter(|part| part.what == What::Pointer);
     if !whole.links.is_empty() {
         let pointers = HashSet::<_>::from_iter(pointers.map(|part| &part.place));
-        whole.links.retain(|link| !pointers.contains(link));
+        let has_expired = |link: &Place| roots.is_temp(link) && !link.path().exists();
+        whole.links.retain(|link| !pointers.contains(link) && !has_expired(link));
     }
     whole.follow_links(&real, &settings);
     whole

@@ -10,4 +10,5 @@ mod veil;
 pub(crate) use matcher::{Fit, Hits, Matcher};
 pub(crate) use pattern::{Pattern, Seen};
 pub(crate) use scanner::{Content, Scanner};
+pub(crate) use shapes::has_random_word;
 pub(crate) use veil::Veil;

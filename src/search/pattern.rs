@@ -60,9 +60,10 @@ impl Pattern {
             while from < starts.end {
                 let found = self.regex.find_at(text, from).filter(|it| it.start() < starts.end)?;
                 from = found.end().max(found.start() + 1);
-                let skipped = if self.is_of_keys { shapes::start_of_key(found.as_bytes()) } else { Some(0) };
-                if let Some(skipped) = skipped.filter(|_| !found.is_empty()) {
-                    return Some(found.start() + skipped..found.end());
+                if !found.is_empty()
+                    && (!self.is_of_keys || shapes::is_key(&text[..found.start()], found.as_bytes()))
+                {
+                    return Some(found.range());
                 }
             }
             None
@@ -193,7 +194,9 @@ mod tests {
             pem,
         ];
         for key in keys {
-            assert_eq!(values(&pattern, &format!("a\\n{key}, b"), false), [&*key]);
+            for before in ["a\\n", "\x1b[01;32m", "x%3D", "KEY_"] {
+                assert_eq!(values(&pattern, &format!("{before}{key}, b"), false), [&*key]);
+            }
             assert_eq!(values(&pattern, &serde_json::json!([format!("\n{key}")]).to_string(), true), [key]);
         }
         let prose = format!(

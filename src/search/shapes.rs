@@ -22,7 +22,7 @@ const SHAPES: [&str; 27] = [
     r"https://hooks\.slack\.com/services/A{8,}/A{8,}/A{20,}",
     r"https://discord(?:app)?\.com/api/webhooks/[0-9]{17,}/T{60,}",
     // Telegram's bots
-    "(?:bot)?[0-9]{8,10}:AAT{33}",
+    "[0-9]{8,10}:AAT{33}",
     // Hugging Face, Groq, xAI, Perplexity, Replicate, NVIDIA and Tavily
     "(?:hf|gsk|r8)_A{30,}",
     "(?:xai|pplx|nvapi|tvly)-T{30,}",
@@ -40,25 +40,33 @@ const SHAPES: [&str; 27] = [
     "AGE-SECRET-KEY-1A{58}",
     // A JSON Web Token
     r"eyJT{10,}\.eyJT{10,}\.T{16,}",
-    // A private key in PEM. Between its borders, only lines of it: a mention of them takes no prose along.
-    r"-----BEGIN [0-9A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr])+(?:[\w-]+: [\w,-]+\s+)*[0-9A-Za-z+/]{40}(?:[0-9A-Za-z+/=\s]|\\[nr])*-----END [0-9A-Z ]*PRIVATE KEY(?: BLOCK)?-----",
+    // A private key in PEM. Between its borders, only lines of it, which a tool may have numbered: a mention of them takes no prose along.
+    r"-----BEGIN [0-9A-Z ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr]|\d+(?:\t|\xE2\x86\x92))+(?:[\w-]+: [\w,-]+\s+)*[0-9A-Za-z+/]{40}(?:[0-9A-Za-z+/=\s]|\\[nr]|\xE2\x86\x92)*-----END [0-9A-Z ]*PRIVATE KEY(?: BLOCK)?-----",
 ];
 
-/// A match may begin with an escape such as `\n`, after which no word seems to begin.
 pub(super) fn source() -> String {
     let (pem, tokens) = SHAPES.split_last().expect("there are shapes");
-    let tokens = tokens.join("|").replace("T{", "[0-9A-Za-z_-]{").replace("A{", "[0-9A-Za-z]{");
-    format!(r"(?-u)(?:\b|\\[nrt])(?:{tokens})|{pem}")
+    format!("(?-u){}|{pem}", tokens.join("|").replace("T{", "[0-9A-Za-z_-]{").replace("A{", "[0-9A-Za-z]{"))
 }
 
-/// Where the key begins in a match. `None` for a placeholder or a name in words, such as `sk-your-api-key-goes-here`.
-pub(super) fn start_of_key(found: &[u8]) -> Option<usize> {
-    let start = if found.starts_with(b"\\") { 2 } else { 0 };
-    let start = start + if found[start..].starts_with(b"bot") { 3 } else { 0 };
-    let is_random = |word: &[u8]| {
-        let kinds = [u8::is_ascii_digit, u8::is_ascii_uppercase, u8::is_ascii_lowercase];
-        word.len() >= 12 && kinds.iter().filter(|is_kind| word.iter().any(is_kind)).count() > 1
+/// Whether a word of that many letters mixes digits with letters, or has capitals all through it.
+pub(crate) fn has_random_word(text: &[u8], letters: usize) -> bool {
+    text.split(|it| !it.is_ascii_alphanumeric()).filter(|word| word.len() >= letters).any(|word| {
+        let [digits, capitals, small] = [u8::is_ascii_digit, u8::is_ascii_uppercase, u8::is_ascii_lowercase]
+            .map(|is_kind| word.iter().filter(|it| is_kind(it)).count());
+        (digits > 0 && digits < word.len()) || (capitals > 2 && small > 0)
+    })
+}
+
+/// False for the end of a word, as in `task-…`, and for a placeholder, such as `sk-your-api-key-goes-here`.
+pub(super) fn is_key(before: &[u8], found: &[u8]) -> bool {
+    // An escape, a terminal's colour and the path of Telegram's API all end in a letter or a digit.
+    let begins_word = match before {
+        [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', _, _] | [.., b'b', b'o', b't'] => true,
+        [.., b'[' | b'0'..=b'9', b'm' | b'K'] => before.iter().rev().take(12).any(|it| *it == b'['),
+        [.., last] => !last.is_ascii_alphanumeric() || found.starts_with(b"-"),
+        [] => true,
     };
-    let is_id = found[start..].iter().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit());
-    (is_id || found[start..].split(|it| !it.is_ascii_alphanumeric()).any(is_random)).then_some(start)
+    let is_id = found.iter().all(|it| it.is_ascii_uppercase() || it.is_ascii_digit());
+    begins_word && (is_id || has_random_word(found, 12))
 }

@@ -6,19 +6,35 @@ use std::fmt::Write;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-/// What a text becomes before any JSON: with other line breaks, in a URL, in markup, and in a Rust program's log.
+/// What a text becomes before any JSON: with other line breaks, in a URL, in markup, in a shell's quotes, and in a Rust
+/// program's log. Each line of a PEM key counts too, since tools number such lines, or show them in a diff.
 pub(crate) fn forms(text: &str) -> BTreeSet<String> {
     const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+    const BY_JAVASCRIPT: &AsciiSet =
+        &IN_URL.remove(b'!').remove(b'\'').remove(b'(').remove(b')').remove(b'*');
     let (unix, logged) = (text.replace("\r\n", "\n"), format!("{text:?}"));
-    BTreeSet::from([
+    let [in_url, by_javascript] =
+        [IN_URL, BY_JAVASCRIPT].map(|set| utf8_percent_encode(text, set).to_string());
+    let in_markup = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let in_attribute = ["'", "&#39;", "&#x27;"].map(|it| in_markup.replace('"', "&quot;").replace('\'', it));
+    let in_shell = [r"'\''", r#"'"'"'"#].map(|it| text.replace('\'', it));
+    let with_breaks = ["\n", "\r\n", " "].map(|it| unix.replace('\n', it));
+    let lines = text.split(|it: char| !it.is_ascii_alphanumeric() && !"+/=".contains(it));
+    let lines = lines.filter(|line| line.len() >= 20 && text.contains("-----BEGIN ")).map(String::from);
+    [
         text.into(),
-        unix.replace('\n', "\r\n"),
-        unix.replace('\n', " "),
-        unix,
-        utf8_percent_encode(text, IN_URL).to_string(),
-        text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"),
+        in_url.replace("%20", "+"),
+        in_url,
+        by_javascript,
+        in_markup,
         logged[1..logged.len() - 1].into(),
-    ])
+    ]
+    .into_iter()
+    .chain(with_breaks)
+    .chain(in_attribute)
+    .chain(in_shell)
+    .chain(lines)
+    .collect()
 }
 
 /// Every form in every spelling.

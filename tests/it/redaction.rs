@@ -249,3 +249,15 @@ fn a_log_that_a_process_holds_open_is_not_replaced() {
     reply.assert_kept(&log, &["active"]);
     assert_eq!(home.read_text(&log), KEY);
 }
+
+#[test]
+fn a_key_that_only_a_deleted_row_had_is_among_the_secrets() {
+    let home = Opencode::new();
+    home.chat("a");
+    home.db().execute(&format!("PRAGMA secure_delete = OFF; CREATE TABLE gone (text); INSERT INTO gone VALUES (' {KEY} '); DROP TABLE gone"));
+    assert_eq!(home.snapshot().holding(KEY), [Opencode::DATABASE]);
+
+    home.call(json!({"op": "redact", "secrets": true})).assert_ok();
+
+    assert_eq!(home.snapshot().holding(KEY), NONE);
+}

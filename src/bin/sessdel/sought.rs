@@ -36,8 +36,9 @@ impl Sought {
         self.secrets || self.pattern.is_some()
     }
 
-    /// Its location is still to be set. `verb` is what will be done.
-    pub fn request(&self, ui: &Ui, verb: &str) -> Result<FindRequest, Failure> {
+    /// Its location is still to be set. `verb` is what will be done. A text is often copied with a space, or given one
+    /// by `echo`, so it `trims` what is not an argument.
+    pub fn request(&self, ui: &Ui, verb: &str, trims: bool) -> Result<FindRequest, Failure> {
         let mut request = FindRequest::new(Location::default(), String::new());
         (request.pattern, request.secrets) = (self.pattern.clone(), self.secrets);
         if self.is_shape() {
@@ -47,7 +48,7 @@ impl Sought {
             Some(text) => vec![text.clone()],
             None if !self.texts.is_empty() => self.texts.clone(),
             None if io::stdin().is_terminal() => {
-                vec![ui.ask_hidden(&format!("One line of text to {verb} (hidden):"))?]
+                vec![ui.ask_hidden(&format!("The text to {verb} (hidden):"))?]
             }
             None => {
                 let text = String::from_utf8(read_stdin()?)
@@ -57,6 +58,9 @@ impl Sought {
                 if self.each_line { lines.map(String::from).collect() } else { vec![text.into()] }
             }
         };
+        if trims && self.text.is_none() && self.texts.is_empty() {
+            request.texts.iter_mut().for_each(|text| *text = text.trim().into());
+        }
         if request.texts.is_empty() || request.texts.iter().any(String::is_empty) {
             return Err(Failure::usage(format!(
                 "There is no text to {verb}. Give it at the prompt or on stdin."

@@ -39,7 +39,8 @@ use std::process::{Command, Stdio};
 use crate::support::*;
 
 const SESSDEL: &str = env!("CARGO_BIN_EXE_sessdel");
-const HOME_COMMANDS: [&str; 9] = ["redact", "show", "export", "usage", "list", "delete", "prune", "sweep", "find"];
+const HOME_COMMANDS: [&str; 9] =
+    ["redact", "show", "export", "usage", "list", "delete", "prune", "sweep", "find"];
 
 /// `sessdel ARGS`, for a user whose hosts keep their state in `homes`.
 fn command(homes: &[&Home], args: &[&str]) -> Command {

@@ -135,3 +135,24 @@ fn it_asks_without_echo_and_replaces_only_the_values_that_it_showed() {
         (vec![], vec![&*chat.transcript()])
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn a_paste_of_several_lines_is_one_text_and_none_of_it_is_shown() {
+    let (claw, chat) = with_key();
+    claw.append(&chat.transcript(), jsonl(&[message("first line\nsecond line\nthird line")]));
+    let mut terminal = on_terminal(&[&claw], &["redact", "--yes"]);
+
+    terminal.sees("hidden").types("first line\rsecond line\rthird line \r").exits(0);
+
+    assert!(!String::from_utf8_lossy(&terminal.written).contains("d line"));
+    assert_eq!(claw.snapshot().holding(" line"), NONE);
+}
+
+#[test]
+fn find_hides_a_files_name_that_was_made_from_the_text() {
+    let claw = OpenClaw::new();
+    claw.chat("a");
+    claw.write("root/media/inbound/pw-tr0ub4dor-3-horse.md", "Tr0ub4dor&3-horse");
+    run(command(&[&claw], &["find"]), b"Tr0ub4dor&3-horse \r\n").exits(0).says("pw-***").never_says("ub4dor");
+}

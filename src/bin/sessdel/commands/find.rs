@@ -59,7 +59,7 @@ fn find(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
     }
     let backends = Backends::new(&args.backends, &args.home)?;
     let homes = lookup::homes(ui, &args.home, args.consent.yes)?;
-    let mut sought = args.sought.request(ui, "find")?;
+    let mut sought = args.sought.request(ui, "find", !args.delete)?;
     sought.ignore_case = args.ignore_case;
     let mut deletion = Deletion::new(&homes, args.consent, args.reach, backends)?.recording(&args.records)?;
     let (search, ui) = Findings::search(ui, &homes, &sought);

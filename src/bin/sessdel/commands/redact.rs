@@ -28,7 +28,7 @@ struct RedactJson<'a> {
 
 pub fn run(ui: &Ui, args: &RedactArgs) -> Result<Exit, Failure> {
     let (homes, consent) = (lookup::all_homes(ui, &args.home)?, args.consent);
-    let sought = args.sought.request(ui, "redact")?;
+    let sought = args.sought.request(ui, "redact", true)?;
     Look::check_values(&sought, &BTreeSet::new())?;
     if args.sought.text.is_some() || !args.sought.texts.is_empty() {
         ui.warn(
@@ -79,10 +79,29 @@ pub fn run(ui: &Ui, args: &RedactArgs) -> Result<Exit, Failure> {
             replies.push((home, reply));
         }
     }
-    let unread = looks.iter().flat_map(|look| &look.reply.unreadable).filter(|_| texts.is_empty());
-    let unread = Vec::from_iter(unread.cloned());
-    ui.unreadable(&unread);
-    Ok(conclude(ui, &homes, &replies, lookup::unread(unread.len()), consent.dry_run))
+    // With no value there is no reply, so the searches are all that can say what was not seen.
+    let searches = Vec::from_iter(
+        homes.iter().zip(&looks).filter(|_| texts.is_empty()).map(|(home, it)| (home, &it.reply)),
+    );
+    let unread = Vec::from_iter(searches.iter().flat_map(|(_, search)| &search.unreadable));
+    ui.unreadable(unread.iter().copied());
+    let remains = searches.iter().flat_map(|(_, search)| &search.matches).next().map(|found| {
+        Failure::new(
+            Cause::TextRemains,
+            format!("A part of it is in {}, from a deleted row. Run `sessdel sweep`.", found.path),
+        )
+    });
+    remains.iter().for_each(|remains| ui.error(remains));
+    let skipped = replies
+        .iter()
+        .map(|(home, it)| (*home, &it.skipped))
+        .chain(searches.iter().map(|(home, it)| (*home, &it.skipped)));
+    let exit = conclude(ui, &homes, &replies, remains.or(lookup::unread(unread.len())), consent.dry_run);
+    ui.not_searched(skipped.flat_map(|(home, folders)| folders.iter().map(move |it| (home, it))));
+    ui.caution(
+        "A key that was sent to a model has reached its provider. Revoke it there: nothing on this disk can.",
+    );
+    Ok(exit)
 }
 
 fn look(ui: &Ui, homes: &[HostRoot], sought: &FindRequest) -> Result<Vec<Rc<Look>>, Failure> {
@@ -108,9 +127,9 @@ fn total(replies: &Replies) -> String {
     format!("{times}, in {} of {}", count(edited.len(), "place"), count(sessions.len(), "conversation"))
 }
 
-fn conclude(ui: &Ui, homes: &[HostRoot], replies: &Replies, unread: Option<Failure>, dry_run: bool) -> Exit {
+fn conclude(ui: &Ui, homes: &[HostRoot], replies: &Replies, unseen: Option<Failure>, dry_run: bool) -> Exit {
     let mut failures =
-        Vec::from_iter(replies.iter().filter_map(|(_, reply)| Failure::of(&reply.status)).chain(unread));
+        Vec::from_iter(replies.iter().filter_map(|(_, reply)| Failure::of(&reply.status)).chain(unseen));
     let left = replies.iter().map(|(_, reply)| reply.kept.len()).sum::<usize>();
     let is_found = has_edits(replies) || left > 0;
     match (has_edits(replies), dry_run) {
@@ -128,10 +147,6 @@ fn conclude(ui: &Ui, homes: &[HostRoot], replies: &Replies, unread: Option<Failu
         Failure::of(&reply.status).inspect(|failure| ui.error(failure));
         ui.failed_paths(&reply.failed);
     }
-    ui.not_searched(replies.iter().flat_map(|(home, reply)| reply.skipped.iter().map(move |it| (*home, it))));
-    ui.caution(
-        "A key that was sent to a model has reached its provider. Revoke it there: nothing on this disk can.",
-    );
     let remains = || {
         Failure::new(
             Cause::TextRemains,

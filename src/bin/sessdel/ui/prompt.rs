@@ -1,8 +1,11 @@
 //! Questions: yes or no, and a hidden text.
 
 use std::io::{self, IsTerminal};
+use std::time::Duration;
 
 use inquire::{Confirm, InquireError, Password, PasswordDisplayMode};
+use ratatui::crossterm::event::{self, KeyCode, KeyModifiers};
+use ratatui::crossterm::terminal;
 
 use super::Ui;
 use crate::args::Consent;
@@ -32,8 +35,29 @@ impl Ui {
 
     pub fn ask_hidden(&self, question: &str) -> Result<String, Failure> {
         let prompt = Password::new(question).with_display_mode(PasswordDisplayMode::Hidden);
-        Ok(prompt.without_confirmation().prompt()?)
+        let first = prompt.without_confirmation().prompt()?;
+        let rest = rest_of_paste().map_err(cannot_ask)?.replace("\r\n", "\n").replace('\r', "\n");
+        Ok(format!("{first}\n{}", rest.trim_start_matches('\n')).trim_end_matches('\n').into())
     }
+}
+
+/// A prompt ends at the first line of a paste. The next question, or the shell, would show the others.
+fn rest_of_paste() -> io::Result<String> {
+    terminal::enable_raw_mode()?;
+    let mut rest = String::new();
+    let mut read = || {
+        while event::poll(Duration::from_millis(60))? {
+            match event::read()?.as_key_press_event().map(|key| (key.code, key.modifiers)) {
+                Some((KeyCode::Enter, _)) => rest.push('\r'),
+                Some((KeyCode::Char('j'), KeyModifiers::CONTROL)) => rest.push('\n'),
+                Some((KeyCode::Tab, _)) => rest.push('\t'),
+                Some((KeyCode::Char(letter), _)) => rest.push(letter),
+                _ => {}
+            }
+        }
+        io::Result::Ok(())
+    };
+    read().and(terminal::disable_raw_mode()).map(|()| rest)
 }
 
 pub(super) fn declined() -> Failure {

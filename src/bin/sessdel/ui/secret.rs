@@ -10,6 +10,7 @@ pub(super) struct Secret {
     /// The longest first, since one may be the start of another.
     values: Vec<String>,
     looks: Vec<Rc<Look>>,
+    in_names: Box<dyn Fn(&str) -> String>,
 }
 
 impl Ui {
@@ -18,7 +19,8 @@ impl Ui {
         let mut values =
             Vec::from_iter(texts.iter().chain(looks.iter().flat_map(|look| &look.values)).cloned());
         values.sort_by_key(|value| std::cmp::Reverse(value.len()));
-        Self { secret: Some(Rc::new(Secret { values, looks: looks.into() })), ..self.clone() }
+        let in_names = Box::new(session_delete::name_hider(&values));
+        Self { secret: Some(Rc::new(Secret { values, looks: looks.into(), in_names })), ..self.clone() }
     }
 
     /// Whether a person reads the results as they come, so that they end up in no file.
@@ -27,8 +29,10 @@ impl Ui {
     }
 
     pub fn mask(&self, text: &str) -> String {
-        let values = self.secret.iter().flat_map(|secret| &secret.values);
-        values.fold(text.into(), |text, value| text.replace(value, "***"))
+        let Some(secret) = &self.secret else { return text.into() };
+        (secret.in_names)(
+            &secret.values.iter().fold(text.to_owned(), |text, value| text.replace(value, "***")),
+        )
     }
 
     /// For a title or a message, which may have a cut-off part of the secret, or another key.
