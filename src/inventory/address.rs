@@ -4,6 +4,8 @@
 pub(crate) struct Address {
     /// In lower case.
     pub channel: Option<String>,
+    /// It has the peer's messages from any channel, and `channel` is only the last.
+    pub spans_channels: bool,
     /// The contact or group that has this conversation to itself.
     pub peer: Option<String>,
     /// Letter case tells two such peers apart. Otherwise `peer` is in lower case.

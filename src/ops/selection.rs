@@ -39,8 +39,15 @@ pub(super) fn shared(sessions: &[SessionInfo], home: &dyn Home, request: &ListRe
             && !address.is_with(peer)
             && request.channel.as_ref().is_none_or(|channel| address.is_on(channel))
     };
-    let shared =
-        sessions.iter().filter(|it| is_agents(request, it) && (it.kind == Kind::Main || talked_to_it(it)));
+    let moved_on = |it: &SessionInfo| {
+        let address = home.address(&it.session);
+        address.spans_channels
+            && address.is_with(peer)
+            && request.channel.as_ref().is_some_and(|channel| !address.is_on(channel))
+    };
+    let shared = sessions
+        .iter()
+        .filter(|it| is_agents(request, it) && (it.kind == Kind::Main || talked_to_it(it) || moved_on(it)));
     shared.map(|it| it.session.clone()).collect()
 }
 
@@ -53,16 +60,24 @@ fn is_peers(home: &dyn Home, session: &SessionInfo, peer: &str) -> bool {
     session.kind != Kind::Main && home.address(&session.session).is_with(peer)
 }
 
-/// Each agent's newest, and all above them, which would take them along.
+/// Each agent's newest with their sub-agents, and all above them, which would take them along.
 fn spared(sessions: &[SessionInfo], home: &dyn Home, newest: u32) -> HashSet<Name> {
     let (mut seen, mut spared) = (HashMap::<_, u32>::new(), HashSet::new());
     let parent = |name: &Name| home.inventory().sessions.get(name).and_then(Session::goes_with).cloned();
+    let mut tops = HashSet::new();
     for session in sessions {
         let count = seen.entry(&session.agent).or_default();
         *count += 1;
         if *count <= newest {
             let above = |name: &Name| Vec::from_iter(parent(name).filter(|it| !spared.contains(it)));
             spared.extend(trees::tree(session.session.as_str().into(), above));
+            tops.insert(&*session.session);
+        }
+    }
+    for session in sessions.iter().filter(|it| it.kind == Kind::Subagent && !tops.is_empty()) {
+        let line = trees::tree(session.session.as_str().into(), |name: &Name| Vec::from_iter(parent(name)));
+        if line.iter().any(|name| tops.contains(&**name)) {
+            spared.extend(line);
         }
     }
     spared

@@ -20,7 +20,9 @@ pub(super) struct Files {
 
 impl Files {
     pub(super) fn of(home: &dyn Home, sessions: Jobs) -> Self {
-        let (mut files, going) = (Self::default(), Going::new(home, sessions, None));
+        let mut files = Self::default();
+        files.add_handed_over(home, Vec::from_iter(sessions.keys().cloned()));
+        let going = Going::new(home, sessions, None);
         let read = files.add_carried(home, &going);
         files.unreadable.extend(read.err());
         for part in home.inventory().parts.iter().filter(|part| part.what == What::Attachment) {
@@ -44,9 +46,21 @@ impl Files {
         sessions.into_iter().for_each(|name| _ = self.by_session.entry(name).or_default().insert(item));
     }
 
+    /// The folders that only a host's own rules tie to a conversation, such as what a sub-agent was given.
+    fn add_handed_over(&mut self, home: &dyn Home, names: Vec<Name>) {
+        let mut plan = Plan { jobs: names.iter().map(|_| Job::default()).collect(), ..Plan::default() };
+        // Another store that cannot be read is no reason to refuse a copy.
+        _ = home.refine(&Going::new(home, names.iter().cloned().zip(0..).collect(), None), &mut plan);
+        for step in plan.steps.into_iter().filter(|step| step.what == What::Attachment) {
+            self.items
+                .push(Attachment { files: vec![step.place], ..Attachment::new(step.what, GoesIf::Carried) });
+            self.add(step.jobs.iter().map(|&job| names[job].clone()), self.items.len() - 1);
+        }
+    }
+
     fn add_carried(&mut self, home: &dyn Home, going: &Going) -> view::Result<()> {
         let mut unused = Plan { jobs: vec![Job::default()], ..Plan::default() };
-        self.items = home.attachments(going, &mut unused)?.items;
+        self.items.extend(home.attachments(going, &mut unused)?.items);
         let is_ours = |mark: &Mark| going.ledger.owners(mark).iter().any(|it| going.job_of(it).is_some());
         for are_uploads in [false, true] {
             let items =

@@ -196,3 +196,76 @@ fn a_receipt_says_what_stayed_and_has_no_words_from_names() {
         ["found", &claude.abs("root/notes/*")]
     );
 }
+
+#[test]
+fn a_receipt_fails_when_its_command_does() {
+    let claw = OpenClaw::new();
+    let (_, [_, prune, find, _]) = deleting(&claw);
+    claw.write("root/logs/gateway.log", &find[2]);
+
+    with(&claw, &find, &["--receipt", "find.json"]).exits(3);
+    claw.write("root/agents/work/sessions/sessions.json", "{bad");
+    with(&claw, &prune, &["--receipt", "prune.json"]).exits(1);
+
+    assert_eq!(["find.json", "prune.json"].map(|file| claw.read_json(file)["ok"].clone()), [false, false]);
+    assert_eq!(claw.read_json("find.json")["reason"], "text-remains");
+}
+
+#[test]
+fn a_contacts_receipt_names_the_shared_chat_that_stayed() {
+    let claw = OpenClaw::new();
+    let (main, _) = (claw.chat("main"), claw.chat("telegram:direct:42"));
+
+    let args = ["delete", "--channel", "telegram", "--peer", "42", "--yes", "--receipt", "r.json"];
+    sessdel(&[&claw], &args).exits(0);
+
+    assert_eq!(claw.read_json("r.json")["shared"], json!([main.key]));
+}
+
+#[test]
+fn what_a_sub_agent_was_given_is_exported_and_a_checkpoint_before_a_delete() {
+    let claw = OpenClaw::new();
+    let a = claw.chat("a");
+    let child = claw.subagent("subagent:s", &a);
+    let folder = "root/workspace/.openclaw/attachments/6f1c7a52-90b3-4d7e-8a11-2c5e0b9d4f36";
+    claw.write(&format!("{folder}/brief.txt"), "only in the brief");
+    let run =
+        json!({"runId": "r", "childSessionKey": child.key, "endedAt": 1, "attachmentsDir": claw.abs(folder)});
+    claw.write("root/subagents/runs.json", json!({"version": 2, "runs": {"r": run}}).to_string());
+    let claude = ClaudeCode::new();
+    let b = claude.chat("b");
+    claude.write(&format!("root/file-history/{b}/0123456789abcdef@v1"), "an earlier version");
+
+    sessdel(&[&claw], &["export", &a.key, "-o", "out"]).exits(0);
+    sessdel(&[&claude], &["delete", &b, "--host", "claude-code", "--yes", "--export", "out"]).exits(0);
+
+    assert!(claw.snapshot().holding("only in the brief")[0].starts_with("out/"));
+    assert!(matches!(&claude.snapshot().holding("an earlier version")[..], [it] if it.starts_with("out/")));
+}
+
+#[cfg(unix)]
+#[test]
+fn what_arrives_after_the_export_is_not_deleted() {
+    use std::io::{Read, Write};
+    let claw = OpenClaw::new();
+    let (a, b) = (claw.chat("a"), claw.chat("b"));
+    claw.write(&b.file(&format!(".jsonl.reset.{STAMP}.zst")), "not compressed");
+    // The warning about that log waits for room, between the two exports.
+    let (mut errors, mut full) = std::os::unix::net::UnixStream::pair().unwrap();
+    full.set_nonblocking(true).unwrap();
+    while full.write(b" ").is_ok() {}
+    full.set_nonblocking(false).unwrap();
+    let mut child = command(&[&claw], &["delete", &a.key, &b.key, "--yes", "--quiet", "--export", "out"])
+        .stderr(std::os::fd::OwnedFd::from(full))
+        .spawn()
+        .unwrap();
+    for _ in (0..6000).take_while(|_| !claw.exists("out")) {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+
+    claw.write(&a.transcript(), claw.read_text(&a.transcript()) + "{\"late\":true}\n");
+    errors.read_to_end(&mut Vec::new()).unwrap();
+
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+    assert!(claw.exists("out") && claw.exists(&a.transcript()) && !claw.exists(&b.transcript()));
+}

@@ -92,3 +92,26 @@ fn keep_last_spares_a_parent_that_would_take_a_spared_one_along() {
 
     assert_eq!(keys(&home, json!({"keepLast": 1})), [other.key]);
 }
+
+#[test]
+fn keep_last_spares_the_sub_agents_of_what_it_spares() {
+    let home = OpenClaw::new();
+    let (newest, old) = (home.chat_with("newest", json!({"updatedAt": THEN + DAY})), home.chat("old"));
+    home.subagent("subagent:spared", &newest);
+    let going = home.subagent("subagent:going", &old);
+
+    let mut selected = keys(&home, json!({"keepLast": 1}));
+
+    selected.sort();
+    assert_eq!(selected, [old.key, going.key]);
+}
+
+#[test]
+fn a_peers_chat_for_all_channels_is_named_when_its_last_channel_is_another() {
+    let home = OpenClaw::new();
+    let chat = home.chat_with("direct:42", sent_to("discord", "user:42"));
+
+    let reply = home.list(json!({"channel": "telegram", "peer": "42"}));
+
+    assert_eq!((&reply["sessions"], &reply["shared"]), (&json!([]), &json!([chat.key])));
+}

@@ -28,8 +28,7 @@ pub fn run(ui: &Ui, args: &DeleteArgs) -> Result<Exit, Failure> {
     }
 
     let listing = Listing::read(ui, &homes, &args.selectors, |_| ())?;
-    let selected = listing.conversations();
-    if selected.is_empty() {
+    if listing.is_empty() {
         // Says "no conversations" only if every home was read. Otherwise the listing has printed its error.
         if listing.verdict.is_ok() {
             let message = list::none_found(&homes, &args.selectors);
@@ -39,9 +38,12 @@ pub fn run(ui: &Ui, args: &DeleteArgs) -> Result<Exit, Failure> {
         return Ok(listing.verdict.exit());
     }
     if picks {
-        return Ok(finish(ui, &deletion.run(ui, &ui.pick(selected, Offer::Unmarked)?, Vec::new())));
+        return Ok(finish(
+            ui,
+            &deletion.run(ui, &ui.pick(listing.conversations(), Offer::Unmarked)?, Vec::new()),
+        ));
     }
-    Ok(listing.finish(ui, &deletion.run(ui, &selected, Vec::new())))
+    Ok(listing.delete(ui, deletion))
 }
 
 fn by_name<'a>(ui: &Ui, deletion: &Deletion<'a>, names: &[String]) -> Summary<'a> {

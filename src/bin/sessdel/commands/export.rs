@@ -43,8 +43,9 @@ pub fn run(ui: &Ui, args: &ExportArgs) -> Result<Exit, Failure> {
     let chosen = naming::each(ui, &homes, &args.sessions)?;
     let mut exported = Vec::new();
     let done = homes.iter().try_for_each(|home| {
-        let here =
-            Vec::from_iter(chosen.iter().filter(|one| one.home == home).map(|one| (&one.session, &[][..])));
+        let here = Vec::from_iter(
+            chosen.iter().filter(|one| one.home == home).map(|one| (&one.session, Vec::new())),
+        );
         exports.conversations(ui, home, &here, &mut exported)
     });
     for Exported { path, messages, attachments, .. } in &exported {

@@ -102,6 +102,9 @@ fn find(ui: &Ui, args: &FindArgs) -> Result<Exit, Failure> {
         .then(|| Failure::new(Cause::TextRemains, "The text is still stored."));
     let failures = [remains.as_ref(), deleted.failure(), last.verdict.failure()];
     last.verdict = Failure::worst(failures.into_iter().flatten()).into();
+    if let Some(failure) = last.verdict.failure().filter(|_| !stopped) {
+        deletion.record_failure(ui, &chosen, &summary, failure);
+    }
     let exit = match (only_looked, last.verdict.is_ok()) {
         _ if last.verdict.exit() == Exit::NotErased => Exit::NotErased,
         (true, _) => last.exit(),

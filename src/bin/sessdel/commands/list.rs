@@ -7,7 +7,7 @@ use serde::Serialize;
 use session_delete::{Failed, Kind, ListRequest, SessionInfo};
 
 use crate::args::{ListArgs, Order};
-use crate::deletion::Summary;
+use crate::deletion::Deletion;
 use crate::failure::{Exit, Failure, Verdict};
 use crate::homes::{self, Conversation, HostRoot, Tagged};
 use crate::lookup;
@@ -65,12 +65,16 @@ impl<'a> Listing<'a> {
         Ok(Self { verdict: Failure::worst(&failures).into(), sessions, unreadable, shared })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.sessions.is_empty()
+    }
+
     pub fn conversations(&self) -> Vec<Conversation<'a>> {
         self.sessions.iter().map(|one| Conversation::listed(one.home, one.item.clone())).collect()
     }
 
-    /// Prints the JSON of deleting all that is listed. A place that could not be read may have hidden more.
-    pub fn finish(&self, ui: &Ui, summary: &Summary) -> Exit {
+    /// Deletes all that is listed, and prints the JSON. A place that could not be read may have hidden more.
+    pub fn delete(&self, ui: &Ui, deletion: Deletion<'a>) -> Exit {
         #[derive(Serialize)]
         struct Json<S, U> {
             #[serde(flatten)]
@@ -79,6 +83,8 @@ impl<'a> Listing<'a> {
             #[serde(skip_serializing_if = "Vec::is_empty")]
             shared: Vec<String>,
         }
+        let (unlisted, shared) = (self.verdict.failure().cloned(), self.shared.clone());
+        let summary = Deletion { unlisted, shared, ..deletion }.run(ui, &self.conversations(), Vec::new());
         let mut json = summary.json();
         json.verdict =
             Failure::worst(self.verdict.failure().into_iter().chain(json.verdict.failure())).into();

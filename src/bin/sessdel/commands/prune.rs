@@ -19,11 +19,10 @@ pub fn run(ui: &Ui, args: &PruneArgs) -> Result<Exit, Failure> {
         request.kinds = Some(args.kinds.clone());
         request.keep_last = args.keep_last;
     })?;
-    let old = listing.conversations();
-    if old.is_empty() && listing.verdict.is_ok() {
+    if listing.is_empty() && listing.verdict.is_ok() {
         let selected = args.selectors.in_words();
         let spared = args.keep_last.map_or(String::new(), |newest| format!(", beside the newest {newest},"));
         ui.say(&format!("Nothing to prune: no conversation of those kinds{selected}{spared} is that old."));
     }
-    Ok(listing.finish(ui, &deletion.run(ui, &old, Vec::new())))
+    Ok(listing.delete(ui, deletion))
 }

@@ -144,6 +144,7 @@ fn report<'a>(homes: &'a [HostRoot], all: &'a [Swept]) -> Report<'a> {
     Report {
         failure: Failure::worst(all.iter().filter_map(|swept| swept.failure.as_ref())),
         homes,
+        shared: &[],
         entries: all.iter().map(entry).collect(),
         warnings: all.iter().flat_map(|swept| &swept.warnings).collect(),
         searched: None,

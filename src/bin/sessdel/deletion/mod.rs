@@ -32,6 +32,10 @@ pub struct Deletion<'a> {
     /// When we began to read what the user is shown. A conversation that is used after this is refused.
     pub seen_at: u64,
     pub records: Records,
+    /// For the receipt: why the list that was chosen from may be incomplete.
+    pub unlisted: Option<Failure>,
+    /// For the receipt: the chats that `--peer` left out.
+    pub shared: Vec<String>,
 }
 
 impl<'a> Deletion<'a> {
@@ -53,6 +57,8 @@ impl<'a> Deletion<'a> {
             idle_since: None,
             seen_at: time::now(),
             records: Records::default(),
+            unlisted: None,
+            shared: Vec::new(),
         })
     }
 

@@ -1,4 +1,4 @@
-//! A second dry run, after the answer. The question may have been open for hours, and `ifIdleSince` misses what
+//! A second dry run, after the answer or an export. The question may have been open for hours, and `ifIdleSince` misses what
 //! arrived with an earlier date: from a backup, by sync, or beside a conversation that is dated in the future.
 
 use std::collections::HashSet;

@@ -1,10 +1,10 @@
 //! `--export` and `--receipt`, around a deletion.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::show::shown_beneath_another;
 use super::summary::Summary;
-use super::{Deletion, Outcome};
+use super::{Deletion, Outcome, recheck};
 use crate::failure::Failure;
 use crate::homes::Conversation;
 use crate::records::{Entry, RecordFlags, Records, Report};
@@ -15,7 +15,7 @@ impl<'a> Deletion<'a> {
         Ok(Self { records: Records::new(flags, self.homes, &self.backends, self.consent)?, ..self })
     }
 
-    /// The last step before anything is deleted. A conversation that is used after its export is refused as `changed`.
+    /// The last step before anything is deleted. A conversation that grew or was used after its export is refused.
     pub(super) fn record_plan(
         &self,
         ui: &Ui,
@@ -28,13 +28,18 @@ impl<'a> Deletion<'a> {
             for home in self.homes {
                 let here = Vec::from_iter(summary.going().filter(|one| one.goes_from(home)));
                 let covered = shown_beneath_another(&here);
+                let removed: HashMap<_, _> =
+                    here.iter().map(|one| (&one.session, &one.changes.removed)).collect();
+                let of_tree =
+                    |one: &Outcome| one.tree().flat_map(|it| removed.get(it).copied()).flatten().collect();
                 let tops = here.iter().filter(|one| !covered.contains(&one.session));
-                let tops = Vec::from_iter(tops.map(|one| (&one.session, &one.changes.removed[..])));
+                let tops = Vec::from_iter(tops.map(|one| (&one.session, of_tree(one))));
                 exports.conversations(ui, home, &tops, &mut exported)?;
             }
             ui.say(&format!("Exported {} to:", count(summary.count(), "conversation")));
             ui.path(&exports.folder().display().to_string());
             summary.exported = exported;
+            recheck::withdraw_what_grew(ui, self, summary);
         }
         self.records
             .receipt
@@ -51,6 +56,14 @@ impl<'a> Deletion<'a> {
         }
     }
 
+    /// For a command that fails by what it learns after its deletion.
+    pub fn record_failure(&self, ui: &Ui, chosen: &[Conversation], summary: &Summary, failure: &Failure) {
+        let report = Report { failure: Some(failure.clone()), ..self.report(chosen, summary) };
+        if let Some(Err(failure)) = self.records.receipt.as_ref().map(|receipt| receipt.amend(ui, &report)) {
+            ui.error(&failure);
+        }
+    }
+
     fn report<'r>(&'r self, chosen: &[Conversation], summary: &'r Summary) -> Report<'r> {
         let listed =
             HashSet::<_>::from_iter(chosen.iter().filter(|one| one.info.is_some()).map(|one| &one.session));
@@ -63,7 +76,8 @@ impl<'a> Deletion<'a> {
             changes: &one.changes,
         };
         Report {
-            failure: summary.verdict().failure().cloned(),
+            failure: Failure::worst(self.unlisted.iter().chain(summary.verdict().failure())),
+            shared: &self.shared,
             homes: self.homes,
             entries: summary.results.iter().map(entry).collect(),
             warnings: summary.warnings.iter().map(|warning| &warning.item).collect(),

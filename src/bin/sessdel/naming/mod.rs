@@ -50,7 +50,7 @@ fn refusal(text: &str, meaning: &Meaning, homes: &[HostRoot], reason: Reason) ->
         (Cause::Library(reason), format!("{text} was not found in {}.", homes::or_list(homes)));
     let (message, likely) = match meaning {
         Meaning::One(one) => {
-            let why = "With --yes, only a name exactly as `sessdel list` gives it is deleted.";
+            let why = "With --yes, only a whole name, as `sessdel list` gives it, is deleted.";
             (format!("{text} is not a conversation's name. {why} Did you mean:"), std::slice::from_ref(one))
         }
         Meaning::Several(all) => {

@@ -1,11 +1,12 @@
 //! Writes exports. Each gets a new private folder, so nothing is overwritten, and is synced before it counts.
 
+use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use session_delete::{ExportFormat, ExportReply, Reason, Removed, SweepRequest, create_private_folder};
+use session_delete::{ExportFormat, ExportReply, Reason, Removed, SweepRequest, What, create_private_folder};
 
 use super::{outside, sync_folder};
 use crate::failure::{Cause, Failure};
@@ -14,6 +15,8 @@ use crate::ui::Ui;
 
 /// How much of a conversation's name its folder has.
 const NAME_CHARS: usize = 64;
+/// The files that hold more than the messages do.
+const UNTOLD: [What; 3] = [What::Attachment, What::Checkpoint, What::Memory];
 
 pub struct Exports {
     folder: PathBuf,
@@ -44,19 +47,20 @@ impl Exports {
         &self.folder
     }
 
-    /// Each conversation comes with the files that its delete would remove. If it has no messages, those are its copy.
+    /// Each conversation comes with the files that its delete would remove. Those that its document and
+    /// attachments do not stand for are copied as they are.
     pub fn conversations<'a>(
         &self,
         ui: &Ui,
         home: &'a HostRoot,
-        all: &[(&String, &[Removed])],
+        all: &[(&String, Vec<&Removed>)],
         exported: &mut Vec<Exported<'a>>,
     ) -> Result<(), Failure> {
         if all.is_empty() {
             return Ok(());
         }
         let (sessions, mut removals) =
-            (Vec::from_iter(all.iter().map(|it| it.0.clone())), all.iter().map(|it| it.1));
+            (Vec::from_iter(all.iter().map(|it| it.0.clone())), all.iter().map(|it| &it.1[..]));
         let (progress, mut done) = (ui.progress("Exporting", all.len()), Ok(()));
         let read = session_delete::export_each(&home.location, &sessions, self.format, |session, reply| {
             let saved = self.save(ui, home, session, reply, removals.next().unwrap_or_default());
@@ -88,7 +92,7 @@ impl Exports {
         home: &'a HostRoot,
         session: &str,
         reply: ExportReply,
-        removed: &[Removed],
+        removed: &[&Removed],
     ) -> io::Result<Exported<'a>> {
         let is_only_files = reply.status.reason == Some(Reason::Unknown) && !removed.is_empty();
         if let Some(failure) = Failure::of(&reply.status).filter(|_| !is_only_files) {
@@ -108,7 +112,11 @@ impl Exports {
             for file in &reply.attachments {
                 copy(file.path.as_ref(), &folder.join("attachments").join(&file.name))?;
             }
-            copy_raw(home, if reply.messages == 0 { removed } else { &[] }, folder)
+            let attached = HashSet::<_>::from_iter(reply.attachments.iter().map(|file| &file.path));
+            let is_lacking = |it: &&Removed| {
+                reply.messages == 0 || UNTOLD.contains(&it.what) && !attached.contains(&it.path)
+            };
+            copy_raw(home, removed.iter().copied().filter(is_lacking), folder)
         })?;
         let (session, path) = (session.into(), folder.join(&reply.name).display().to_string());
         Ok(Exported {
@@ -185,8 +193,12 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 /// Under their paths in the home. One that lies elsewhere gets a number, since names may repeat.
-fn copy_raw(home: &HostRoot, removed: &[Removed], folder: &Path) -> io::Result<()> {
-    let paths = std::collections::BTreeSet::from_iter(removed.iter().map(|it| Path::new(&it.path)));
+fn copy_raw<'r>(
+    home: &HostRoot,
+    removed: impl IntoIterator<Item = &'r Removed>,
+    folder: &Path,
+) -> io::Result<()> {
+    let paths = BTreeSet::from_iter(removed.into_iter().map(|it| Path::new(&it.path)));
     let mut last: Option<&Path> = None;
     for (path, number) in paths.into_iter().zip(1..) {
         if last.is_some_and(|tree| path.starts_with(tree)) {

@@ -64,6 +64,7 @@ pub struct Report<'a> {
     pub homes: &'a [HostRoot],
     pub entries: Vec<Entry<'a>>,
     pub warnings: Vec<&'a Warning>,
+    pub shared: &'a [String],
     /// `None` for a sweep, which has no search.
     pub searched: Option<Searched>,
 }
@@ -117,6 +118,16 @@ impl Receipt {
         }
     }
 
+    /// Replaces the result, if one was saved.
+    pub fn amend(&self, ui: &Ui, result: &Report) -> Result<(), Failure> {
+        let saved = if self.is_begun() { self.save(&result.json(ui, true)) } else { Ok(()) };
+        saved.map_err(|error| {
+            let message =
+                format!("The receipt {} does not say that this failed: {error}.", self.file.display());
+            Failure::new(Cause::Library(Reason::Partial), message)
+        })
+    }
+
     fn folder(&self) -> &Path {
         self.file.parent().unwrap_or(&self.file)
     }
@@ -150,6 +161,7 @@ impl Report<'_> {
             "reason": self.failure.as_ref().map(|failure| failure.reason),
             "selected": selected(),
             "homes": self.homes,
+            "shared": Some(self.shared).filter(|names| !names.is_empty()),
             "warnings": Vec::from_iter(self.warnings.iter().map(|warning| warning.code)),
             "searched": self.searched.filter(|_| is_finished),
         });

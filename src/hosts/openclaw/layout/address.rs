@@ -54,6 +54,7 @@ pub(crate) fn address(key: &Key, delivery: Option<&Delivery>) -> Address {
             (channel, kind),
             (Some("matrix"), "group" | "channel" | "room") | (Some("signal"), "group")
         ),
+        spans_channels: channel.is_none(),
         channel: channel.map(String::from).or(last.channel),
         peer: Some(peer.into()),
         ..last
