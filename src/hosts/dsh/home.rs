@@ -216,6 +216,7 @@ impl<'a> DshHome<'a> {
             // The bytes of a damaged database are still searched.
             let place =
                 found.inspect_err(|error| hidden.push(error.clone())).map_or_else(|it| it.place, |it| it.0);
+            self.inventory.is_running |= Database::is_in_use(&place);
             self.inventory.databases.push(search_index::describe(place));
         }
         self.inventory.gaps.extend(hidden);
