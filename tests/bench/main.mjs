@@ -12,9 +12,10 @@ import { dsh } from './suites/dsh.mjs';
 import { files, harderFiles } from './suites/files.mjs';
 import { find } from './suites/find.mjs';
 import { growth } from './suites/growth.mjs';
+import { redact } from './suites/redact.mjs';
 import { search } from './suites/search.mjs';
 
-const SUITES = { files, growth, compaction, beside, 'harder-files': harderFiles, dsh, codex, 'claude-code': claudeCode, find, search };
+const SUITES = { files, growth, compaction, beside, 'harder-files': harderFiles, dsh, codex, 'claude-code': claudeCode, find, search, redact };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

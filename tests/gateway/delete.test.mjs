@@ -9,7 +9,8 @@ import { createDeleter } from 'session-delete/clawx';
 import { chatWithAttachment, chatWithMemorySearch, chatWithSubagent, conversation } from './rig/conversations.mjs';
 import { Gateway } from './rig/gateway.mjs';
 import { release, root, sessionsInFiles, tempDir } from './rig/home.mjs';
-import { newMarker } from './rig/model.mjs';
+import { newKey, newMarker } from './rig/model.mjs';
+import { assertRedacts, assertShownCovered, covered, notAmong } from './rig/redaction.mjs';
 import { placesHolding } from './rig/scan.mjs';
 import { TIMEOUT_MS, until } from './rig/until.mjs';
 
@@ -22,7 +23,9 @@ const plain = conversation('plain');
 const parent = conversation('parent');
 const main = conversation('main');
 const quiet = conversation('quiet');
-let subagent;
+const pasted = conversation('pasted');
+const apiKey = newKey();
+let subagent, redaction;
 
 /** Each deleted conversation, with the `kept` of its reply. */
 const deleted = [];
@@ -79,12 +82,15 @@ describe(`beside the gateway of OpenClaw ${release}`, () => {
     await gateway.start();
     await gateway.chat(main.key, `Hello ${main.marker}`);
     await gateway.chat(quiet.key, `Hello ${quiet.marker}`);
+    await gateway.chat(pasted.key, apiKey);
+    await gateway.chat(pasted.key, `That was for ${pasted.marker}`);
+    await gateway.rpc('sessions.patch', { key: pasted.key, label: `Key ${apiKey}` });
     await chatWithAttachment(gateway, plain);
     assert.ok(scan(plain.marker).some(({ path }) => path.includes('/media/')));
     subagent = await chatWithSubagent(gateway, parent);
     await chatWithMemorySearch(gateway, survivor);
     const isIndexed = ({ marker }) => scan(marker).some(({ table }) => table === 'memory_index_chunks');
-    await until('the memory index', () => [plain, parent, main].every(isIndexed), 1000);
+    await until('the memory index', () => [plain, parent, main, { marker: apiKey }].every(isIndexed), 1000);
   });
 
   afterEach((t) => {
@@ -156,12 +162,29 @@ describe(`beside the gateway of OpenClaw ${release}`, () => {
     assert.ok(!(await gateway.history(main.key)).includes(main.marker));
   });
 
+  test('a key is redacted from a conversation, its label and the memory index, with a warning', async () => {
+    const stores = sessionsInFiles ? [/sessions\.json$/m, /\.jsonl$/m] : [/#session_nodes/, /#transcript_events/];
+    const expected = { scan, writtenTo: [...stores, /#memory_index_chunks/] };
+    redaction = await assertRedacts({ name: 'openclaw', location: direct }, apiKey, expected);
+    assert.ok(redaction.warnings.some(({ code }) => code === 'host-running'));
+  });
+
   test('the same gateway continues another conversation', assertSurvivorContinues);
 
   test('after a restart nothing deleted is listed, and another conversation continues', async () => {
     await gateway.restart();
     await assertUnlisted(...deleted);
     await assertSurvivorContinues();
+  });
+
+  test('the redacted conversation keeps its label, and continues without the key', async () => {
+    assert.equal((await gateway.sessions()).find(({ key }) => key === pasted.key).label, `Key ${covered(apiKey)}`);
+    const marker = newMarker();
+    await gateway.chat(pasted.key, `And now ${marker}`);
+    const replies = [covered(apiKey), pasted.marker].map((about) => `Reply about ${about}.`);
+    assertShownCovered(gateway.model.promptAbout(marker), apiKey, ...replies);
+    assert.ok((await gateway.history(pasted.key)).includes(`Reply about ${marker}`));
+    assert.deepEqual(notAmong(scan(apiKey), redaction.kept), []);
   });
 
   test('a deleted key starts empty when it is used again', async () => {

@@ -1,4 +1,6 @@
 import { Opencode } from './rig/opencode.mjs';
 import { testSourceAndFork } from './source-and-fork.mjs';
 
-testSourceAndFork(new Opencode(), { writtenTo: [/opencode\.db/, /prompt-history\.jsonl/, /tool-output\//] });
+const writtenTo = [/opencode\.db/, /prompt-history\.jsonl/, /tool-output\//];
+
+testSourceAndFork(new Opencode(), { writtenTo, keyIn: [...writtenTo, /#session$/m] });

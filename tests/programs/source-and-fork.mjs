@@ -1,10 +1,13 @@
 // The test that opencode and Gemini CLI pass: a conversation is deleted, while its fork and a neighbour go on.
+// The neighbour has a key redacted.
 
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { after, before, test } from 'node:test';
 import { deleteSession, listSessions } from 'session-delete';
-import { assertCannotResume, assertContinues, assertRefused } from './rig/judge.mjs';
+import { newKey } from '../gateway/rig/model.mjs';
+import { assertRedacts } from '../gateway/rig/redaction.mjs';
+import { assertCannotResume, assertContinues, assertContinuesWithout, assertRefused } from './rig/judge.mjs';
 import { unlisted } from './rig/kept.mjs';
 import { replyAbout } from './rig/model.mjs';
 import { filesHolding, placesHolding } from './rig/scan.mjs';
@@ -13,13 +16,15 @@ import { typeTwoConversations, workAndQuit } from './rig/sitting.mjs';
 /**
  * @param {object} expected
  * @param {RegExp[]} expected.writtenTo files that the program must have put the text in, so that the test is about them
+ * @param {RegExp[]} expected.keyIn the same for a key that was typed, and that a tool printed
  */
-export function testSourceAndFork(host, { writtenTo }) {
+export function testSourceAndFork(host, { writtenTo, keyIn }) {
+  const key = newKey();
   let neighbour, source, fork, afterFork, refusal, reply;
   const logsIn = ({ results }) => results[0].kept.filter(({ why }) => why === 'log');
 
   before(async () => {
-    [neighbour, source] = await typeTwoConversations(host);
+    [neighbour, source] = await typeTwoConversations(host, key);
     fork = await host.fork(source);
     afterFork = await workAndQuit(host, async () => {
       refusal = assertRefused(host, source, 'active');
@@ -57,9 +62,11 @@ export function testSourceAndFork(host, { writtenTo }) {
     assert.deepEqual(unlisted(placesHolding(source.marker), kept), [], JSON.stringify(kept));
   });
 
+  test('a key that was typed in the neighbour is redacted', () => assertRedacts(host, key, { scan: placesHolding, writtenTo: keyIn }));
+
   test('the program lists the others', async () => assert.deepEqual((await host.listed()).sort(), [neighbour.id, fork.id].sort()));
 
-  test('the neighbour goes on with its history', () => assertContinues(host, neighbour));
+  test('the neighbour goes on with its history, and without the key', () => assertContinuesWithout(key, host, neighbour));
 
   test("the fork goes on with its own history, and its source's until then", () =>
     assertContinues(host, fork, async (prompt) => {

@@ -1,24 +1,29 @@
-// The test that Codex and Claude Code pass: of three conversations, one is open, one is deleted and one is left alone.
+// The test that Codex and Claude Code pass: of three conversations, one is open, one is deleted and one has a key redacted.
 
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { after, before, test } from 'node:test';
 import { deleteSession, listSessions } from 'session-delete';
-import { assertCannotResume, assertContinues, assertNowhere, assertRefused } from './rig/judge.mjs';
-import { filesHolding } from './rig/scan.mjs';
+import { newKey } from '../gateway/rig/model.mjs';
+import { assertRedacts } from '../gateway/rig/redaction.mjs';
+import { until } from '../gateway/rig/until.mjs';
+import { assertCannotResume, assertContinues, assertContinuesWithout, assertNowhere, assertRefused } from './rig/judge.mjs';
+import { filesHolding, placesHolding } from './rig/scan.mjs';
 
 /**
  * @param {object} expected
  * @param {RegExp} expected.howToClose in the refusal of an open conversation
  * @param {RegExp} [expected.keepsIds] as for `assertNowhere`
+ * @param {RegExp[]} expected.keyIn places that the program must have put a typed key in
  */
-export function testThreeConversations(host, { howToClose, keepsIds }) {
+export function testThreeConversations(host, { howToClose, keepsIds, keyIn }) {
+  const key = newKey();
   let survivor, doomed, subagentMarkers, open, refusalInTerminal;
   const historyLines = () => readFileSync(host.history, 'utf8').split('\n');
 
   before(async () => {
     await host.start();
-    survivor = await host.type();
+    survivor = await host.type(undefined, key);
     doomed = await host.type(async (chat) => {
       await host.flushLog?.(chat);
       refusalInTerminal = await assertRefused(host, chat, 'active');
@@ -64,7 +69,17 @@ export function testThreeConversations(host, { howToClose, keepsIds }) {
 
   test('the deleted one cannot be resumed', async () => assert.match(await assertCannotResume(host, doomed), host.unknownId));
 
-  test('the third resumes with its history', () => assertContinues(host, survivor));
+  test('a key that was typed in the third is redacted', () => assertRedacts(host, key, { scan: placesHolding, writtenTo: keyIn }));
+
+  test('the third resumes with its history, and without the key', () => assertContinuesWithout(key, host, survivor));
+
+  test('a key in the open one stays, and is listed', async () => {
+    const another = newKey();
+    await open.say(another);
+    await until('its transcript', () => filesHolding(another).some((path) => path.includes(open.id)));
+    const { kept } = await assertRedacts(host, another, { scan: placesHolding, writtenTo: [], mayKeep: ['active'] });
+    assert.ok(kept.some(({ session, what }) => session === open.id && what === 'transcript'), JSON.stringify(kept));
+  });
 
   test('the open one goes on with its history', () => assertContinues(host, open, open.say));
 

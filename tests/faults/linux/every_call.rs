@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
+use super::redaction::Redaction;
 use super::sample::Sample;
-use super::scenario::{self, Scenario};
+use super::scenario::{self, Judge, Op, Scenario};
 use super::trace::{self, Call};
 use super::{Case, Tally, sync_order};
+use crate::support::Generation;
 
 #[derive(Clone, Copy, Debug)]
 enum Fault {
@@ -26,17 +28,34 @@ const ON_CHANGES: [(&str, Fault); 5] = [
 pub fn cases(sample: Sample) -> Vec<Case> {
     let mut cases = Vec::<Case>::new();
     for (generation, op) in scenario::all() {
-        let scenario = move || Scenario::new(generation, op);
-        cases
-            .push((format!("changes {generation:?} {op:?}"), Box::new(move || changes(&scenario(), sample))));
-        cases.push((format!("reads {generation:?} {op:?}"), Box::new(move || reads(&scenario(), sample))));
+        cases.extend(both(format!("{generation:?} {op:?}"), move || Scenario::new(generation, op), sample));
+    }
+    let (generation, op) = (Generation::OpenClawSqlite, Op::DeleteWithBackend);
+    cases.extend(both(
+        format!("{generation:?} {op:?}"),
+        move || Scenario::new(generation, op),
+        sample.part(2),
+    ));
+    for generation in Generation::ALL {
+        cases.extend(both(
+            format!("{generation:?} Redact"),
+            move || Redaction::new(generation),
+            sample.part(3),
+        ));
     }
     cases
 }
 
-fn changes(scenario: &Scenario, sample: Sample) -> Vec<Tally> {
+fn both<J: Judge>(name: String, new: impl Fn() -> J + Copy + Send + 'static, sample: Sample) -> [Case; 2] {
+    [
+        (format!("changes {name}"), Box::new(move || changes(&new(), sample))),
+        (format!("reads {name}"), Box::new(move || reads(&new(), sample))),
+    ]
+}
+
+fn changes(scenario: &dyn Judge, sample: Sample) -> Vec<Tally> {
     scenario.reset();
-    let calls = trace::record(&scenario.home, &scenario.fields);
+    let calls = trace::record(scenario.home(), scenario.fields());
     let changes: Vec<usize> = (0..calls.len()).filter(|&at| calls[at].changes_disk()).collect();
     // SQLite writes page by page. Unless asked for all, each fault takes another page of such a run.
     let is_same_run = |&a: &usize, &b: &usize| {
@@ -60,9 +79,9 @@ fn changes(scenario: &Scenario, sample: Sample) -> Vec<Tally> {
 }
 
 /// A place that could not be read must not pass for an empty one.
-fn reads(scenario: &Scenario, sample: Sample) -> Vec<Tally> {
+fn reads(scenario: &dyn Judge, sample: Sample) -> Vec<Tally> {
     scenario.reset();
-    let calls = trace::record(&scenario.home, &scenario.fields);
+    let calls = trace::record(scenario.home(), scenario.fields());
     let mut seen = HashMap::<_, usize>::new();
     let (mut tally, mut aims) = (Tally::new("a read fails with EIO, once"), Vec::new());
     for (at, call) in calls.iter().enumerate().filter(|(_, call)| call.path.is_some() && !call.changes_disk())
@@ -83,7 +102,7 @@ fn reads(scenario: &Scenario, sample: Sample) -> Vec<Tally> {
 }
 
 /// Aims `fault` at the last of `calls`.
-fn try_fault(tally: &mut Tally, scenario: &Scenario, calls: &[Call], fault: Fault) {
+fn try_fault(tally: &mut Tally, scenario: &dyn Judge, calls: &[Call], fault: Fault) {
     let call = calls.last().unwrap();
     let on_call = |action: &str| vec![(call.name.clone(), format!("{action}:when={}", call.nth))];
     let faults = match fault {
@@ -102,7 +121,7 @@ fn try_fault(tally: &mut Tally, scenario: &Scenario, calls: &[Call], fault: Faul
     };
     tally.run(format_args!("{fault:?} at {call}"), || {
         scenario.reset();
-        let reply = trace::disturb(&scenario.home, &scenario.fields, &faults);
+        let reply = trace::disturb(scenario.home(), scenario.fields(), &faults);
         assert_eq!(reply.is_none(), matches!(fault, Fault::Kill), "whether it was killed");
         scenario.assert_sound(reply.as_ref());
         scenario.assert_rerun_finishes();

@@ -4,7 +4,8 @@ use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
-use super::scenario::{self, Scenario};
+use super::redaction::Redaction;
+use super::scenario::{self, Judge, Scenario};
 use super::{Case, Tally};
 use crate::support::*;
 
@@ -16,6 +17,10 @@ pub fn cases() -> Vec<Case> {
     for (generation, op) in scenario::all() {
         let case = move || vec![with_little_room(&Scenario::new(generation, op))];
         cases.push((format!("full disk {generation:?} {op:?}"), Box::new(case)));
+    }
+    for generation in Generation::ALL {
+        let case = move || vec![with_little_room(&Redaction::new(generation))];
+        cases.push((format!("full disk {generation:?} Redact"), Box::new(case)));
     }
     cases.push(("full disk, big files".into(), Box::new(|| vec![big_files_go()])));
     cases.push(("full disk, compacting".into(), Box::new(|| vec![no_room_to_compact()])));
@@ -48,14 +53,14 @@ impl Drop for SmallDisk<'_> {
     }
 }
 
-fn with_little_room(scenario: &Scenario) -> Tally {
-    let (home, mut tally) = (&scenario.home, Tally::new("a full tmpfs"));
+fn with_little_room(scenario: &dyn Judge) -> Tally {
+    let (home, mut tally) = (scenario.home(), Tally::new("a full tmpfs"));
     let disk = SmallDisk::mount(home);
     for free_pages in [0, 1, 2, 4, 8, 16, 32, 64, 128] {
         tally.run(format_args!("{free_pages} pages free"), || {
             scenario.reset();
             disk.fill(free_pages);
-            let reply = home.call(scenario.fields.clone());
+            let reply = home.call(scenario.fields().clone());
             home.remove(BALLAST);
             assert!(reply["ok"] == true || reply["reason"] == "partial", "refused: {}", reply.message());
             scenario.assert_sound(Some(&reply));

@@ -5,6 +5,7 @@ mod every_call;
 mod full_disk;
 mod heavy;
 mod no_flock;
+mod redaction;
 mod sample;
 mod scenario;
 mod sync_order;

@@ -3,7 +3,7 @@
 use std::thread;
 use std::time::Duration;
 
-use super::scenario::{Op, Scenario};
+use super::scenario::{Judge, Op, Scenario};
 use super::{Case, Tally, trace};
 use crate::support::*;
 

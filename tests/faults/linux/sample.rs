@@ -17,6 +17,11 @@ impl Sample {
         Self { is_whole, most: std::env::var(MOST).map_or(USUAL, |most| most.parse().expect(MOST)) }
     }
 
+    /// For a scenario that gets only one in `parts` of the usual number.
+    pub fn part(self, parts: usize) -> Self {
+        Self { most: self.most / parts, ..self }
+    }
+
     /// For one of `kinds` that share the number: evenly spaced items, from the first to the last.
     pub fn take<T>(self, items: impl IntoIterator<Item = T>, kinds: usize) -> Vec<T> {
         let (items, most) = (Vec::from_iter(items), (self.most / kinds).max(2));

@@ -1,4 +1,4 @@
-//! A request on a rich home, and what must hold however it was disturbed.
+//! A delete or a sweep on a rich home, and what must hold however it was disturbed.
 
 use std::path::Path;
 
@@ -9,7 +9,34 @@ pub enum Op {
     Delete,
     /// Or, where leftovers are `remains`, a delete of those.
     Sweep,
+    /// Of an OpenClaw conversation with a copy in the user's own Codex, which `backendRoots` names.
+    DeleteWithBackend,
 }
+
+/// A request on a home, and what must hold however it was disturbed.
+pub trait Judge {
+    fn home(&self) -> &Home;
+
+    fn fields(&self) -> &Value;
+
+    fn reset(&self);
+
+    /// After a disturbed run, which gave no reply if it was killed.
+    fn assert_sound(&self, reply: Option<&Reply>);
+
+    /// The same request, undisturbed, ends where a clean run does.
+    fn assert_rerun_finishes(&self);
+}
+
+/// A lock that is a folder outlives a kill, and is taken over only once it is old. Returns those.
+pub fn age_locks(home: &Home) -> Vec<String> {
+    let mut locks = home.snapshot().nodes;
+    locks.retain(|path, node| path.ends_with(".lock") && *node == Node::Folder);
+    locks.keys().for_each(|lock| home.age_folder(lock));
+    locks.into_keys().collect()
+}
+
+const USERS_CODEX: &str = "user/.codex";
 
 pub struct Scenario {
     pub home: Rich,
@@ -32,15 +59,31 @@ pub fn all() -> impl Iterator<Item = (Generation, Op)> {
         .filter(|&pair| pair != (Generation::OpenClawEarly, Op::Sweep))
 }
 
+fn run_on_codex(home: &Rich, name: &str, root: &str) -> Family {
+    let (session, chat) = (home.fixture.chat(name), Chat::named(name));
+    bind_thread(home, Some(&chat), root, &codex_thread(home, root, name, &chat.secret));
+    Family { session, descendants: Vec::new(), secrets: vec![chat.secret] }
+}
+
 impl Scenario {
     pub fn new(generation: Generation, op: Op) -> Self {
         let home = Rich::full(generation);
         home.family("b");
+        if op == Op::DeleteWithBackend {
+            run_on_codex(&home, "c", USERS_CODEX);
+        }
         let bystanders = home.snapshot();
-        let doomed = if op == Op::Delete { home.family("a") } else { home.leftovers("a") };
+        let doomed = match op {
+            Op::Delete => home.family("a"),
+            Op::Sweep => home.leftovers("a"),
+            Op::DeleteWithBackend => run_on_codex(&home, "a", USERS_CODEX),
+        };
         let fields = match op {
             Op::Delete => home.delete_request(&[&doomed]),
             Op::Sweep => home.clearing_request(&doomed),
+            Op::DeleteWithBackend => {
+                json!({"sessions": [doomed.session], "backendRoots": {"codex": home.abs(USERS_CODEX)}})
+            }
         };
         let before = home.snapshot();
         home.restore(&before);
@@ -60,12 +103,31 @@ impl Scenario {
         self.before.nodes.keys().filter(is_touched)
     }
 
-    pub fn reset(&self) {
+    /// Whether a record that the reply lists as unreadable names the file's folder, and the intent is still open.
+    fn waits_for_rerun(&self, file: &str, reply: &Reply) -> bool {
+        let folder = file.rsplit('/').nth(1).unwrap();
+        let records = self.before.holding(&format!("{folder}\""));
+        let mut unread = reply.items("kept").into_iter().filter(|kept| kept["why"] == "unreadable");
+        self.home.exists("root/.session-delete/intent.json")
+            && unread
+                .any(|kept| records.iter().any(|record| Path::new(record).starts_with(reply.path_of(kept))))
+    }
+}
+
+impl Judge for Scenario {
+    fn home(&self) -> &Home {
+        &self.home
+    }
+
+    fn fields(&self) -> &Value {
+        &self.fields
+    }
+
+    fn reset(&self) {
         self.home.restore(&self.before);
     }
 
-    /// After a disturbed run, which gave no reply if it was killed.
-    pub fn assert_sound(&self, reply: Option<&Reply>) {
+    fn assert_sound(&self, reply: Option<&Reply>) {
         let now = self.home.snapshot();
         // This also checks each database's integrity.
         assert_eq!(self.bystanders.lost(&self.before, &now), NONE, "bystanders changed");
@@ -92,27 +154,13 @@ impl Scenario {
         }
     }
 
-    /// Whether a record that the reply lists as unreadable names the file's folder, and the intent is still open.
-    fn waits_for_rerun(&self, file: &str, reply: &Reply) -> bool {
-        let folder = file.rsplit('/').nth(1).unwrap();
-        let records = self.before.holding(&format!("{folder}\""));
-        let mut unread = reply.items("kept").into_iter().filter(|kept| kept["why"] == "unreadable");
-        self.home.exists("root/.session-delete/intent.json")
-            && unread
-                .any(|kept| records.iter().any(|record| Path::new(record).starts_with(reply.path_of(kept))))
-    }
-
-    /// The same request, undisturbed, ends where a clean run does.
-    pub fn assert_rerun_finishes(&self) {
-        // A lock that is a folder outlives a kill, and is taken over only once it is old.
-        let mut locks = self.home.snapshot().nodes;
-        locks.retain(|path, node| path.ends_with(".lock") && *node == Node::Folder);
-        locks.keys().for_each(|lock| self.home.age_folder(lock));
+    fn assert_rerun_finishes(&self) {
+        let locks = age_locks(&self.home);
         let reply = self.home.call(self.fields.clone());
         let was_finished = self.fields["op"] != "sweep" && reply["reason"] == "unknown";
         assert!(reply["ok"] == true || was_finished, "the rerun failed: {}", reply.message());
         // A delete that finds nothing changes nothing, and leaves the lock to the host.
-        locks.keys().filter(|_| was_finished).for_each(|lock| self.home.remove(lock));
+        locks.iter().filter(|_| was_finished).for_each(|lock| self.home.remove(lock));
         let now = self.home.snapshot();
         assert_eq!(self.clean.differences(&now), NONE, "the rerun ends elsewhere");
         assert_eq!(now.holding_any(&self.doomed.secrets), self.kept, "the rerun leaves text");

@@ -5,7 +5,7 @@ use std::os::unix::fs::{PermissionsExt, chown};
 use std::process::Command;
 
 use super::sample::Sample;
-use super::scenario::{Op, Scenario};
+use super::scenario::{Judge, Op, Scenario};
 use super::{Case, Tally, child};
 use crate::support::*;
 

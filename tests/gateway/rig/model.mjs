@@ -6,7 +6,13 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 
-const MARKER = /marker[0-9a-f]{24}/g;
+/** A marker, or a key from `newKey`. */
+export const MARKER = /marker[0-9a-f]{24}|sk-test-[0-9a-f]{40}/g;
+
+/** It has a key's shape, and ends in one lower-case word. */
+export function newKey() {
+  return `sk-test-${randomBytes(20).toString('hex')}`;
+}
 
 /** One lower-case word, so that a search index stores it as it is. */
 export function newMarker() {

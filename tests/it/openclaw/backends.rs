@@ -1,7 +1,5 @@
 //! The copies that Codex and Claude Code keep of the conversations whose turns they ran.
 
-use base64::Engine;
-
 use super::{generations, with_bystander};
 use crate::support::*;
 
@@ -9,46 +7,10 @@ const INSIDE: &str = "root/agents/main/agent/codex-home";
 const USERS_CODEX: &str = "user/.codex";
 const USERS_CLAUDE: &str = "user/.claude";
 
-fn rollout(root: &str, thread: &str) -> String {
-    format!("{root}/sessions/2026/01/02/rollout-2026-01-02T03-04-05-{thread}.jsonl")
-}
-
-/// A Codex thread with a row and a rollout that both have `text`.
-fn thread(home: &OpenClaw, root: &str, seed: &str, text: &str) -> String {
-    let (id, state) = (uuid(seed), format!("{root}/state_5.sqlite"));
-    if !home.exists(&state) {
-        home.create_database(&state, CODEX_STATE_SCHEMA);
-        home.write(&format!("{root}/thread-writer-locks/.coordination.lock"), "");
-    }
-    let meta = json!({"type": "session_meta", "payload": {"id": id, "source": "vscode"}});
-    let said = json!({"type": "event_msg", "payload": {"type": "user_message", "message": text}});
-    home.write(&rollout(root, &id), format!("{meta}\n{said}\n"));
-    home.database(&state).insert(json!([["threads", {"id": id, "title": text, "updated_at_ms": THEN}]]));
-    id
-}
-
-/// The plugin's three rows for a thread. Without a chat, a reset has dropped the binding.
-fn bind(home: &OpenClaw, chat: Option<&Chat>, root: &str, thread: &str) {
-    let row = |namespace: &str, key: String, value: Value| {
-        let row =
-            json!({"plugin_id": "codex", "namespace": namespace, "entry_key": key, "value_json": value});
-        home.state_db().execute(&format!("DELETE FROM plugin_state_entries WHERE entry_key = '{key}'"));
-        home.state_db().insert(json!([["plugin_state_entries", row]]));
-    };
-    let record = json!({"threadId": thread, "rolloutPath": format!("/moved/{}", rollout(root, thread))});
-    if let Some(chat) = chat {
-        let hash = base64::prelude::BASE64_URL_SAFE_NO_PAD.encode(hex::decode(sha256(&chat.key)).unwrap());
-        let value = json!({"sessionId": chat.id, "binding": record});
-        row("app-server-thread-bindings", format!("session-key:main:{hash}"), value);
-    }
-    row("app-server-managed-threads", format!("sha256:{}", sha256(thread)), record.clone());
-    row("session-catalog-resident.1f", format!("thread:{}", sha256(thread)), json!({"row": record}));
-}
-
 fn on_codex(home: &OpenClaw, name: &str, root: &str) -> (Chat, String) {
     let chat = home.node(name);
-    let id = thread(home, root, &format!("thread of {name}"), &chat.secret);
-    bind(home, Some(&chat), root, &id);
+    let id = codex_thread(home, root, &format!("thread of {name}"), &chat.secret);
+    bind_thread(home, Some(&chat), root, &id);
     (chat, id)
 }
 
@@ -90,7 +52,7 @@ fn the_copy_inside_the_root_goes_with_its_rows_and_the_dry_run_says_so() {
     for list in ["removed", "edited", "kept"] {
         assert_eq!(planned.paths(list), reply.paths(list), "{list}");
     }
-    assert!(reply.paths("removed").contains(&rollout(INSIDE, &thread)));
+    assert!(reply.paths("removed").contains(&rollout_in(INSIDE, &thread)));
     home.assert_nowhere(&a.secret);
     assert_eq!(home.snapshot().holding(&thread), NONE);
     only_b.assert_restored();
@@ -102,15 +64,15 @@ fn a_copy_in_the_users_own_home_goes_only_if_its_root_is_named() {
     for is_named in [false, true] {
         let home = OpenClaw::sqlite();
         let (a, thread) = on_codex(&home, "a", USERS_CODEX);
-        let own = self::thread(&home, USERS_CODEX, "own", "begun by the user");
+        let own = codex_thread(&home, USERS_CODEX, "own", "begun by the user");
         let roots = if is_named { json!({"codex": home.abs(USERS_CODEX)}) } else { json!({}) };
 
         let reply = home.call(json!({"sessions": [a.key], "backendRoots": roots}));
 
         assert_eq!(reply.assert_ok().erased(), [is_named], "{:#}", reply.json);
-        assert_eq!(home.exists(&rollout(USERS_CODEX, &thread)), !is_named);
+        assert_eq!(home.exists(&rollout_in(USERS_CODEX, &thread)), !is_named);
         assert_eq!(reply.field("kept", "session"), Vec::from_iter((!is_named).then_some(thread)));
-        assert!(home.exists(&rollout(USERS_CODEX, &own)) && !home.exists("root/.session-delete"));
+        assert!(home.exists(&rollout_in(USERS_CODEX, &own)) && !home.exists("root/.session-delete"));
     }
 }
 
@@ -165,12 +127,12 @@ fn a_copy_that_a_survivor_links_to_is_shared_until_that_goes_too() {
     let home = OpenClaw::sqlite();
     let (a, thread) = on_codex(&home, "a", INSIDE);
     let b = home.node("b");
-    bind(&home, Some(&b), INSIDE, &thread);
+    bind_thread(&home, Some(&b), INSIDE, &thread);
 
     let reply = home.delete(&a.key);
 
     assert_eq!(reply.assert_ok().assert_kept(INSIDE, &["shared"])["session"], b.key);
-    assert!(home.exists(&rollout(INSIDE, &thread)));
+    assert!(home.exists(&rollout_in(INSIDE, &thread)));
     assert_eq!(home.state_db().query("SELECT entry_key FROM plugin_state_entries").len(), 3);
     home.delete(&b.key).assert_ok();
     home.assert_nowhere(&a.secret);
@@ -194,13 +156,13 @@ fn a_claude_code_copy_that_another_entry_names_is_shared() {
 fn an_earlier_thread_is_known_by_its_turns_and_stays_while_a_fork_has_them() {
     let home = OpenClaw::sqlite();
     let (a, _) = on_codex(&home, "a", INSIDE);
-    let earlier = thread(&home, INSIDE, "before the reset", "said before the reset");
-    bind(&home, None, INSIDE, &earlier);
+    let earlier = codex_thread(&home, INSIDE, "before the reset", "said before the reset");
+    bind_thread(&home, None, INSIDE, &earlier);
     let fork = home.fork_node("fork", &a);
     [&a, &fork].into_iter().for_each(|chat| turn(&home, chat, &earlier));
 
     assert_eq!(home.delete(&fork.key).assert_ok().assert_kept(INSIDE, &["shared"])["session"], a.key);
-    assert!(home.exists(&rollout(INSIDE, &earlier)));
+    assert!(home.exists(&rollout_in(INSIDE, &earlier)));
 
     assert_eq!(home.delete(&a.key).assert_ok().erased(), [true]);
     assert_eq!(home.snapshot().holding(&earlier), NONE);
@@ -219,7 +181,7 @@ fn an_open_copy_refuses_nothing_and_a_later_delete_or_sweep_takes_it() {
         assert_eq!((reply.erased(), reply.found()), (vec![false], Vec::new()));
         assert_eq!(home.agent_db().query("SELECT session_key FROM session_nodes"), NONE);
         home.call(later.clone()).assert_ok().assert_kept(INSIDE, &["backend"]);
-        assert!(home.exists(&rollout(INSIDE, &thread)));
+        assert!(home.exists(&rollout_in(INSIDE, &thread)));
 
         drop(held);
         assert_eq!(home.call(later).assert_ok().paths("kept"), NONE);
@@ -240,7 +202,7 @@ fn an_open_copy_in_a_named_root_is_remembered_until_that_is_named_again() {
     drop(held);
 
     home.call(json!({"op": "sweep"})).assert_ok().assert_kept(USERS_CODEX, &["backend"]);
-    assert!(home.exists(&rollout(USERS_CODEX, &thread)));
+    assert!(home.exists(&rollout_in(USERS_CODEX, &thread)));
 
     home.call(merged(named, json!({"op": "sweep"}))).assert_ok();
     home.assert_nowhere(&a.secret);
@@ -254,7 +216,7 @@ fn the_gateway_is_called_first_and_the_saved_link_leads_to_the_copy() {
     let (gateway, held) = (home.run_sqlite_gateway(), hold(&home, INSIDE, &thread));
 
     home.call(json!({"sessions": [a.key], "viaHost": "available"})).assert_reason("call-host");
-    assert!(home.exists(&rollout(INSIDE, &thread)));
+    assert!(home.exists(&rollout_in(INSIDE, &thread)));
     home.host_delete_node(&a);
     home.state_db().execute("DELETE FROM plugin_state_entries");
     drop(held);
@@ -269,9 +231,9 @@ fn the_gateway_is_called_first_and_the_saved_link_leads_to_the_copy() {
 fn rows_that_a_killed_delete_left_in_the_copy_go_with_the_rerun() {
     let (home, ..) = with_bystander(OpenClaw::new());
     let a = home.chat("a");
-    let thread = thread(&home, INSIDE, "a's", &a.secret);
+    let thread = codex_thread(&home, INSIDE, "a's", &a.secret);
     home.write_json(&a.file(".jsonl.codex-app-server.json"), &json!({"threadId": thread}));
-    home.remove(&rollout(INSIDE, &thread));
+    home.remove(&rollout_in(INSIDE, &thread));
 
     home.delete(&a.key).assert_ok();
 
@@ -288,7 +250,7 @@ fn the_link_stays_until_the_copy_is_gone() {
     let reply = home.delete(&a.key);
 
     assert!(reply.assert_reason("partial").paths("failed").contains(&format!("{INSIDE}/state_5.sqlite")));
-    assert_eq!(reply.paths("removed"), [rollout(INSIDE, &thread)]);
+    assert_eq!(reply.paths("removed"), [rollout_in(INSIDE, &thread)]);
     assert_eq!(home.list(json!({})).field("sessions", "session"), [&*a.key]);
     state.execute("DROP TRIGGER stuck");
     home.delete(&a.key).assert_ok();
@@ -311,7 +273,7 @@ fn a_sweep_leaves_a_copy_that_the_user_went_on_with_however_often_the_intent_was
 
     home.call(sweep).assert_ok().assert_kept(USERS_CODEX, &["backend"]);
 
-    assert!(home.exists(&rollout(USERS_CODEX, &thread)) && !home.exists("root/.session-delete"));
+    assert!(home.exists(&rollout_in(USERS_CODEX, &thread)) && !home.exists("root/.session-delete"));
 }
 
 #[test]
@@ -330,7 +292,7 @@ fn a_copy_that_the_named_root_lacks_is_still_listed() {
 fn a_thread_that_is_inside_and_in_a_named_root_goes_from_both() {
     let home = OpenClaw::sqlite();
     let (a, _) = on_codex(&home, "a", INSIDE);
-    thread(&home, USERS_CODEX, "thread of a", &a.secret);
+    codex_thread(&home, USERS_CODEX, "thread of a", &a.secret);
 
     let reply = home.call(json!({"sessions": [a.key], "backendRoots": {"codex": home.abs(USERS_CODEX)}}));
 

@@ -6,6 +6,7 @@
 // Which helpers are used depends on the target and the features.
 #![allow(dead_code, unused_imports)]
 
+mod backends;
 mod claude_code;
 mod codex;
 mod database;
@@ -23,6 +24,7 @@ mod rich;
 mod schemas;
 mod snapshot;
 
+pub use backends::*;
 pub use claude_code::*;
 pub use codex::*;
 pub use database::*;

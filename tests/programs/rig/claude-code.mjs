@@ -52,12 +52,16 @@ export class ClaudeCode {
     await new Child([...MODE, '--print', prompt, '--resume', id], this.#env).finish();
   }
 
-  /** A new conversation, typed in the terminal with a long paste. `whileOpen` gets it before the user quits. */
-  async type(whileOpen = async () => {}) {
+  /**
+   * A new conversation, typed in the terminal with a long paste. `whileOpen` gets it before the user quits.
+   * A `key` is its first message, and is in the paste.
+   */
+  async type(whileOpen = async () => {}, key) {
     const marker = newMarker();
     const terminal = new Terminal(MODE, this.#env);
     await terminal.waitFor('accept edits');
-    terminal.paste(`A pasted line about ${marker}\n`.repeat(60));
+    if (key) await terminal.enter(key, (screen) => screen.includes(replyAbout(key)));
+    terminal.paste(`A pasted line about ${key ?? marker}\n`.repeat(60));
     await terminal.waitFor('Pasted text');
     await terminal.enter(`Please remember ${marker} for me`, (screen) => screen.includes(replyAbout(marker)));
     const chat = { id: basename(await until('its transcript', () => transcriptHolding(marker)), '.jsonl'), marker };

@@ -50,11 +50,12 @@ export class Codex {
     await new Child(['exec', '--json', '--skip-git-repo-check', 'resume', id, prompt], env).finish();
   }
 
-  /** A new conversation, typed in the terminal. `whileOpen` gets it before the user quits. */
-  async type(whileOpen = async () => {}) {
+  /** A new conversation, typed in the terminal. `whileOpen` gets it before the user quits. A `key` is its first message. */
+  async type(whileOpen = async () => {}, key) {
     const marker = newMarker();
     const terminal = new Terminal([], env);
     await terminal.waitFor('mock-model');
+    if (key) await terminal.enter(key, (screen) => screen.includes(replyAbout(key)));
     await terminal.enter(`Please remember ${marker} for me`, (screen) => screen.includes(replyAbout(marker)));
     const lines = readFileSync(this.history, 'utf8').trim().split('\n');
     const chat = { id: JSON.parse(lines.find((line) => line.includes(marker))).session_id, marker };

@@ -1,10 +1,11 @@
-// What must be true of a program's conversations, before and after a delete.
+// What must be true of a program's conversations, before and after a delete or a redaction.
 
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { relative } from 'node:path';
 import { deleteSession } from 'session-delete';
 import { newMarker } from '../../gateway/rig/model.mjs';
+import { assertShownCovered, covered } from '../../gateway/rig/redaction.mjs';
 import { home } from './home.mjs';
 import { replyAbout } from './model.mjs';
 import { filesHolding } from './scan.mjs';
@@ -34,6 +35,14 @@ export async function assertContinues(host, chat, say = (prompt) => host.resume(
   const marker = newMarker();
   await say(`And now ${marker}`);
   assert.ok(host.model.shownWith(marker)?.includes(replyAbout(chat.marker)), 'the model was not shown the earlier turn');
+}
+
+/** As `assertContinues`, once `key` is redacted. It was a message of its own, and the model had echoed it. */
+export async function assertContinuesWithout(key, host, chat) {
+  const marker = newMarker();
+  await host.resume(chat, `And now ${marker}`);
+  assertShownCovered(host.model.shownWith(marker), key, replyAbout(covered(key)), replyAbout(chat.marker));
+  assert.deepEqual(filesHolding(key), []);
 }
 
 export async function assertCannotResume(host, chat) {

@@ -3,8 +3,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-
-const MARKER = /marker[0-9a-f]{24}/g;
+import { MARKER } from '../../gateway/rig/model.mjs';
 
 export const replyAbout = (marker) => `Reply about ${marker}.`;
 

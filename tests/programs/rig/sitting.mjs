@@ -9,10 +9,14 @@ async function typeFirstPrompt(host) {
   return { id: await host.idOf(marker), marker };
 }
 
-/** Leaves the terminal open, in the second. */
-export async function typeTwoConversations(host) {
+/** Leaves the terminal open, in the second. A `key` is the first one's first message, and a tool prints it. */
+export async function typeTwoConversations(host, key) {
   await host.start();
   await host.openTerminal();
+  if (key) {
+    host.model.callTools(key, host.printing(key));
+    await host.type(key, key);
+  }
   const first = await typeFirstPrompt(host);
   await host.startAnother(first);
   return [first, await typeFirstPrompt(host)];
