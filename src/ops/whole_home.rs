@@ -88,6 +88,8 @@ impl WholeHome {
             match view::followed(&link).unwrap_or_default() {
                 Some(target) if searched.contains(target.path().as_os_str()) => {}
                 Some(target) if is_setting && target.path().is_file() => self.files.push(target),
+                // A socket, such as a daemon's, or a device stores nothing.
+                Some(target) if matches!(view::kind(&target), Ok(Some(FileKind::Special))) => {}
                 _ if is_setting => _ = self.skipped.insert(link.to_string()),
                 _ => self.links.push(link),
             }

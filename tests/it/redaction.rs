@@ -142,6 +142,19 @@ fn a_codex_home_inside_openclaws_is_redacted_with_it() {
 }
 
 /// As DSH stores an upload: under its hash, and again under that and its name.
+#[cfg(unix)]
+#[test]
+fn codexs_links_to_its_program_and_its_daemons_socket_are_not_listed() {
+    let home = Rich::full(Generation::Codex);
+    home.fixture.say(&home.fixture.chat("a"), KEY, THEN);
+    home.symlink("root/tmp/arg0-linux/codex-arg0CQgd2Z/apply_patch", &home.write("bin/codex", "program"));
+    drop(std::os::unix::net::UnixListener::bind(home.path("s")).unwrap());
+    home.symlink("root/app-server-daemon/daemon-updater.sock", "s");
+
+    assert_ne!(home.find(KEY).paths("matches"), NONE);
+    assert_eq!(home.redact(KEY).paths("kept"), NONE);
+}
+
 fn upload_paths(content: &str) -> [String; 2] {
     let hash = sha256(content);
     [format!("file-objects/{}/{hash}", &hash[..2]), format!("files/{}/{hash}/a.txt", &hash[..2])]

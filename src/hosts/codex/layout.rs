@@ -19,17 +19,22 @@ pub(super) const HISTORY: LineStore =
 pub(super) const NAMES: LineStore =
     LineStore::new("session_index.jsonl", "id", What::Index, AppendLock::Beside);
 /// Programs, and the checkouts that the agent works in for the user.
-pub(super) const SKIPPED: [&str; 9] = [
+const SKIPPED: [&str; 8] = [
     "packages",
     "worktrees",
     "vendor_imports",
     ".sandbox-bin",
     "plugins/cache",
-    "tmp/arg0",
     ".tmp/plugins",
     ".tmp/marketplaces",
     ".tmp/bundled-marketplaces",
 ];
+
+/// Those, and its links to its own program, which are in `tmp/arg0` or, by system, in one such as `tmp/arg0-linux`.
+pub(super) fn skipped(root: &Place) -> Vec<Place> {
+    let links = view::places_in(&root.at("tmp").unnoted(), |it| it.text().starts_with("arg0"));
+    SKIPPED.map(|name| root.at(name)).into_iter().chain(links.unwrap_or_default()).collect()
+}
 
 #[derive(Default)]
 pub(super) struct Layout {

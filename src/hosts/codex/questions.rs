@@ -98,7 +98,7 @@ impl Home for CodexHome<'_> {
         let damaged = damaged.flat_map(|(id, _)| self.rollouts(id)).map(|it| (it.clone(), Why::Unproven));
         TextPlaces {
             tops: hook_outputs.chain(layout::pasted_images(self.roots)).collect(),
-            skipped: layout::SKIPPED.map(|name| root.at(name)).into(),
+            skipped: layout::skipped(root),
             installed: vec![root.at("plugins"), root.at("skills")],
             // A bookmark, or a job that the thread only ran. An id in a table that we do not know is listed by rule.
             ids_only: self.inventory().databases.iter().map(|it| it.place.clone()).collect(),

@@ -7,11 +7,11 @@ import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 
 /** A marker, or a key from `newKey`. */
-export const MARKER = /marker[0-9a-f]{24}|sk-test-[0-9a-f]{40}/g;
+export const MARKER = /marker[0-9a-f]{24}|acme-test-[0-9a-f]{40}/g;
 
-/** It has a key's shape, and ends in one lower-case word. */
+/** Of an issuer that no host knows: OpenClaw masks a well-known key by itself. It ends in one lower-case word. */
 export function newKey() {
-  return `sk-test-${randomBytes(20).toString('hex')}`;
+  return `acme-test-${randomBytes(20).toString('hex')}`;
 }
 
 /** One lower-case word, so that a search index stores it as it is. */

@@ -32,7 +32,8 @@ export async function assertRedacts(host, key, { scan, writtenTo, mayKeep = [] }
   const said = JSON.stringify(reply);
   assert.ok(reply.ok && !said.includes(key), said);
   assert.deepEqual(reply.kept.filter(({ why }) => !mayKeep.includes(why)), []);
-  assert.deepEqual(notAmong(scan(key), reply.kept), [], said);
+  // A title or a preview may have only its start.
+  assert.deepEqual(notAmong([key, key.slice(0, 26)].flatMap((text) => scan(text)), reply.kept), [], said);
   return reply;
 }
 

@@ -1,6 +1,6 @@
 // A real Claude Code in the throwaway home, and what a user does with it. A conversation is `{id, marker}`.
 
-import { globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { newMarker } from '../../gateway/rig/model.mjs';
 import { until } from '../../gateway/rig/until.mjs';
@@ -65,6 +65,7 @@ export class ClaudeCode {
     await terminal.waitFor('Pasted text');
     await terminal.enter(`Please remember ${marker} for me`, (screen) => screen.includes(replyAbout(marker)));
     const chat = { id: basename(await until('its transcript', () => transcriptHolding(marker)), '.jsonl'), marker };
+    if (key) await until('its history line', () => existsSync(this.history) && readFileSync(this.history, 'utf8').includes(marker));
     await whileOpen(chat);
     await terminal.quit();
     return chat;
