@@ -149,12 +149,17 @@ impl Judge for Redaction {
 
     fn assert_rerun_finishes(&self) {
         age_locks(&self.home);
+        let is_left_lock = |path: &str| path.ends_with(".lock") && !self.before.nodes.contains_key(path);
+        // One that we could create but not fill names nobody, and counts as a turn of OpenClaw's until it is old.
+        for (lock, _) in self.home.snapshot().files().filter(|(path, it)| is_left_lock(path) && it.is_empty())
+        {
+            self.home.set_mtime(lock, THEN);
+        }
         self.home.call(self.fields.clone()).assert_ok();
         let now = self.home.snapshot();
         // The rerun takes no lock for a file that is done, and the host takes a stale one over.
-        let is_stale_lock = |path: &String| path.ends_with(".lock") && !self.before.nodes.contains_key(path);
         let mut differences = self.clean.differences(&now);
-        differences.retain(|path| !is_stale_lock(path));
+        differences.retain(|path| !is_left_lock(path));
         assert_eq!(differences, NONE, "the rerun ends elsewhere");
         assert_eq!(
             now.holding_any(&self.texts),

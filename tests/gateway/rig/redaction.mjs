@@ -41,7 +41,7 @@ export async function assertRedacts(host, key, { scan, writtenTo, mayKeep = [] }
 export function assertShownCovered(shown, key, ...history) {
   assert.ok(shown, 'the model was not asked');
   for (const end of [key.slice(0, 16), key.slice(-16)]) assert.ok(!shown.includes(end), 'the model was sent the key');
-  // A host may put the time before a message.
-  assert.match(shown, new RegExp(`("|\\] )\\*{${key.length}}("|\\\\n)`), 'the model was not sent the covered message');
+  // OpenClaw puts the time or some lines before a message.
+  assert.ok(new RegExp(`("|\\] |\\\\n)\\*{${key.length}}("|\\\\n)`).test(shown), 'the model was not sent the covered message');
   for (const text of history) assert.ok(shown.includes(text), `the model was not sent "${text}"`);
 }
