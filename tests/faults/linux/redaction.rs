@@ -12,6 +12,7 @@ pub struct Redaction {
     /// The home at first, and after an undisturbed run.
     before: Snapshot,
     clean: Snapshot,
+    /// What `list` gives after that run.
     listed: Vec<Value>,
     /// The hashes by which records name the files that move, old and new.
     hashes: Vec<String>,
@@ -42,6 +43,12 @@ fn hash_in(path: &str) -> Option<String> {
     path.split(['/', '.']).find(is_hash).map(String::from)
 }
 
+/// Until the rerun, our temp file or a copy that no record names yet can be listed as `remains`, or lend its time.
+fn conversations(listed: &[Value]) -> Vec<String> {
+    let kept = listed.iter().filter(|it| it[1] != "remains");
+    sorted(&Vec::from_iter(kept.map(|it| format!("{} {}", it[0], it[1]))))
+}
+
 impl Redaction {
     pub fn new(generation: Generation) -> Self {
         let home = Rich::full(generation);
@@ -53,8 +60,9 @@ impl Redaction {
         }
         let (before, fields) = (home.snapshot(), json!({"op": "redact", "texts": texts}));
         home.restore(&before);
-        let (listed, reply) = (home.order(), home.call(fields.clone()));
-        let clean = home.snapshot();
+        let (at_first, reply) = (home.order(), home.call(fields.clone()));
+        let (clean, listed) = (home.snapshot(), home.order());
+        assert_eq!(conversations(&listed), conversations(&at_first), "the list differs");
         assert_eq!(clean.unreported(&texts, reply.assert_ok()), NONE, "text is left");
         let Diff { removed, added, .. } = before.diff(&clean);
         let hashes = Vec::from_iter(removed.iter().chain(&added).filter_map(|path| hash_in(path)));
@@ -133,7 +141,7 @@ impl Judge for Redaction {
         assert_eq!(records, NONE, "the intent record has the text");
         // A list does not roll back the journal of a killed writer, as the host and a rerun do.
         if !now.nodes.keys().any(|path| path.ends_with("-journal")) {
-            assert_eq!(self.home.order(), self.listed, "the list differs");
+            assert_eq!(conversations(&self.home.order()), conversations(&self.listed), "the list differs");
         }
         let Some(reply) = reply else { return };
         assert!(!self.has_text(&reply.json.to_string()), "the reply has the text");
