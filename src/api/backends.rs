@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::path::Place;
 use crate::plan::{BackendCopy, Context, JobId, Plan};
 use crate::sys;
 use crate::wire::*;
@@ -153,6 +154,10 @@ impl<'a> Backends<'a> {
         has_any
     }
 
+    pub(super) fn has_run(&self) -> bool {
+        self.state.borrow().answers.values().any(|answer| answer.is_done)
+    }
+
     fn ask(&self, copies: Vec<(Store, String)>, dry_run: bool) {
         let mut by_store = BTreeMap::<Store, BTreeSet<String>>::new();
         copies.into_iter().for_each(|(store, id)| _ = by_store.entry(store).or_default().insert(id));
@@ -197,6 +202,18 @@ impl<'a> Backends<'a> {
             );
             warnings.extend(new);
         }
+    }
+}
+
+/// A refusal says that nothing has changed. One that comes after a copy has gone makes the delete `partial`.
+pub(super) fn admit_changes(SessionResult { status, changes, .. }: &mut SessionResult, root: &Place) {
+    let has_changes = !changes.removed.is_empty() || !changes.edited.is_empty();
+    if has_changes && matches!(status.reason, Some(Reason::UnreadableStore | Reason::Busy)) {
+        let message = status.message.take().unwrap_or_default();
+        let cause = message.split_once(" Nothing was ").map_or(&*message, |(cause, _)| cause);
+        changes.failed.push(Failed { path: root.to_string(), error: cause.into() });
+        let message = format!("Only its copy in a back end is deleted. {cause} Repeat the request.");
+        *status = Refusal::new(Reason::Partial, message).into();
     }
 }
 

@@ -69,6 +69,15 @@ pub fn delete(request: &DeleteRequest) -> DeleteReply {
             ..DeleteReply::default()
         }
     };
+    let all_refused = |status: &Status| {
+        let sessions = request.sessions.iter().filter(|_| status.reason != Some(Reason::InvalidRequest));
+        let refused = |session: &String| SessionResult {
+            session: session.clone(),
+            status: status.clone(),
+            ..SessionResult::default()
+        };
+        Report { results: sessions.map(refused).collect(), ..Report::default() }
+    };
     let done = guarded(|| {
         check_delete(request)?;
         let (host, roots) = locate(&request.location)?;
@@ -95,8 +104,13 @@ pub fn delete(request: &DeleteRequest) -> DeleteReply {
         };
         // What the search found may have gone with a copy.
         let first = || backends.run().then(|| search.replace(Search::new(&roots, request.verify))).is_some();
-        let mut report = change(&roots, request.dry_run, &planner, &first)?;
+        let (report, has_run) = (change(&roots, request.dry_run, &planner, &first), backends.has_run());
+        let mut report = match report {
+            Err(refusal) if has_run => all_refused(&refusal.into()),
+            report => report?,
+        };
         backends.report(&mut report.results, &mut report.warnings, request.dry_run);
+        report.results.iter_mut().filter(|_| has_run).for_each(|it| backends::admit_changes(it, &roots.root));
         let mut reply = reply(worst(&report.results), report);
         search.into_inner().after(&mut reply);
         reply.tokens = request.count_tokens.then(|| reading::tokens(host, &roots, request, &reply.results));
@@ -104,13 +118,7 @@ pub fn delete(request: &DeleteRequest) -> DeleteReply {
     });
     done.unwrap_or_else(|refusal| {
         let status = Status::from(refusal);
-        let sessions = request.sessions.iter().filter(|_| status.reason != Some(Reason::InvalidRequest));
-        let refused = |session: &String| SessionResult {
-            session: session.clone(),
-            status: status.clone(),
-            ..SessionResult::default()
-        };
-        reply(status.clone(), Report { results: sessions.map(refused).collect(), ..Report::default() })
+        reply(status.clone(), all_refused(&status))
     })
 }
 
