@@ -54,7 +54,7 @@ fn in_root(location: &Location, request: &RedactRequest, texts: &[String]) -> Re
         shares_temp: original_of(host, location, &roots).is_some(),
     };
     let (mut reply, is_compacted) =
-        redact::redact(&task, &mut |redaction, changes| engine.run(redaction, changes));
+        redact::redact(&task, &mut |redaction, changes| engine.run(redaction, changes))?;
     if let Some((record, error)) = is_compacted.then(|| engine.settle().err()).flatten() {
         reply.failed.push(Failed { path: record.to_string(), error: error.to_string() });
     }

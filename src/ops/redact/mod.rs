@@ -17,11 +17,11 @@ use super::whole_home;
 use crate::inventory::{Contents, Home};
 use crate::masking::Mask;
 use crate::parallel;
-use crate::path::{Place, Roots};
+use crate::path::{Fault, Place, Roots};
 use crate::plan::{Change, Context, Outcome, Redaction};
 use crate::search::Content;
-use crate::view::{self, FileKind, OpenFolders};
-use crate::wire::{Kept, RedactReply, RedactRequest, Why};
+use crate::view::{self, FileKind, OpenFolders, Unreadable};
+use crate::wire::{Kept, RedactReply, RedactRequest, Refusal, Why};
 
 /// After the first, a round is for what the host wrote meanwhile.
 const ROUNDS: usize = 3;
@@ -50,13 +50,19 @@ struct Survey<'a> {
 }
 
 /// Also says whether every database is compacted. The reply's paths may still have a text in them.
-pub(crate) fn redact(task: &Task, apply: Apply) -> (RedactReply, bool) {
+pub(crate) fn redact(task: &Task, apply: Apply) -> Result<(RedactReply, bool), Refusal> {
     let (inventory, contents) = (task.home.inventory(), &whole_home::contents(task.home, task.roots));
     let places = &Places::new(task, contents);
     let Plan { mask, moves, sizes } = &wanted::plan(task, contents, places);
+    // A hashed file that the plan missed would be edited under its old hash, and no rerun could mend that.
+    if let Some(read) = task.roots.take_failed_reads().into_iter().find(|it| it.fault == Fault::System) {
+        return Err(Unreadable::new(&read.place, read.cause).into());
+    }
     let (survey, mut report) = (Survey { task, contents, places, mask }, Report::default());
     let list = || whole_home::list(task.home, task.roots, contents, task.nested);
     let (mut whole, mut round) = (list(), 0);
+    // A host's own description passes over a folder that it could not list.
+    let unlisted = task.roots.take_failed_reads().into_iter().filter(|it| it.fault == Fault::System);
     let mut files = whole.files.clone();
     let findings = loop {
         let mut findings = survey.all(&files, round == 0, moves);
@@ -105,11 +111,12 @@ pub(crate) fn redact(task: &Task, apply: Apply) -> (RedactReply, bool) {
     let kept = named
         .map(|place| Kept::at(place, Why::Structure))
         .chain(unread.map(|error| Kept::at(&error.place, error.why())))
+        .chain(unlisted.map(|read| Kept::at(&read.place, Why::Unreadable)))
         .chain(whole.links.iter().filter(|it| view::may_exist(it)).map(|link| Kept::at(link, Why::Outside)))
         .chain(snapshots::with_text(contents, mask));
     let skipped = Vec::from_iter(whole.skipped);
     let (reply, is_compacted) = report.reply(task, findings, kept);
-    (RedactReply { skipped, ..reply }, is_compacted)
+    Ok((RedactReply { skipped, ..reply }, is_compacted))
 }
 
 impl Survey<'_> {

@@ -49,9 +49,7 @@ pub(super) fn plan(task: &Task, contents: &Contents, places: &Places) -> Plan {
         ..Wanted::default()
     };
     let files = |is_wanted: fn(Holding) -> bool| {
-        Vec::from_iter(
-            contents.holding(is_wanted).flat_map(|top| view::files_under(&top.unnoted(), |_| true)),
-        )
+        Vec::from_iter(contents.holding(is_wanted).flat_map(|top| view::files_under(top, |_| true)))
     };
     let mut mask = Mask::new(&wanted);
     if let Some(tags) = &contents.tags {

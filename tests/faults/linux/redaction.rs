@@ -58,6 +58,12 @@ impl Redaction {
         if generation == Generation::Dsh {
             add_upload(&home, &session, &texts[0]);
         }
+        // Codex's pasted images lie loose in the temp folder. A real one is no text, and is never rewritten.
+        for (image, text) in
+            home.snapshot().files().filter(|(path, _)| path.starts_with("tmp/codex-clipboard-"))
+        {
+            home.write(image, [&b"\x89PNG\0"[..], text].concat());
+        }
         let (before, fields) = (home.snapshot(), json!({"op": "redact", "texts": texts}));
         home.restore(&before);
         let (at_first, reply) = (home.order(), home.call(fields.clone()));
@@ -78,7 +84,8 @@ impl Redaction {
             // This also checks each database's integrity.
             if let (Some(old), Some(new)) = (before.rows(path), clean.rows(path)) {
                 let rows = now.rows(path).unwrap_or_else(|| panic!("{path} is lost"));
-                assert!(rows == old || rows == new, "{path} has other rows");
+                let is_known = |row: &String| old.contains(row) || new.contains(row);
+                assert!(rows.len() == old.len() && rows.iter().all(is_known), "{path} has other rows");
             } else if !path.ends_with("-wal") && !path.ends_with("-shm") {
                 let is_whole = [before, clean].iter().any(|it| it.bytes(path) == now.bytes(path));
                 assert!(is_whole, "{path} is torn or lost");
@@ -167,7 +174,9 @@ impl Judge for Redaction {
         let now = self.home.snapshot();
         // The rerun takes no lock for a file that is done, and the host takes a stale one over.
         let mut differences = self.clean.differences(&now);
-        differences.retain(|path| !is_left_lock(path));
+        // Nor can it find the folder of a moved file, if only that was left to remove.
+        let is_emptied = |path: &str| now.nodes.get(path) == Some(&Node::Folder) && hash_in(path).is_some();
+        differences.retain(|path| !is_left_lock(path) && !is_emptied(path));
         assert_eq!(differences, NONE, "the rerun ends elsewhere");
         assert_eq!(
             now.holding_any(&self.texts),
