@@ -161,6 +161,11 @@ impl Judge for Scenario {
         assert!(reply["ok"] == true || was_finished, "the rerun failed: {}", reply.message());
         // A delete that finds nothing changes nothing, and leaves the lock to the host.
         locks.iter().filter(|_| was_finished).for_each(|lock| self.home.remove(lock));
+        // A back end's database that a finished delete could not compact waits for that host's own sweep.
+        if was_finished && self.home.exists(&format!("{USERS_CODEX}/.session-delete")) {
+            let sweep = json!({"op": "sweep", "host": "codex", "root": self.home.abs(USERS_CODEX)});
+            self.home.call(sweep).assert_ok();
+        }
         let now = self.home.snapshot();
         assert_eq!(self.clean.differences(&now), NONE, "the rerun ends elsewhere");
         assert_eq!(now.holding_any(&self.doomed.secrets), self.kept, "the rerun leaves text");
