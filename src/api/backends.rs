@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::engine::Report;
 use crate::path::Place;
 use crate::plan::{BackendCopy, Context, JobId, Plan};
 use crate::sys;
@@ -154,10 +155,6 @@ impl<'a> Backends<'a> {
         has_any
     }
 
-    pub(super) fn has_run(&self) -> bool {
-        self.state.borrow().answers.values().any(|answer| answer.is_done)
-    }
-
     fn ask(&self, copies: Vec<(Store, String)>, dry_run: bool) {
         let mut by_store = BTreeMap::<Store, BTreeSet<String>>::new();
         copies.into_iter().for_each(|(store, id)| _ = by_store.entry(store).or_default().insert(id));
@@ -182,8 +179,26 @@ impl<'a> Backends<'a> {
         }
     }
 
+    /// The host's own report with the copies in it. Once a copy has gone, even a refusal needs one to say so.
+    pub(super) fn conclude(
+        self,
+        report: Result<Report, Refusal>,
+        refused: impl FnOnce(&Status) -> Report,
+        root: &Place,
+        dry_run: bool,
+    ) -> Result<Report, Refusal> {
+        let has_run = self.state.borrow().answers.values().any(|answer| answer.is_done);
+        let mut report = match report {
+            Err(refusal) if has_run => refused(&refusal.into()),
+            report => report?,
+        };
+        self.report(&mut report.results, &mut report.warnings, dry_run);
+        report.results.iter_mut().filter(|_| has_run).for_each(|result| admit_changes(result, root));
+        Ok(report)
+    }
+
     /// Adds what became of each copy to its conversation's result.
-    pub(super) fn report(self, results: &mut [SessionResult], warnings: &mut Vec<Warning>, dry_run: bool) {
+    fn report(self, results: &mut [SessionResult], warnings: &mut Vec<Warning>, dry_run: bool) {
         let State { mut answers, taken, .. } = self.state.into_inner();
         for (job, store, id) in taken {
             let host = store.host.clone();
@@ -206,7 +221,7 @@ impl<'a> Backends<'a> {
 }
 
 /// A refusal says that nothing has changed. One that comes after a copy has gone makes the delete `partial`.
-pub(super) fn admit_changes(SessionResult { status, changes, .. }: &mut SessionResult, root: &Place) {
+fn admit_changes(SessionResult { status, changes, .. }: &mut SessionResult, root: &Place) {
     let has_changes = !changes.removed.is_empty() || !changes.edited.is_empty();
     if has_changes && matches!(status.reason, Some(Reason::UnreadableStore | Reason::Busy)) {
         let message = status.message.take().unwrap_or_default();

@@ -104,13 +104,8 @@ pub fn delete(request: &DeleteRequest) -> DeleteReply {
         };
         // What the search found may have gone with a copy.
         let first = || backends.run().then(|| search.replace(Search::new(&roots, request.verify))).is_some();
-        let (report, has_run) = (change(&roots, request.dry_run, &planner, &first), backends.has_run());
-        let mut report = match report {
-            Err(refusal) if has_run => all_refused(&refusal.into()),
-            report => report?,
-        };
-        backends.report(&mut report.results, &mut report.warnings, request.dry_run);
-        report.results.iter_mut().filter(|_| has_run).for_each(|it| backends::admit_changes(it, &roots.root));
+        let report = change(&roots, request.dry_run, &planner, &first);
+        let report = backends.conclude(report, all_refused, &roots.root, request.dry_run)?;
         let mut reply = reply(worst(&report.results), report);
         search.into_inner().after(&mut reply);
         reply.tokens = request.count_tokens.then(|| reading::tokens(host, &roots, request, &reply.results));
@@ -147,8 +142,12 @@ pub fn sweep(request: &SweepRequest) -> SweepReply {
             spare_original(&mut plan, host, &request.location, &roots);
             Ok(plan)
         };
-        let mut report = change(&roots, request.dry_run, &planner, &|| backends.run())?;
-        backends.report(&mut report.results, &mut report.warnings, request.dry_run);
+        let refused = |status: &Status| Report {
+            results: vec![SessionResult { status: status.clone(), ..SessionResult::default() }],
+            ..Report::default()
+        };
+        let report = change(&roots, request.dry_run, &planner, &|| backends.run());
+        let mut report = backends.conclude(report, refused, &roots.root, request.dry_run)?;
         for result in &mut report.results {
             // Finding nothing to sweep is no failure.
             if result.status.reason == Some(Reason::Unknown) {
