@@ -68,7 +68,7 @@ pub(super) fn list(home: &dyn Home, roots: &Roots, contents: &Contents, others: 
     let pointers = home.inventory().parts.iter().filter(|part| part.what == What::Pointer);
     if !whole.links.is_empty() {
         let pointers = HashSet::<_>::from_iter(pointers.map(|part| &part.place));
-        let has_expired = |link: &Place| roots.is_temp(link) && matches!(view::followed(link), Ok(None));
+        let has_expired = |link: &Place| roots.is_temp(link) && matches!(link.path().try_exists(), Ok(false));
         whole.links.retain(|link| !pointers.contains(link) && !has_expired(link));
     }
     whole.follow_links(&real, &settings);

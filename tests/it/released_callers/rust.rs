@@ -30,6 +30,7 @@ macro_rules! structs {
 macro_rules! enums {
     ($($name:ident [$($bound:path),*] { $($variant:ident),* })*) => {$(
         const _: fn() = || {
+            #[allow(clippy::implied_bounds_in_impls, reason = "only some of the lists have `Ord`")]
             fn has_traits(_: &[impl Data + Copy + Eq $(+ $bound)*]) {}
             has_traits(&[$($name::$variant),*]);
         };
