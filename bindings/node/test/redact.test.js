@@ -20,7 +20,7 @@ test('redact takes a text, several or a pattern, and keeps the conversations', a
   assert.equal((await redact('openclaw', { pattern: 'text of [b]' }, home.options)).ok, true);
 
   assert.deepEqual(['a', 'b', 'c'].map((name) => home.holds(name)), [false, false, true]);
-  assert.deepEqual(home.listed(), ['a', 'b', 'c'].map(key));
+  assert.deepEqual(home.listed(), ['a', 'b', 'c']);
   const { matches } = await find('openclaw', 'TEXT OF', { ...home.options, ignoreCase: true });
   assert.deepEqual(matches.map(({ session }) => session), [key('c')]);
 });

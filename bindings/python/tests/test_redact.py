@@ -15,5 +15,5 @@ def test_redact_takes_a_text_several_or_a_pattern_and_keeps_the_conversations(ma
     assert redact("openclaw", pattern="text of [b]", **home.options)["ok"]
 
     assert [home.holds(name) for name in "abc"] == [False, False, True]
-    assert home.listed() == [key(name) for name in "abc"]
+    assert home.listed() == ["a", "b", "c"]
     assert find("openclaw", "TEXT OF", ignore_case=True, **home.options)["matches"][0]["session"] == key("c")
