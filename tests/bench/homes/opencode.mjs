@@ -97,7 +97,9 @@ export class OpencodeHome {
     this.#isChanged = false;
   }
 
+  /** A delete cuts the history first, since only the rows show whose a line is. */
   unlist(chats) {
+    write(this.history, this.#historyWithout(chats));
     deleteFrom(this.database, 'session', 'id', chats.map(({ key }) => key));
   }
 
