@@ -42,6 +42,8 @@ mod requests;
 mod support;
 #[cfg(windows)]
 mod windows;
+#[cfg(windows)]
+mod windows_paths;
 
 // For the modules that other suites share.
 use isolation::environment;

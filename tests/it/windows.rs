@@ -8,6 +8,7 @@ use std::time::Duration;
 use windows_sys::Win32::Storage::FileSystem::{FILE_SHARE_DELETE, FILE_SHARE_READ, FILE_SHARE_WRITE};
 
 use crate::support::*;
+use crate::windows_paths::spellings;
 
 /// How a scanner usually opens a file: others may read and write it, but not remove it.
 const SCANNING: u32 = FILE_SHARE_READ | FILE_SHARE_WRITE;
@@ -174,17 +175,6 @@ fn a_lock_that_is_older_than_the_process_with_its_pid_is_stale() {
     home.edit_json(&lock, |lock| lock["createdAt"] = "2020-01-01T00:00:00.000Z".into());
     home.delete(&a.key).assert_ok();
     only_b.assert_restored();
-}
-
-fn spellings(root: &str) -> [String; 6] {
-    [
-        root.replace('\\', "/"),
-        format!(r"{root}\"),
-        root.to_uppercase(),
-        format!(r"{root}\..\.\root"),
-        format!(r"\\?\{root}"),
-        format!("//?/{}/", root.replace('\\', "/")),
-    ]
 }
 
 #[test]

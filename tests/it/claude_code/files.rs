@@ -5,11 +5,11 @@ use super::*;
 /// Fills every place.
 fn furnish(home: &ClaudeCode, id: &str) {
     for path in [
-        "projects/-work-app/<id>.orphaned-1767225600.jsonl",
-        "projects/-work-app/<id>.jsonl.superseded-1",
-        "projects/-work-app/<id>/tool-results/b1.txt",
-        "projects/-work-app/<id>/custom-title.json",
-        "projects/-work-app/<id>/subagents/model-calls/calls.jsonl.record",
+        "<project>/<id>.orphaned-1767225600.jsonl",
+        "<project>/<id>.jsonl.superseded-1",
+        "<project>/<id>/tool-results/b1.txt",
+        "<project>/<id>/custom-title.json",
+        "<project>/<id>/subagents/model-calls/calls.jsonl.record",
         "projects/-work-other/<id>/tool-results/b2.txt",
         "file-history/<id>/0a1b@v1",
         "tasks/<id>/1.json",
@@ -24,7 +24,8 @@ fn furnish(home: &ClaudeCode, id: &str) {
         "feedback-bundles/<id>.zip",
         "feedback/drafts/<id>.json",
     ] {
-        home.write(&format!("root/{}", path.replace("<id>", id)), secret(id));
+        let path = format!("root/{}", path.replace("<id>", id));
+        home.write(&path.replace("root/<project>", ClaudeCode::PROJECT), secret(id));
     }
     for name in ["tasks/b1.output", "images/1.png", "scratchpad/notes.md"] {
         home.write(&format!("{}/{name}", home.temp(id)), secret(id));

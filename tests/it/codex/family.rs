@@ -125,7 +125,9 @@ fn a_review_that_names_no_parent_is_listed_if_its_time_and_folder_fit() {
         let header = Codex::header(&id, json!({"subagent": "review"}), json!({}));
         home.write(
             &Codex::rollout(&id),
-            header.replace(Codex::CWD, folder).replace(&rfc3339(THEN), &rfc3339(THEN + 5)),
+            header
+                .replace(&json!(Codex::CWD).to_string(), &json!(folder).to_string())
+                .replace(&rfc3339(THEN), &rfc3339(THEN + 5)),
         )
     });
     home.set_mtime(&Codex::rollout(&a), THEN + DAY);

@@ -20,10 +20,11 @@ impl std::ops::Deref for ClaudeCode {
 }
 
 impl ClaudeCode {
-    pub const PROJECT: &str = "root/projects/-work-app";
+    pub const PROJECT: &str =
+        if cfg!(windows) { "root/projects/C--work-app" } else { "root/projects/-work-app" };
     pub const HISTORY: &str = "root/history.jsonl";
     pub const HISTORY_LOCK: &str = "root/history.jsonl.lock";
-    pub const CWD: &str = "/work/app";
+    pub const CWD: &str = WORKING_FOLDER;
 
     pub fn new() -> Self {
         let home = Home::new("claude-code");
@@ -50,7 +51,7 @@ impl ClaudeCode {
         let name = format!("claude-{}", std::os::unix::fs::MetadataExt::uid(&self.dir.metadata().unwrap()));
         #[cfg(windows)]
         let name = "claude";
-        format!("tmp/{name}/-work-app/{id}")
+        format!("{}/{id}", Self::PROJECT.replace("root/projects", &format!("tmp/{name}")))
     }
 
     /// The id of the record in which the user says this.

@@ -28,7 +28,7 @@ impl Codex {
     pub const HISTORY: &str = "root/history.jsonl";
     pub const NAMES: &str = "root/session_index.jsonl";
     pub const GATE: &str = "root/thread-writer-locks/.coordination.lock";
-    pub const CWD: &str = "/work/app";
+    pub const CWD: &str = WORKING_FOLDER;
 
     /// As 0.177.3, with only the state database.
     pub fn new() -> Self {

@@ -2,7 +2,8 @@
 
 use super::*;
 
-pub const PROJECT: &str = "root/sessions/--work-app--";
+pub const PROJECT: &str =
+    if cfg!(windows) { "root/sessions/--C-work-app--" } else { "root/sessions/--work-app--" };
 pub const WORKSPACE: &str = "root/storages/workspace.json";
 pub const CHECKPOINTS: &str = "root/storages/session_projcache/sessions";
 
@@ -30,7 +31,7 @@ impl Session {
     pub fn named(id: &str) -> Self {
         let header = json!({
             "type": "session", "version": 4, "id": id, "createdAt": THEN,
-            "cwd": "/work/app", "isSeeded": false, "delegationDepth": 0,
+            "cwd": WORKING_FOLDER, "isSeeded": false, "delegationDepth": 0,
         });
         Self { id: id.into(), secret: secret(id), dir: format!("{PROJECT}/{}", encode_id(id)), header }
     }
@@ -108,7 +109,7 @@ impl Dsh {
         let workspace = json!({
             "unit": {"name": "workspace", "version": 2},
             "global": {"workspaceIds": ["w1"], "archivedSessionIds": [], "pinnedSessionIds": []},
-            "tables": {"workspaces": {"w1": {"path": "/work/app", "title": "app", "sessionIds": []}}},
+            "tables": {"workspaces": {"w1": {"path": WORKING_FOLDER, "title": "app", "sessionIds": []}}},
         });
         home.write_json(WORKSPACE, &workspace);
         Self(home)

@@ -45,6 +45,8 @@ pub use snapshot::*;
 /// When the builders' conversations were last used, in ms since 1970: 2026-01-01.
 pub const THEN: u64 = 1_767_225_600_000;
 pub const DAY: u64 = 86_400_000;
+/// Where the builders' conversations began.
+pub const WORKING_FOLDER: &str = if cfg!(windows) { r"C:\work\app" } else { "/work/app" };
 
 /// The text that a builder puts in the conversation `name`. It is one word, and no secret is part of another.
 pub fn secret(name: &str) -> String {
