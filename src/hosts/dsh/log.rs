@@ -85,22 +85,26 @@ pub(super) fn for_each_event(log: &Place, mut each: impl FnMut(&str, &Container)
 
 /// The time of the last event that can be read.
 pub(super) fn last_event_time(folders: &mut OpenFolders, log: &Place) -> Option<u64> {
-    let opened = folders.open(log).ok().flatten();
-    let in_tail = |file: OpenFile| TAILS.into_iter().find_map(|tail| time_in_last_frame(&file, tail));
-    opened.and_then(in_tail).or_else(|| {
+    number_at_end(folders, log, "time").or_else(|| {
         let mut newest = None;
         let _as_far_as_it_goes = for_each_event(log, |_, event| newest = newest.max(event.number("time")));
         newest
     })
 }
 
-fn time_in_last_frame(mut file: &OpenFile, tail_len: u64) -> Option<u64> {
+/// A field of the last event, if the log's end alone tells it.
+pub(super) fn number_at_end(folders: &mut OpenFolders, log: &Place, field: &str) -> Option<u64> {
+    let file = folders.open(log).ok()??;
+    TAILS.into_iter().find_map(|tail| number_in_last_frame(&file, tail, field))
+}
+
+fn number_in_last_frame(mut file: &OpenFile, tail_len: u64, field: &str) -> Option<u64> {
     file.seek_to(file.stamp.len.saturating_sub(tail_len)).ok()?;
     let mut tail = vec![0; file.stamp.len.min(tail_len) as usize];
     file.read_exact(&mut tail).ok()?;
     let start = memchr::memmem::rfind(&tail, &view::ZSTD_MAGIC)?;
     let text = first_frame(&tail[start..])?;
-    Container::head(&text[lines::spans(&text).last()?]).number("time")
+    Container::head(&text[lines::spans(&text).last()?]).number(field)
 }
 
 /// The sub-agents that a session started itself. A fork inherits its parent's catalog events.

@@ -25,11 +25,15 @@ impl Home for DshHome<'_> {
 
     fn label(&self, id: &str, folders: &mut OpenFolders) -> Option<String> {
         let cached = stores::checkpoint(folders, &self.layout, id, |rows| {
-            rows.nested("title")
-                .text("val")
-                .or_else(|| rows.nested("titleInput").nested("val").nested("first").text("text"))
+            let prompt = || rows.nested("titleInput").nested("val").nested("first").text("text");
+            (rows.nested("title").text("val").or_else(prompt), rows.nested("title").number("seq"))
         });
-        cached.unwrap_or_else(|| log::title(self.logs.sessions.get(id)?.newest_log()?))
+        let log = self.logs.sessions.get(id).and_then(|session| session.newest_log());
+        let Some((title, read_up_to)) = cached else { return log::title(log?) };
+        // DSH writes a checkpoint some time after the log, so it may lack a new title.
+        let ahead =
+            log.filter(|log| read_up_to.is_some() && log::number_at_end(folders, log, "seq") != read_up_to);
+        ahead.and_then(log::title).or(title)
     }
 
     fn speaker(&self, event: &[u8]) -> Option<Speaker> {

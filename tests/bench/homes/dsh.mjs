@@ -29,7 +29,7 @@ function log({ key, marker, title, project, isLight }) {
 
 /** 5.6 KB: the title, and what else DSH derives from a log. */
 function checkpoint({ key, title, isLight }) {
-  const row = (val) => ({ ver: 1, seq: 20, val });
+  const row = (val) => ({ ver: 1, seq: 1, val });
   const others = range(isLight ? 2 : 26).map((at) => [`projection${at}`, row({ turns: 1, at: THEN, note: prose(40, key + at) })]);
   const rows = { title: row(title), ...Object.fromEntries(others) };
   return JSON.stringify({ version: 7, record: { identity: { formatVersion: 4, createdAt: THEN }, rows } }, null, 2);

@@ -35,6 +35,22 @@ fn without_a_checkpoint_the_title_is_the_logs_last() {
 }
 
 #[test]
+fn a_title_that_the_checkpoint_has_not_caught_up_with_is_listed_and_exported() {
+    let home = Dsh::new();
+    let a = home.chat("a");
+    let rows = json!({"title": {"ver": 1, "seq": 1, "val": "Cached"}});
+    home.write(&a.checkpoint(), json!({"version": 7, "record": {"rows": rows}}).to_string());
+    assert_eq!(home.list(json!({})).session("a")["title"], "Cached");
+
+    home.log_events(&a, &[merged(event("session/title", json!({"title": "Renamed"})), json!({"seq": 2}))]);
+    assert_eq!(home.list(json!({})).session("a")["title"], "Renamed");
+    assert_eq!(
+        home.call(json!({"op": "export", "session": "a", "format": "markdown"}))["name"],
+        "Renamed.md"
+    );
+}
+
+#[test]
 fn age_is_the_newest_event_in_the_tree_and_no_files_time() {
     let (home, b, _) = with_bystander();
     let a = home.chat("a");
