@@ -27,8 +27,10 @@ pub(crate) fn spans(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
 pub(crate) fn cuts(bytes: &[u8], edits: &[&LineEdit]) -> Vec<Range<usize>> {
     let mut by_first_line = HashMap::<&[u8], HashSet<&LineEdit>>::new();
     for &edit in edits {
-        if let Some(first) = spans(&edit.text).next() {
-            by_first_line.entry(&edit.text[first]).or_default().insert(edit);
+        // Files that were joined can have a BOM at the start of any line, so here it is part of the text.
+        let end = spans(&edit.text).next().map_or(edit.text.len(), |first| first.end);
+        if !edit.text.is_empty() {
+            by_first_line.entry(&edit.text[..end]).or_default().insert(edit);
         }
     }
     let cut_at = |start: usize, edit: &LineEdit| {
