@@ -4,6 +4,7 @@
 use super::tree::Tree;
 use super::{shown, whole_lines};
 use crate::masking::{Format, Mask, Wanted, write_masked};
+use crate::view::{GZIP_MAGIC, ZSTD_MAGIC};
 
 const KEY: &str = "sk-0a1B2c3D4e5F6g7H8i9J";
 /// The others can be taken for part of an escape, for a number, or for JSON's own marks.
@@ -15,6 +16,10 @@ static MASKS: std::sync::LazyLock<[Mask; 5]> = std::sync::LazyLock::new(|| {
 
 pub(super) fn check(input: &[u8]) -> bool {
     let Some((&choice, file)) = input.split_first() else { return false };
+    // The mask is given a file's text, and never its compressed bytes.
+    if file.starts_with(&GZIP_MAGIC) || file.starts_with(&ZSTD_MAGIC) {
+        return false;
+    }
     let choice = usize::from(choice) % TEXTS.len();
     let ((marks, read), mut out) = (MASKS[choice].marks(file, Format::Lines), Vec::new());
     read.and_then(|()| write_masked(|from| Ok(&file[from as usize..]), &marks.edits, &mut out)).unwrap();
