@@ -32,22 +32,17 @@ pub(super) fn narrow(sessions: &mut Vec<SessionInfo>, home: &dyn Home, request: 
 /// Those that may have the peer's messages among others'. A main chat remembers only the last peer that it had.
 pub(super) fn shared(sessions: &[SessionInfo], home: &dyn Home, request: &ListRequest) -> Vec<String> {
     let Some(peer) = &request.peer else { return Vec::new() };
-    let talked_to_it = |it: &SessionInfo| {
+    let has_others_too = |it: &SessionInfo| {
         let address = home.address(&it.session);
-        matches!(it.kind, Kind::Chat | Kind::Fork)
-            && address.last_sent_to(peer)
-            && !address.is_with(peer)
-            && request.channel.as_ref().is_none_or(|channel| address.is_on(channel))
+        let is_on_channel = request.channel.as_ref().is_none_or(|channel| address.is_on(channel));
+        if address.is_with(peer) {
+            address.spans_channels && !is_on_channel
+        } else {
+            matches!(it.kind, Kind::Chat | Kind::Fork) && address.last_sent_to(peer) && is_on_channel
+        }
     };
-    let moved_on = |it: &SessionInfo| {
-        let address = home.address(&it.session);
-        address.spans_channels
-            && address.is_with(peer)
-            && request.channel.as_ref().is_some_and(|channel| !address.is_on(channel))
-    };
-    let shared = sessions
-        .iter()
-        .filter(|it| is_agents(request, it) && (it.kind == Kind::Main || talked_to_it(it) || moved_on(it)));
+    let shared =
+        sessions.iter().filter(|it| is_agents(request, it) && (it.kind == Kind::Main || has_others_too(it)));
     shared.map(|it| it.session.clone()).collect()
 }
 
