@@ -87,7 +87,7 @@ fn copy_without(
 ) -> io::Result<()> {
     // Linux copies in the kernel. Elsewhere `io::copy` uses this buffer, and without it would write 8 KB at a time.
     let mut temp = BufWriter::with_capacity(1 << 20, temp);
-    let mut start = 0;
+    let (mut start, mut unwritten) = (0, 0);
     for cut in cuts.iter().map(|cut| cut.start as u64..cut.end as u64).chain(std::iter::once(len..len)) {
         source.seek(SeekFrom::Start(start))?;
         for from in (start..cut.start).step_by(PIECE as usize) {
@@ -95,8 +95,10 @@ fn copy_without(
             if io::copy(&mut source.by_ref().take(wanted), &mut temp)? != wanted {
                 return Err(io::Error::other("it was cut short while we read it"));
             }
-            if wanted == PIECE {
+            unwritten += wanted;
+            if unwritten >= PIECE {
                 sys::start_writeback(temp.get_ref());
+                unwritten = 0;
             }
         }
         start = cut.end;

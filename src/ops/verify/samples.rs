@@ -1,6 +1,7 @@
 //! Picks the pieces of a conversation's messages by which a copy can be known.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::iter::successors;
 
 use super::everyday;
 use crate::inventory::{Going, Home, Inventory, Name, Speaker};
@@ -131,11 +132,12 @@ fn candidates(words: &str, shortest: usize) -> Candidates {
 /// For each message, the best piece that no unrelated conversation has or, failing that, that few have.
 fn distinctive(home: &dyn Home, chosen: Vec<(Name, Candidates)>) -> Vec<(Name, String, Fit)> {
     let fit = |piece: &str| if weight_of(piece) + 1 < SHORT { Fit::Word } else { Fit::Anywhere };
-    let pieces: Vec<&String> = chosen.iter().flat_map(|(_, candidates)| candidates).collect();
+    let pieces = Vec::from_iter(BTreeSet::from_iter(chosen.iter().flat_map(|(_, candidates)| candidates)));
     if pieces.is_empty() {
         return Vec::new();
     }
-    let (inventory, mut holders) = (home.inventory(), HashMap::<&str, HashSet<Name>>::new());
+    let (inventory, starts) = (home.inventory(), longest_starts(&pieces));
+    let mut holders = vec![HashSet::new(); pieces.len()];
     let alive = Vec::from_iter(inventory.sessions.iter().filter(|(_, it)| it.is_alive).map(|(name, _)| name));
     let compared: HashSet<&Name> =
         alive.iter().copied().step_by(alive.len().div_ceil(COMPARED).max(1)).collect();
@@ -146,18 +148,18 @@ fn distinctive(home: &dyn Home, chosen: Vec<(Name, Candidates)>) -> Vec<(Name, S
     };
     // One that cannot be read only makes a piece seem rarer, so it must not stop the delete.
     for reading in messages::read(home, |name| compared.contains(name), (START, Place::unnoted), note).0 {
+        let holder = founder(inventory, &reading.session);
         // A hit shows only the longest piece that starts there.
-        for piece in reading.made.into_iter().map(|at| pieces[at]) {
-            let prefixes = piece.char_indices().map(|(at, letter)| &piece[..at + letter.len_utf8()]);
-            prefixes.for_each(|it| {
-                _ = holders.entry(it).or_default().insert(founder(inventory, &reading.session))
-            });
+        for at in reading.made.into_iter().flat_map(|hit| successors(Some(hit), |&at| starts[at])) {
+            holders[at].insert(holder.clone());
         }
     }
     let best = |(name, candidates): &(Name, Candidates)| {
         let own = founder(inventory, name);
         let others = |piece: &&String| {
-            holders.get(piece.as_str()).map_or(0, |it| it.len() - usize::from(it.contains(&own)))
+            pieces
+                .binary_search(piece)
+                .map_or(0, |at| holders[at].len() - usize::from(holders[at].contains(&own)))
         };
         let piece = candidates.iter().min_by_key(others)?;
         // In a small home, two can be most.
@@ -168,6 +170,16 @@ fn distinctive(home: &dyn Home, chosen: Vec<(Name, Candidates)>) -> Vec<(Name, S
     chosen.iter().filter_map(best).collect()
 }
 
+/// For each of the sorted pieces, the position of the longest other that it starts with.
+fn longest_starts(pieces: &[&String]) -> Vec<Option<usize>> {
+    let mut starts: Vec<Option<usize>> = Vec::new();
+    for (at, piece) in pieces.iter().enumerate() {
+        let mut earlier = successors(at.checked_sub(1), |&it| starts[it]);
+        starts.push(earlier.find(|&it| piece.starts_with(pieces[it].as_str())));
+    }
+    starts
+}
+
 /// The conversation that its line of forks and sub-agents began with. Those all repeat each other.
 pub(super) fn founder(inventory: &Inventory, name: &Name) -> Name {
     let earlier = |name: &&Name| {
@@ -175,7 +187,7 @@ pub(super) fn founder(inventory: &Inventory, name: &Name) -> Name {
         session.source.as_ref().or(session.parent.as_ref().map(|(parent, _)| parent))
     };
     // The bound ends a cycle.
-    std::iter::successors(Some(name), earlier).take(64).last().unwrap_or(name).clone()
+    successors(Some(name), earlier).take(64).last().unwrap_or(name).clone()
 }
 
 #[cfg(test)]
@@ -196,6 +208,15 @@ mod tests {
         for words in ["PIN 4711", "divorce lawyer", "离婚律师电话"] {
             assert_eq!(candidates(words, 12), [words]);
         }
+    }
+
+    #[test]
+    fn a_piece_leads_to_the_longest_other_that_it_starts_with() {
+        let pieces = ["a", "ab", "abc", "abd", "ac", "b", "bc"].map(String::from);
+        assert_eq!(
+            longest_starts(&pieces.each_ref()),
+            [None, Some(0), Some(1), Some(1), Some(0), None, Some(5)]
+        );
     }
 
     #[test]

@@ -50,11 +50,8 @@ impl IdClaims {
     }
 
     fn named(&self, name: &str) -> &[IdClaim] {
-        // Unlike `any`, a fold looks at many bytes at once, and this runs several times for every file.
-        let has_capitals =
-            name.bytes().fold(!name.is_ascii(), |found, byte| found | byte.is_ascii_uppercase());
-        let claims = if has_capitals { self.0.get(&name.to_lowercase()) } else { self.0.get(name) };
-        claims.map_or(&[], Vec::as_slice)
+        // This runs several times for every file, and most names are in lower case already.
+        self.0.get(name).or_else(|| self.0.get(&name.to_lowercase())).map_or(&[], Vec::as_slice)
     }
 
     /// The claims on a stem or an id: in one folder, or anywhere.
