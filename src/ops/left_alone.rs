@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::formats::needles::Needles;
-use crate::inventory::Home;
+use crate::inventory::{Going, Home};
 use crate::parallel;
-use crate::plan::{JobId, Plan};
+use crate::plan::Plan;
 use crate::view::{self, FileKind};
 use crate::wire::{Kept, Why};
 
-pub(super) fn keep(plan: &mut Plan, home: &dyn Home, needles: &Needles<JobId>) {
+pub(super) fn keep(plan: &mut Plan, home: &dyn Home, going: &Going) {
     let (planned, busy) =
         (HashSet::<_>::from_iter(plan.steps.iter().map(|step| step.place.clone())), plan.busy_jobs());
     let mut files = Vec::new();
@@ -26,7 +25,7 @@ pub(super) fn keep(plan: &mut Plan, home: &dyn Home, needles: &Needles<JobId>) {
     let hits = parallel::map(&files, |(file, _)| {
         let mut jobs = BTreeSet::new();
         // Some of these are databases, which must not be opened like a file.
-        let read = view::read_raw(file, |bytes| needles.in_stream(bytes, &mut jobs));
+        let read = view::read_raw(file, |bytes| going.needles().in_stream(bytes, &mut jobs));
         (jobs, read.err())
     });
     for ((file, why), (jobs, error)) in files.iter().zip(hits) {

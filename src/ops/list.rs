@@ -82,7 +82,7 @@ fn sizes(ledger: &dyn Ledger, unreadable: &mut Vec<Unreadable>) -> HashMap<Name,
         let owners = ledger.owners(mark);
         let is_its_jobs =
             |name: &Name| inventory.sessions.get(name)?.run_of().filter(|job| owners.contains(job));
-        for owner in owners.iter().filter(|owner| is_its_jobs(owner).is_none()) {
+        for owner in owners.iter().filter(|owner| owners.len() == 1 || is_its_jobs(owner).is_none()) {
             *sizes.entry(owner.clone()).or_default() += bytes;
         }
     };
@@ -91,9 +91,9 @@ fn sizes(ledger: &dyn Ledger, unreadable: &mut Vec<Unreadable>) -> HashMap<Name,
     let mut add_rows = |tables: &Tables| {
         let Some(database) = Database::open(&tables.place)? else { return Ok(()) };
         for table in tables.tables.iter().filter(|table| !table.sized.is_empty()) {
-            for (value, bytes) in database.sizes((table.name, table.column), table.sized, None)? {
-                add(&ledger.mark_of_row(tables, table, &value), bytes);
-            }
+            database.sizes((table.name, table.column), table.sized, None, |value, bytes| {
+                add(&ledger.mark_of_row(tables, table, &value), bytes)
+            })?;
         }
         Ok(())
     };

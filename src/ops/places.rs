@@ -50,7 +50,7 @@ impl<'a> Places<'a> {
         rows::unmarked(plan, &databases)?;
         rows::compact(plan, going, &databases, &self.logless)?;
         history::await_write_back(plan, home, going, cut);
-        left_alone::keep(plan, home, going.needles());
+        left_alone::keep(plan, home, going);
         let jobs = plan.open_jobs();
         inventory.gaps.iter().for_each(|gap| plan.keep_unread(&jobs, gap));
         home.conclude(going, plan);

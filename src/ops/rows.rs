@@ -1,6 +1,7 @@
 //! A conversation's rows, the tables that we do not know, and when a database is compacted.
 
-use std::collections::BTreeSet;
+use std::cell::LazyCell;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::inventory::{Going, Mark, Marks, Table, Tables};
 use crate::plan::{Action, JobId, Plan, RowEdit, SWEEP_REST, Stage};
@@ -45,7 +46,10 @@ fn delete(plan: &mut Plan, going: &Going, tables: &Tables, jobs_of: JobsOf) -> v
             |value: String| Some((jobs_of(&going.ledger.mark_of_row(tables, table, &value))?, value));
         let (jobs, values): (Vec<_>, Vec<_>) =
             database.distinct(name, column)?.into_iter().filter_map(with_jobs).unzip();
-        let sizes = database.sizes((name, column), table.sized, Some(&values))?;
+        let mut sizes = HashMap::<_, u64>::new();
+        database.sizes((name, column), table.sized, Some(&values), |value, bytes| {
+            *sizes.entry(value).or_default() += bytes
+        })?;
         for (jobs, value) in jobs.iter().zip(&values) {
             let action = Action::EditRows(RowEdit::delete(name, column, value));
             plan.add(jobs, table.stage, &tables.place, What::Database, action).bytes =
@@ -112,7 +116,7 @@ pub(super) fn compact(
     all: &[&Tables],
     logless: &[JobId],
 ) -> view::Result<()> {
-    let needles = going.needles().clone().within_words();
+    let needles = LazyCell::new(|| going.needles().clone().within_words());
     for Tables { place, is_cache, keeps_deleted_bytes, .. } in all {
         let mut jobs: BTreeSet<JobId> = plan.interrupted_jobs().collect();
         jobs.extend(logless.iter().filter(|_| *is_cache));

@@ -3,7 +3,7 @@
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
-use crate::inventory::{Inventory, Name, Session};
+use crate::inventory::{Inventory, Name};
 
 /// `first` and all beneath it, parents before children. A cycle ends where it closes.
 pub(super) fn tree(first: Name, children: impl Fn(&Name) -> Vec<Name>) -> Vec<Name> {
@@ -23,13 +23,12 @@ pub(super) fn greatest_beneath<'a, V: Copy + Ord>(
 ) -> HashMap<&'a Name, V> {
     // The greatest values rise first, so each member keeps the first that reaches it.
     rising.sort_unstable_by_key(|&(_, value)| value);
-    let mut greatest = HashMap::new();
+    let parents = inventory.sessions.iter().filter_map(|(name, session)| Some((name, session.goes_with()?)));
+    let (parents, mut greatest) = (HashMap::<_, _>::from_iter(parents), HashMap::with_capacity(rising.len()));
     while let Some((member, value)) = rising.pop() {
         if let Entry::Vacant(place) = greatest.entry(member) {
             place.insert(value);
-            rising.extend(
-                inventory.sessions.get(member).and_then(Session::goes_with).map(|parent| (parent, value)),
-            );
+            rising.extend(parents.get(member).map(|&parent| (parent, value)));
         }
     }
     greatest

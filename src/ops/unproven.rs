@@ -1,6 +1,6 @@
 //! What a sweep leaves for want of proof: the difference between its plan and a bolder one.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::path::Place;
 use crate::plan::{Action, Plan, RowEdit, Step};
@@ -25,11 +25,12 @@ pub(super) fn places(plan: &Plan, bolder: &Plan) -> Vec<Kept> {
             kept.push(Kept { what, table, rows, ..Kept::at(place, Why::Unproven) });
         }
     }
+    kept.sort();
     kept
 }
 
-fn by_place(plan: &Plan) -> BTreeMap<(&Place, What, Option<&'static str>), Vec<&Step>> {
-    let mut steps = BTreeMap::<_, Vec<_>>::new();
+fn by_place(plan: &Plan) -> HashMap<(&Place, What, Option<&'static str>), Vec<&Step>> {
+    let mut steps = HashMap::<_, Vec<_>>::new();
     for step in plan.steps.iter().filter(|step| !matches!(step.action, Action::Compact)) {
         steps
             .entry((&step.place, step.what, step.action.row_edit().map(RowEdit::table)))

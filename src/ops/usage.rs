@@ -111,9 +111,11 @@ fn is_listed(ledger: &dyn Ledger, mark: &Mark) -> bool {
 fn listed_rows(ledger: &dyn Ledger, tables: &Tables) -> view::Result<u64> {
     let (Some(database), mut bytes) = (Database::open(&tables.place)?, 0) else { return Ok(0) };
     for table in tables.tables.iter().filter(|table| !table.sized.is_empty()) {
-        let sizes = database.sizes((table.name, table.column), table.sized, None)?.into_iter();
-        let listed = sizes.filter(|(value, _)| is_listed(ledger, &ledger.mark_of_row(tables, table, value)));
-        bytes += listed.map(|(_, size)| size).sum::<u64>();
+        database.sizes((table.name, table.column), table.sized, None, |value, size| {
+            if is_listed(ledger, &ledger.mark_of_row(tables, table, &value)) {
+                bytes += size;
+            }
+        })?;
     }
     Ok(bytes)
 }

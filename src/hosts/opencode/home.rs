@@ -8,7 +8,8 @@ use crate::hosts::kit::*;
 pub(super) struct OpencodeHome<'a> {
     pub roots: &'a Roots,
     pub survey: Survey,
-    pub chats: HashMap<Name, Chat>,
+    /// In the order of the inventory, which is then walked and not jumped about in.
+    pub chats: BTreeMap<Name, Chat>,
     pub lineages: Lineages,
     pub attachments: Vec<(Name, Attachment)>,
     pub histories: Vec<(Place, Vec<u8>)>,

@@ -172,27 +172,34 @@ impl Database {
         Ok(values)
     }
 
-    /// For each value of `column`, or only for `wanted` ones, the size of `sized` in its rows.
+    /// Gives each value of `column`, or only `wanted` ones, with the size of `sized` in its rows. A value comes again
+    /// if its rows lie apart: `GROUP BY` would sort them, or jump about in the file to follow an index.
     pub(crate) fn sizes(
         &self,
         (table, column): (&str, &str),
         sized: &[&str],
         wanted: Option<&[String]>,
-    ) -> Result<HashMap<String, u64>> {
-        let (present, mut sizes) = (self.columns(table)?, HashMap::new());
+        mut each: impl FnMut(String, u64),
+    ) -> Result<()> {
+        let (present, mut run) = (self.columns(table)?, None::<(String, u64)>);
         let sized = sized.iter().filter(|name| present.iter().any(|found| found == *name));
-        let totals: Vec<_> = sized.map(|name| format!("total(octet_length({}))", quoted(name))).collect();
-        if !totals.is_empty() {
-            let (totals, table, column) = (totals.join(" + "), quoted(table), quoted(column));
-            let wanted = wanted.map(|values| serde_json::json!(values).to_string());
-            let filter = wanted.as_ref().map(|_| format!("WHERE {column} {AMONG}"));
-            let sql =
-                format!("SELECT {column}, {totals} FROM {table} {} GROUP BY 1", filter.unwrap_or_default());
-            self.query(&sql, wanted.as_deref().as_slice(), |row| {
-                sizes.extend(row.text(0).map(|it| (it, row.number(1))))
-            })?;
+        let lengths = Vec::from_iter(sized.map(|name| format!("ifnull(octet_length({}), 0)", quoted(name))));
+        if lengths.is_empty() {
+            return Ok(());
         }
-        Ok(sizes)
+        let (length, table, column) = (lengths.join(" + "), quoted(table), quoted(column));
+        let wanted = wanted.map(|values| serde_json::json!(values).to_string());
+        let filter = wanted.as_ref().map(|_| format!("WHERE {column} {AMONG}"));
+        let sql = format!("SELECT {column}, {length} FROM {table} {}", filter.unwrap_or_default());
+        self.query(&sql, wanted.as_deref().as_slice(), |row| match &mut run {
+            Some((value, bytes)) if value.as_bytes() == row.bytes(0) => *bytes += row.number(1),
+            _ => {
+                let next = row.text(0).map(|value| (value, row.number(1)));
+                std::mem::replace(&mut run, next).into_iter().for_each(|(value, bytes)| each(value, bytes));
+            }
+        })?;
+        run.into_iter().for_each(|(value, bytes)| each(value, bytes));
+        Ok(())
     }
 
     fn select(
