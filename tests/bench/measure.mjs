@@ -46,11 +46,11 @@ function processorTime() {
 
 /**
  * Runs the ways in turn, `rounds` times, and gives each one's median in milliseconds, and the same under `cpu` for
- * processor time. Each is a function from the round's number to the way. Several rounds follow one to warm up.
+ * processor time. Each is a function from the round's number to the way.
  */
-export async function race(rounds, ways) {
+export async function race(rounds, ways, { warmsUp = rounds > 1 } = {}) {
   const runs = Object.fromEntries(Object.keys(ways).map((name) => [name, []]));
-  for (let round = rounds > 1 ? 0 : 1; round <= rounds; round++) {
+  for (let round = warmsUp ? 0 : 1; round <= rounds; round++) {
     for (const [name, wayIn] of Object.entries(ways)) {
       const way = wayIn(round);
       prepare(way);

@@ -60,7 +60,7 @@ function pruning(home, sessdel) {
   };
 }
 
-export async function growth(folder, { many }, { sessdel, scaled, chosen }) {
+export async function growth(folder, { many, slowRounds }, { sessdel, scaled, chosen }) {
   const sizes = [scaled(many), 10 * scaled(many)];
   const jobs = { '`list`': listing, 'A batch of half': everySecond, '`sweep` of half': sweeping, '`prune` of all': (home) => pruning(home, sessdel) };
   const [few, more] = sizes.map(count);
@@ -69,7 +69,8 @@ export async function growth(folder, { many }, { sessdel, scaled, chosen }) {
     const results = [];
     for (const size of sizes) {
       const home = new Home(path.join(folder, 'home'), size, { isLight: true });
-      results.push(await race(1, Object.fromEntries(Object.entries(jobs).map(([job, way]) => [job, () => way(home)]))));
+      const ways = Object.fromEntries(Object.entries(jobs).map(([job, way]) => [job, () => way(home)]));
+      results.push(await race(slowRounds, ways, { warmsUp: false }));
       fs.rmSync(path.join(folder, 'home'), { recursive: true });
     }
     const [small, large] = results;
