@@ -13,7 +13,7 @@ use crate::view::{self, At, Database, FileKind, OpenFile, OpenFolders, Row};
 const MEDIA_HEAD: u64 = 64 << 10;
 
 pub(crate) enum Content {
-    /// A pipe, an empty file, or a WAL, which is searched with its database.
+    /// A pipe, an empty file or database, or a WAL, which is searched with its database.
     Nothing,
     Text,
     Database,
@@ -37,7 +37,9 @@ impl Content {
         Ok(match folders.file_size(place)? {
             // It may be a lock that we must not open.
             None | Some(0) => Self::Nothing,
-            Some(size) if view::is_whole_pages(size) && view::is_database(place)? => Self::Database,
+            Some(size) if view::is_whole_pages(size) && view::is_database(place)? => {
+                if view::is_blank(place, size)? { Self::Nothing } else { Self::Database }
+            }
             Some(_) => Self::Text,
         })
     }

@@ -27,7 +27,8 @@ pub(crate) use markers::{Life, Marker, MarkerFormat};
 pub(crate) use open_folders::OpenFolders;
 pub(crate) use spelling::as_listed;
 pub(crate) use sql::{
-    Database, Row, RowKey, Shape, failure, has_deleted_bytes, is_database, is_whole_pages, quoted, read_raw,
+    Database, Row, RowKey, Shape, failure, has_deleted_bytes, is_blank, is_database, is_whole_pages, quoted,
+    read_raw,
 };
 pub(crate) use text::{GZIP_MAGIC, ZSTD_MAGIC, decoded_cell, head, head_of_cell, scan, scan_lines};
 pub(crate) use walk::{files_under, size, walk};

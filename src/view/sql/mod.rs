@@ -11,7 +11,7 @@ use std::time::Duration;
 pub(crate) use keyed::{RowKey, Shape};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 pub(crate) use queries::{failure, quoted};
-pub(crate) use raw::{has_deleted_bytes, is_database, is_whole_pages, read_raw};
+pub(crate) use raw::{has_deleted_bytes, is_blank, is_database, is_whole_pages, read_raw};
 use raw::{pinned_path, sqlite_header};
 pub(crate) use row::Row;
 use rusqlite::{Connection, OpenFlags};

@@ -40,6 +40,17 @@ pub(crate) fn is_database(place: &Place) -> Result<bool> {
     Ok(sqlite_header(place)?.is_some())
 }
 
+/// Whether a database of this size has nothing but its headers. Programs lock such a one, so it may not open.
+pub(crate) fn is_blank(place: &Place, size: u64) -> Result<bool> {
+    const HEADERS: usize = 108;
+    if size > 1 << 16 || kind(&place.with_suffix("-wal"))?.is_some() {
+        return Ok(false);
+    }
+    let mut bytes = Vec::new();
+    read_raw(place, |file| file.take(2 << 16).read_to_end(&mut bytes))?;
+    Ok(bytes.len() as u64 == size && bytes.iter().skip(HEADERS).all(|&byte| byte == 0))
+}
+
 /// Whether deleted rows may linger: in a WAL, in free pages, or in the unused room of a table's page.
 pub(crate) fn has_deleted_bytes(place: &Place) -> Result<bool> {
     let has_wal = stamp(&place.with_suffix("-wal"))?.is_some_and(|wal| wal.len > 0);

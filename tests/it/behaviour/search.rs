@@ -33,6 +33,19 @@ fn it_is_erased_only_after_a_real_delete_with_a_search() {
 }
 
 #[test]
+fn a_locked_database_hinders_the_search_only_if_it_has_something() {
+    for (setup, is_erased) in [("PRAGMA user_version = 1", true), ("CREATE TABLE notes (text)", false)] {
+        for home in Rich::each() {
+            let a = home.fixture.chat("a");
+            let lock = rusqlite::Connection::open(home.path("root/reindex-lock.sqlite")).unwrap();
+            lock.execute_batch(&format!("{setup}; BEGIN EXCLUSIVE")).unwrap();
+
+            assert_eq!(home.call(json!({"sessions": [a]})).assert_ok().erased(), [is_erased], "{setup}");
+        }
+    }
+}
+
+#[test]
 fn no_place_that_a_rule_clears_is_found_and_what_is_erased_is_nowhere() {
     for home in Rich::each() {
         home.family("a1");
