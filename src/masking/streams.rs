@@ -132,12 +132,16 @@ impl Mask {
         let (text, unit) =
             (from_utf16(bytes), if bytes[0] == 0xFF { u16::to_le_bytes } else { u16::to_be_bytes });
         let mut covered = text.clone().into_bytes();
-        let tally = self.in_text(text.as_bytes(), 0..text.len(), None, &mut covered);
+        let mut tally = self.in_text(text.as_bytes(), 0..text.len(), None, &mut covered);
         let mut units = bytes.as_chunks_mut().0.iter_mut();
         for (at, letter) in text.char_indices() {
             for old in units.by_ref().take(letter.len_utf16()) {
                 *old = if covered[at] == text.as_bytes()[at] { *old } else { unit(covered[at].into()) };
             }
+        }
+        // Another program may have gone on in UTF-8.
+        if tally.spared.is_empty() && self.exact.is_in(bytes) {
+            tally.spared.insert(Why::Encoded);
         }
         tally
     }
