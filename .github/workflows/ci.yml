@@ -42,6 +42,16 @@ jobs:
           source .ci/tools.sh
           run_ignored windows::a_home_on_a_network_share
 
+  semver:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: .ci/semver
+
   build:
     strategy:
       fail-fast: false
